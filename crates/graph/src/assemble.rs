@@ -14,6 +14,8 @@ use crate::tree::Tree;
 pub(crate) const MAX_ENTRIES: usize = 200_000_000;
 /// Locations whose neighbours are counted to foresee the size of a graph.
 const SAMPLE: usize = 128;
+/// The most coordinates that each of those is compared with.
+const SAMPLE_VALUES: usize = 1 << 18;
 
 pub(crate) fn require_room(entries: usize, remedy: &'static str) -> Result<(), Error> {
     if entries <= MAX_ENTRIES {
@@ -27,8 +29,12 @@ pub(crate) fn require_room(entries: usize, remedy: &'static str) -> Result<(), E
 pub(crate) fn foresee_links(cloud: &Cloud, linked: impl Fn(usize, usize, f64) -> bool + Sync) -> usize {
     let sample = (0..cloud.len()).into_par_iter().step_by(cloud.len().div_ceil(SAMPLE));
     let sampled = sample.len();
-    let count = |a| (0..cloud.len()).filter(|&b| linked(a, b, cloud.squared_distance(a, b))).count();
-    sample.map(count).sum::<usize>() * cloud.len() / sampled
+    let stride = (cloud.len() * cloud.dimension).div_ceil(SAMPLE_VALUES).min(cloud.len().div_ceil(SAMPLE));
+    let count = |(index, a): (usize, usize)| {
+        let others = (index % stride..cloud.len()).step_by(stride);
+        1 + stride * others.filter(|&b| a != b && linked(a, b, cloud.squared_distance(a, b))).count()
+    };
+    sample.enumerate().map(count).sum::<usize>() * cloud.len() / sampled
 }
 
 /// For each location, those that it is linked to. Every link is listed at both ends.

@@ -27,7 +27,7 @@ pub struct AdaptiveKernel {
     /// The coordinates again, one row an axis, with room for a whole panel after the last point.
     axes: Array2<f64>,
     /// `1 / σ²` for each point.
-    sharpness: Vec<f64>,
+    pub(crate) sharpness: Vec<f64>,
 }
 
 impl AdaptiveKernel {
@@ -40,12 +40,25 @@ impl AdaptiveKernel {
         let tree = Tree::new(Cloud::new(points, knn.saturating_add(1))?);
         let sharpness = tree.map(Reach::Nearest(knn + 1), |_, nearest| nearest[knn].distance2.recip());
         require_bandwidths(&tree.cloud, &sharpness)?;
-        let cloud = tree.cloud;
-        let mut axes = Array2::zeros((cloud.dimension, points.nrows() + PANEL));
+        let sharpness = tree.cloud.by_row(&sharpness);
+        Ok(Self::with_sharpness(tree.cloud, sharpness))
+    }
+
+    /// The kernel with this `1 / σ²` for each row.
+    pub(crate) fn with_sharpness(cloud: Cloud, sharpness: Vec<f64>) -> Self {
+        let mut axes = Array2::zeros((cloud.dimension, sharpness.len() + PANEL));
         for (mut column, &location) in axes.columns_mut().into_iter().zip(&cloud.location_of) {
             column.iter_mut().zip(cloud.point(location as usize)).for_each(|(slot, &x)| *slot = x);
         }
-        Ok(Self { sharpness: cloud.by_row(&sharpness), axes, cloud })
+        Self { sharpness, axes, cloud }
+    }
+
+    /// The same kernel with its points in the tree's order, and that order.
+    pub(crate) fn in_locality_order(&self) -> (Self, Vec<u32>) {
+        let (order, mut cloud) = (self.cloud.copies().rows, self.cloud.clone());
+        cloud.location_of.sort_unstable();
+        let sharpness = order.iter().map(|&point| self.sharpness[point as usize]).collect();
+        (Self::with_sharpness(cloud, sharpness), order)
     }
 
     /// The number of points.
@@ -70,7 +83,7 @@ impl AdaptiveKernel {
     }
 
     #[inline(always)]
-    fn point(&self, row: usize) -> &[f64] {
+    pub(crate) fn point(&self, row: usize) -> &[f64] {
         self.cloud.point(self.cloud.location_of[row] as usize)
     }
 }

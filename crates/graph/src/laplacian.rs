@@ -4,12 +4,13 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 use sprs::CsMat;
 
+use crate::AdaptiveKernel;
 use crate::assemble::{Links, cut, foresee_links, require_room};
 use crate::cloud::Cloud;
 use crate::components::Forest;
 use crate::error::{Error, require, require_count, require_positive};
 use crate::search::{Near, Reach};
-use crate::tree::Tree;
+use crate::tree::{LEAF, Tree};
 
 /// The most points in a dense matrix, which then takes 3.2 GB.
 const MAX_DENSE: usize = 20_000;
@@ -136,16 +137,12 @@ fn gaussian_kernel(points: ArrayView2<f64>, epsilon: f64, tolerance: f64) -> Res
 
     let links = foresee_links(&cloud, |_, _, distance2| distance2 <= reach * epsilon);
     if rows <= MAX_DENSE && links * DENSE_SHARE > cloud.len().pow(2) {
-        let mut kernel = Stiffness::Dense(Array2::zeros((rows, rows)));
-        kernel.map_rows(|row, _, values| {
-            for (value, &other) in values.iter_mut().zip(&cloud.location_of) {
-                let exponent =
-                    cloud.squared_distance(cloud.location_of[row] as usize, other as usize) / epsilon;
-                // Far smaller values would only make subnormal products.
-                *value = if exponent < 2.0 * ROUNDING { (-exponent).exp() } else { 0.0 };
-            }
+        let kernel = AdaptiveKernel::with_sharpness(cloud, vec![epsilon.recip(); rows]);
+        let mut values = vec![0.0; rows * rows];
+        values.par_chunks_mut(LEAF * rows).enumerate().for_each(|(index, strip)| {
+            kernel.fill_f64(index * LEAF..rows.min((index + 1) * LEAF), 0..rows, strip, rows);
         });
-        return Ok(kernel);
+        return Ok(Stiffness::Dense(Array2::from_shape_vec((rows, rows), values).expect("it is square")));
     }
     require_room(links, REMEDY)?;
 

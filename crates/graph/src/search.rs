@@ -10,6 +10,9 @@ use rayon::prelude::*;
 use crate::simd::{self, BATCH, Strip};
 use crate::tree::{LEAF, Tree, middle, slack};
 
+/// Up to this many least distances are kept sorted. More are picked out from time to time, at a cost that is linear.
+const SORTED: usize = 40;
+
 /// A location, and its squared distance from the one asked about, in the cloud's scaled units.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Near {
@@ -79,8 +82,10 @@ struct Walk<'a> {
     limits: Strip,
     /// How many neighbours are wanted, or zero if the limits are fixed.
     count: usize,
-    /// For each lane, the `count` least squared distances so far, ascending.
+    /// For each lane, the `count` least squared distances so far, ascending, if they are few.
     least: Vec<f32>,
+    /// If they are many, the number of candidates at which each lane's limit is next drawn in.
+    due: [usize; LEAF],
     candidates: Vec<Vec<(f32, u32)>>,
     found: Vec<Near>,
 }
@@ -96,7 +101,8 @@ impl<'a> Walk<'a> {
             slack: [0.0; LEAF],
             limits: Strip::zeroed(),
             count,
-            least: vec![0.0; LEAF * count],
+            least: vec![0.0; if count <= SORTED { LEAF * count } else { 0 }],
+            due: [0; LEAF],
             candidates: (0..LEAF).map(|_| Vec::with_capacity(LEAF)).collect(),
             found: Vec::new(),
         }
@@ -106,6 +112,7 @@ impl<'a> Walk<'a> {
         let tree = self.tree;
         self.leaf = leaf;
         self.least.fill(f32::INFINITY);
+        self.due.fill(self.count);
         for lane in 0..tree.leaf_len(leaf) {
             let query = &mut self.queries[lane * tree.cloud.dimension..][..tree.cloud.dimension];
             tree.screened_point(leaf * LEAF + lane, query);
@@ -146,7 +153,7 @@ impl<'a> Walk<'a> {
     /// Draws a lane's limit in, and notes the hits that are still within it.
     #[inline(always)]
     fn admit<S: Simd>(&mut self, simd: S, lane: usize, leaf: usize, distances: &Strip, mut hits: u64) {
-        if self.count > 0 {
+        if !self.least.is_empty() {
             let least = &mut self.least[lane * self.count..][..self.count];
             for hit in set_bits(hits) {
                 simd::insert_sorted(least, distances.view()[hit]);
@@ -159,6 +166,19 @@ impl<'a> Walk<'a> {
         for hit in set_bits(hits) {
             self.candidates[lane].push((distances.view()[hit], (leaf * LEAF + hit) as u32));
         }
+        if self.count > SORTED && self.candidates[lane].len() >= self.due[lane] {
+            self.thin(lane);
+        }
+    }
+
+    /// Draws a lane's limit in to its `count`-th candidate, and drops those beyond.
+    fn thin(&mut self, lane: usize) {
+        let candidates = &mut self.candidates[lane];
+        let last =
+            candidates.select_nth_unstable_by_key(self.count - 1, |candidate| candidate.0.to_bits()).1.0;
+        let limit = self.tree.widened(last, self.slack[lane]);
+        candidates.retain(|candidate| candidate.0 <= limit);
+        (self.limits.view_mut()[lane], self.due[lane]) = (limit, 3 * candidates.len() / 2);
     }
 
     /// A lane's neighbours, by exact distances to its candidates.

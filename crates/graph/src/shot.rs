@@ -3,8 +3,9 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use pulp::{Simd, WithSimd};
 
+use crate::assemble::foresee_links;
 use crate::cloud::EXTENT_EXPONENT;
-use crate::error::{Error, require_positive};
+use crate::error::{Error, require, require_positive};
 use crate::search::{Near, Reach};
 use crate::simd::eighths_of_a_turn;
 use crate::space::{Vector, cross, dot, index_surface, minus, plus, principal_axes, times, to_vectors, unit};
@@ -15,6 +16,8 @@ const LAYERS: usize = 4;
 const BINS: usize = 11;
 /// The number of values in a SHOT descriptor.
 pub const SHOT_LENGTH: usize = AZIMUTHS * LAYERS * BINS;
+/// The most pairs of neighbours, which take several minutes.
+const MOST_VOTES: usize = 50_000_000_000;
 /// Neighbours whose votes are worked out together, in vectors.
 const BLOCK: usize = 64;
 /// A neighbour nearer to a plane than this share of the radius is on neither side of it.
@@ -28,8 +31,8 @@ const ON_PLANE: f64 = 1e-9;
 /// descriptor has unit length, or is zero if the point has fewer than three neighbours.
 ///
 /// # Errors
-/// If the points or normals are not finite rows of three, or `radius` is not positive or gives no point a
-/// descriptor.
+/// If the points or normals are not finite rows of three, or `radius` is not positive, gives no point a
+/// descriptor or holds over 5 × 10¹⁰ pairs of points.
 pub fn shot(points: ArrayView2<f64>, normals: ArrayView2<f64>, radius: f64) -> Result<Array2<f64>, Error> {
     require_positive("the SHOT radius", radius)?;
     let (tree, positions) = index_surface(points)?;
@@ -47,13 +50,20 @@ pub fn shot(points: ArrayView2<f64>, normals: ArrayView2<f64>, radius: f64) -> R
     let normals: Vec<Vector> = sums.into_iter().map(unit).collect();
 
     let reach = radius * tree.cloud.scale;
+    let votes = foresee_links(&tree.cloud, |_, _, distance2| distance2 <= reach * reach);
+    require(
+        votes <= MOST_VOTES,
+        "the SHOT radius",
+        radius,
+        "narrow enough to hold at most 5e10 pairs of points",
+    )?;
     let radii_per_unit = 2f64.powi(EXTENT_EXPONENT) / reach;
     let descriptors = tree.map(Reach::Within(&|_| reach * reach), |centre, found| {
         let support = Support { positions: &positions, normals: &normals, radii_per_unit, centre, found };
         if found.len() > 3 { pulp::Arch::new().dispatch(support) } else { [0.0; SHOT_LENGTH] }
     });
     let described = descriptors.as_flattened().iter().any(|&value| value > 0.0);
-    crate::error::require(described, "the SHOT radius", radius, "wide enough to hold three neighbours")?;
+    require(described, "the SHOT radius", radius, "wide enough to hold three neighbours")?;
     let locations: Vec<usize> = tree.cloud.location_of.iter().map(|&location| location as usize).collect();
     Ok(ArrayView2::from(descriptors.as_slice()).select(Axis(0), &locations).mapv(f64::from))
 }

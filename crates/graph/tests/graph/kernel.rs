@@ -53,3 +53,16 @@ fn refuses_bad_input() {
     assert!(matches!(error(gaussian(9, 2, 0), usize::MAX), Error::TooFewLocations { .. }));
     assert_eq!(error(array![[0.0], [1e-300], [1e300]], 1), Error::VanishingBandwidth { row: 0 });
 }
+
+#[test]
+fn pruning_keeps_exactly_the_entries_at_the_threshold() {
+    for (name, points) in awkward().into_iter().chain([("a plane", gaussian(1500, 2, 7))]) {
+        let (kernel, all) = (AdaptiveKernel::new(points.view(), 3).unwrap(), whole(&points, 3));
+        let pruned = kernel.pruned(1e-9, usize::MAX).unwrap();
+        for ((row, column), &weight) in pruned.weights.to_dense().indexed_iter() {
+            let entry = all[(pruned.order[row] as usize, pruned.order[column] as usize)];
+            assert_eq!(weight, if entry >= 1e-9 { entry } else { 0.0 }, "{name}");
+        }
+        assert_eq!(kernel.pruned(1e-9, pruned.weights.nnz() - 1), None, "{name}");
+    }
+}

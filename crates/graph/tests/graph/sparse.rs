@@ -43,11 +43,14 @@ fn keeps_the_entries_that_the_definition_keeps() {
 fn finds_the_nearest_other_rows_by_either_search() {
     for (name, points) in awkward() {
         let distances = squared_distances(&points).mapv(f64::sqrt);
-        for (search, allowed) in [(Search::Exact, 0), (Search::Hnsw, points.nrows() / 25)] {
-            let found = nearest_neighbours(points.view(), 4, search).unwrap();
+        let many = 3 * points.nrows() / 5;
+        for (search, count, allowed) in
+            [(Search::Exact, 4, 0), (Search::Exact, many, 0), (Search::Hnsw, 4, points.nrows() / 25)]
+        {
+            let found = nearest_neighbours(points.view(), count, search).unwrap();
             let mut missed = 0;
             for (row, others) in found.indices.outer_iter().enumerate() {
-                let farthest = sorted(distances.row(row).to_vec())[4];
+                let farthest = sorted(distances.row(row).to_vec())[count];
                 assert!(others.iter().all(|&other| other != row), "{name}");
                 assert_eq!(found.distances.row(row), others.mapv(|other| distances[[row, other]]), "{name}");
                 missed += found.distances.row(row).iter().filter(|&&distance| distance > farthest).count();
