@@ -12,8 +12,13 @@ pub enum Error {
          into that many pieces, and needs a larger epsilon"
     )]
     TooManyCopies { value: f64, copies: usize },
-    #[error("the Laplacian is not positive semi-definite, or is too large to factorise")]
+    #[error("the Laplacian is not positive semi-definite")]
     Factorisation,
+    #[error(
+        "the Laplacian's Cholesky factor would hold {values} values, and the limit is {limit}: use fewer points, a \
+         smaller epsilon or the Markov method"
+    )]
+    FactorTooLarge { values: usize, limit: usize },
     #[error(
         "{points} points are too many to link in all pairs (the limit is {limit}): ask for 15 neighbours or so"
     )]

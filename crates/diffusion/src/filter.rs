@@ -31,6 +31,11 @@ impl Filter {
         if self.square_root { response.max(0.0).sqrt() } else { response }
     }
 
+    /// The factor of `H^time` in the filter.
+    pub(crate) fn weight_of(&self, time: f64) -> f64 {
+        f64::from(self.from == time) - f64::from(self.to == Some(time))
+    }
+
     pub(crate) fn times(&self) -> impl Iterator<Item = f64> {
         std::iter::once(self.from).chain(self.to)
     }

@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::algebra::{Block, Real, add_combination, combination, inner_products, symmetric_eigen};
+use crate::algebra::{Block, Eigensystem, Real, add_combination, combination, inner_products};
 
 /// Each round of orthonormalisation gains a factor of hundreds in conditioning, so this many is ample.
 const ROUNDS: usize = 12;
@@ -70,8 +70,9 @@ impl<T: Real> Lanczos<T> {
             let first = index.saturating_sub(1) * block;
             projected.submatrix_mut(index * block, first, block, band.nrows()).copy_from(band.transpose());
         }
-        let (values, vectors) = symmetric_eigen(projected.as_ref())?;
-        let coordinates = vectors.reverse_cols().to_owned();
+        let system = Eigensystem::new(projected)?;
+        let values = system.values.iter().rev().copied().collect();
+        let coordinates = system.into_vectors(dimension).reverse_cols().to_owned();
         let gram = self.remainder_gram();
         let rounding = T::ROUNDING * gram.diagonal().column_vector().sum();
         let residuals = coordinates.col_iter().map(|vector| {
@@ -79,7 +80,7 @@ impl<T: Real> Lanczos<T> {
             let row = |i: usize| last[i] * (0..block).map(|k| gram[(k, i)] * last[k]).sum::<f64>();
             ((0..block).map(row).sum::<f64>().abs() + rounding * last.squared_norm_l2()).sqrt()
         });
-        let (values, residuals) = (values.iter().rev().copied().collect(), residuals.collect());
+        let residuals = residuals.collect();
         Ok(Ritz { values, residuals, coordinates, block, size: self.remainder.points() })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Diffusion`] is a source of `H^t`: a random walk ([`Markov`]) or the heat flow of a Laplacian ([`Heat`]).
 //! Asked for some [`Filter`]s, it builds a [`Bank`] that applies them to blocks of signals within a tolerance,
-//! without ever multiplying two large matrices. A bank is immutable, and can be shared across threads.
+//! by whichever method it expects to be fastest. A bank is immutable, and can be shared across threads.
 //!
 //! ```
 //! use mscat_diffusion::{Block, Demand, Diffusion, Filter, Markov};

@@ -65,6 +65,12 @@ impl<T: Real> Block<T> {
         &self.values[point * self.width()..][..self.columns]
     }
 
+    #[inline(always)]
+    pub(crate) fn row_mut(&mut self, point: usize) -> &mut [T] {
+        let start = point * self.width();
+        &mut self.values[start..][..self.columns]
+    }
+
     /// Consecutive rows, with their padding.
     pub fn rows(&self, rows: Range<usize>) -> &[T] {
         &self.values[rows.start * self.width()..rows.end * self.width()]

@@ -2,6 +2,7 @@
 
 mod block;
 mod buffer;
+mod eigensystem;
 mod products;
 mod real;
 pub(crate) mod simd;
@@ -9,5 +10,6 @@ pub(crate) mod simd;
 pub(crate) use block::tile_rows;
 pub use block::{Block, TILE};
 pub(crate) use buffer::Buffer;
-pub(crate) use products::{Coefficients, add_combination, combination, inner_products, symmetric_eigen};
+pub(crate) use eigensystem::Eigensystem;
+pub(crate) use products::{Coefficients, add_combination, combination, inner_products};
 pub use real::Real;

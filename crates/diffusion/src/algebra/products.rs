@@ -1,13 +1,10 @@
 //! Products of tall blocks with each other and with small matrices, threaded in a fixed order.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::{Col, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::simd::{DenseProduct, Strided};
 use super::{Block, Real, TILE, tile_rows};
-use crate::Error;
 
 /// A small matrix of weights for the columns of a block, laid out as a block with one row a weighted column.
 pub(crate) type Coefficients<T> = Block<T>;
@@ -40,15 +37,14 @@ pub(crate) fn inner_products<T: Real>(left: &[Block<T>], count: usize, right: &B
         |mut sums, tile| {
             let rows = tile_rows(tile, points);
             let mut rest = sums.values_mut();
-            for block in left {
+            for (index, block) in left.iter().enumerate() {
                 let out = rest.split_off_mut(..rest.len().min(block.columns() * width)).unwrap_or_default();
-                let left = block.rows(rows.clone());
                 T::multiply_dense(DenseProduct {
                     out,
-                    left: Strided::transposed(left, block.width()),
+                    left: Strided::transposed(block.rows(rows.clone()), block.width()),
                     right: right.rows(rows.clone()),
                     width,
-                    upcoming: left,
+                    upcoming: left.get(index + 1).unwrap_or(block).rows(rows.clone()),
                 });
             }
             sums
@@ -70,7 +66,7 @@ pub(crate) fn add_combination<T: Real>(
     weights: &Coefficients<T>,
 ) {
     let mut first = 0;
-    for block in basis {
+    for (index, block) in basis.iter().enumerate() {
         let last = weights.points().min(first + block.columns());
         let left = block.rows(rows.clone());
         T::multiply_dense(DenseProduct {
@@ -78,7 +74,7 @@ pub(crate) fn add_combination<T: Real>(
             left: Strided::rows(left, block.width()),
             right: weights.rows(first..last),
             width: weights.width(),
-            upcoming: left,
+            upcoming: basis.get(index + 1).map_or(left, |next| next.rows(rows.clone())),
         });
         first = last;
     }
@@ -90,25 +86,4 @@ pub(crate) fn combination<T: Real>(basis: &[Block<T>], weights: MatRef<'_, f64>)
     let mut result = Block::zeros(basis.first().map_or(0, Block::points), weights.columns());
     result.tiles_mut().for_each(|(rows, tile)| add_combination(tile, rows, basis, &weights));
     result
-}
-
-/// The eigenvalues, ascending, and eigenvectors of the symmetric matrix with this lower triangle.
-pub(crate) fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<(Col<f64>, Mat<f64>), Error> {
-    let size = matrix.nrows();
-    let (mut values, mut vectors) = (Col::zeros(size), Mat::zeros(size, size));
-    // faer deflates at an absolute threshold, and is silently wrong on a matrix of small entries.
-    let unit = matrix.norm_max().max(f64::MIN_POSITIVE);
-    // faer's own threading splits sums by the number of threads, which would change the last bits.
-    let scratch =
-        self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
-    self_adjoint_evd(
-        Mat::from_fn(size, size, |row, column| matrix[(row, column)] / unit).as_ref(),
-        values.as_diagonal_mut(),
-        Some(vectors.as_mut()),
-        Par::Seq,
-        MemStack::new(&mut MemBuffer::new(scratch)),
-        Default::default(),
-    )
-    .map_err(|_| Error::NoConvergence("the dense eigensolver"))?;
-    Ok((values * faer::Scale(unit), vectors))
 }

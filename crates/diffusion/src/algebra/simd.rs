@@ -216,17 +216,17 @@ fn sparse<S: Simd, T: Vector<S>>(simd: S, mut product: SparseProduct<'_, T>) {
     while column < product.width {
         let size = panel_size((product.width - column) / T::COUNT, 4);
         match size {
-            4 => sparse_panel::<S, T, 4>(simd, &mut product, column),
-            3 => sparse_panel::<S, T, 3>(simd, &mut product, column),
-            2 => sparse_panel::<S, T, 2>(simd, &mut product, column),
-            _ => sparse_panel::<S, T, 1>(simd, &mut product, column),
+            4 => sparse_panel::<S, T, 4, 2>(simd, &mut product, column),
+            3 => sparse_panel::<S, T, 3, 2>(simd, &mut product, column),
+            2 => sparse_panel::<S, T, 2, 2>(simd, &mut product, column),
+            _ => sparse_panel::<S, T, 1, 4>(simd, &mut product, column),
         }
         column += size * T::COUNT;
     }
 }
 
 #[inline(always)]
-fn sparse_panel<S: Simd, T: Vector<S>, const REGISTERS: usize>(
+fn sparse_panel<S: Simd, T: Vector<S>, const REGISTERS: usize, const CHAINS: usize>(
     simd: S,
     product: &mut SparseProduct<'_, T>,
     column: usize,
@@ -246,29 +246,32 @@ fn sparse_panel<S: Simd, T: Vector<S>, const REGISTERS: usize>(
                 *sum = T::mul_add(simd, entry.splat(simd), T::sub(simd, value, own), *sum);
             }
         };
-        // In a large graph, the rows that these entries name are far apart and not in cache.
-        if size_of_val(right) > CACHED_BYTES {
+        // In a large graph, the rows that these entries name are far apart and not in cache. Long rows overlap.
+        if size_of_val(right) > CACHED_BYTES && bounds[1] - bounds[0] < LOOK_AHEAD {
             for &point in columns.get(bounds[0] + LOOK_AHEAD..bounds[1] + LOOK_AHEAD).unwrap_or_default() {
                 for line in (0..span).step_by(64 / size_of::<T>()) {
                     prefetch(right.as_ptr().wrapping_add(point as usize * width + column + line));
                 }
             }
         }
-        let (point_pairs, last_point) = columns[bounds[0]..bounds[1]].as_chunks::<2>();
-        let (entry_pairs, last_entry) = entries[bounds[0]..bounds[1]].as_chunks::<2>();
-        // Two running sums, so that each addition need not wait for the last.
-        let [mut even, mut odd] = [[T::Register::zeroed(); REGISTERS]; 2];
-        for (points, entries) in point_pairs.iter().zip(entry_pairs) {
-            accumulate(&mut even, points[0], entries[0]);
-            accumulate(&mut odd, points[1], entries[1]);
+        let (point_groups, last_points) = columns[bounds[0]..bounds[1]].as_chunks::<CHAINS>();
+        let (entry_groups, last_entries) = entries[bounds[0]..bounds[1]].as_chunks::<CHAINS>();
+        // Several running sums, so that each addition need not wait for the last.
+        let mut chains = [[T::Register::zeroed(); REGISTERS]; CHAINS];
+        for (points, entries) in point_groups.iter().zip(entry_groups) {
+            for chain in 0..CHAINS {
+                accumulate(&mut chains[chain], points[chain], entries[chain]);
+            }
         }
-        if let ([point], [entry]) = (last_point, last_entry) {
-            accumulate(&mut even, *point, *entry);
+        for (&point, &entry) in last_points.iter().zip(last_entries) {
+            accumulate(&mut chains[0], point, entry);
         }
-        for (out, (even, odd)) in
-            out[column..][..span].chunks_exact_mut(T::COUNT).zip(even.into_iter().zip(odd))
-        {
-            out.copy_from_slice(bytemuck::cast_slice(&[T::add(simd, even, odd)]));
+        for (register, out) in out[column..][..span].chunks_exact_mut(T::COUNT).enumerate() {
+            let mut total = chains[0][register];
+            for sums in &chains[1..] {
+                total = T::add(simd, total, sums[register]);
+            }
+            out.copy_from_slice(bytemuck::cast_slice(&[total]));
         }
     }
 }

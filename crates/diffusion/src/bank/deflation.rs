@@ -30,13 +30,19 @@ pub(super) struct Deflation<T> {
     pub second: f64,
 }
 
-/// Better plans than those given, if looking for them is worth the time.
+/// What meeting the demand would cost with these plans, in the multiply-adds of a dense product.
+pub(super) fn work<T: Real>(walk: &Walk<'_, T>, demand: &Demand<'_>, plans: &[Plan]) -> f64 {
+    Budget::new(walk, demand, f64::INFINITY).work(plans)
+}
+
+/// Better plans than those given, if looking for them is worth the time when another method would cost `ceiling`.
 pub(super) fn deflate<T: Real>(
     walk: &Walk<'_, T>,
     demand: &Demand<'_>,
     plans: &[Plan],
+    ceiling: f64,
 ) -> Result<Option<Deflation<T>>, Error> {
-    let mut budget = Budget::new(walk, demand, BLOCK);
+    let mut budget = Budget::new(walk, demand, ceiling);
     let Some(mut dimension) = budget.first_dimension(plans) else { return Ok(None) };
     let (mut lanczos, generator) = (Lanczos::new(walk.points(), BLOCK), walk.symmetric_generator());
     let (ritz, plans) = loop {
@@ -81,6 +87,9 @@ fn candidates<T: Real>(ritz: &Ritz, demand: &Demand<'_>) -> Vec<Plan> {
 /// Forecasts of cost, in the multiply-adds of a dense product.
 struct Budget<'a> {
     demand: &'a Demand<'a>,
+    widths: Vec<(usize, usize)>,
+    /// No plan is worth more work than this.
+    ceiling: f64,
     points: f64,
     product: f64,
     lanes: usize,
@@ -89,10 +98,19 @@ struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    fn new<T: Real>(walk: &Walk<'_, T>, demand: &'a Demand<'a>, block: usize) -> Self {
+    fn new<T: Real>(walk: &Walk<'_, T>, demand: &'a Demand<'a>, ceiling: f64) -> Self {
         let points = walk.points();
         let most_dimension = (points / 2).min(BASIS_BYTES / size_of::<T>() / points);
-        Self { demand, points: points as f64, product: walk.cost(), lanes: T::LANES, most_dimension, block }
+        Self {
+            demand,
+            widths: demand.widths::<T>().collect(),
+            ceiling,
+            points: points as f64,
+            product: walk.cost(),
+            lanes: T::LANES,
+            most_dimension,
+            block: BLOCK,
+        }
     }
 
     fn first_dimension(&self, plans: &[Plan]) -> Option<usize> {
@@ -129,8 +147,7 @@ impl<'a> Budget<'a> {
 
     /// For each batch of signals, the best plan, its degree and the batch's width.
     fn choices(&self, plans: &[Plan]) -> impl Iterator<Item = (usize, usize, usize)> {
-        let batches = self.demand.signals.iter().enumerate().filter(|(_, signals)| **signals > 0);
-        batches.filter_map(move |(first, signals)| {
+        self.widths.iter().filter_map(move |&(first, width)| {
             // Signals that start at a coarser filter have been through a finer one, and are smaller and smoother.
             let whole = if first == 0 { 1.0 } else { 0.3 } / self.demand.accuracy;
             let load = Load { whole, remainder: whole / (1.0 + first as f64) };
@@ -138,13 +155,13 @@ impl<'a> Budget<'a> {
                 |plan: &Plan| Some(degree(&plan.truncate(first..self.demand.filters.len(), load)?));
             let (degree, plan) =
                 plans.iter().enumerate().filter_map(|(index, plan)| Some((degree_of(plan)?, index))).min()?;
-            Some((plan, degree, signals.next_multiple_of(self.lanes)))
+            Some((plan, degree, width))
         })
     }
 
     fn work(&self, plans: &[Plan]) -> f64 {
         let products: usize = self.choices(plans).map(|(_, degree, width)| degree * width).sum();
-        products as f64 * (self.product + RECURRENCE_COST * self.points)
+        self.ceiling.min(products as f64 * (self.product + RECURRENCE_COST * self.points))
     }
 
     /// The first plan, and those that some batch is expected to use.

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -8,19 +9,18 @@ use crate::algebra::{Block, Coefficients, Real, add_combination};
 #[derive(Debug)]
 pub struct Filtered<'a, T> {
     polynomial: Option<Block<T>>,
-    modes: &'a Block<T>,
-    amplitudes: Coefficients<T>,
+    /// Side by side, the columns that the amplitudes weight.
+    basis: &'a [Block<T>],
+    amplitudes: Arc<Coefficients<T>>,
 }
 
 impl<'a, T: Real> Filtered<'a, T> {
     pub(super) fn new(
         polynomial: Option<Block<T>>,
-        modes: &'a Block<T>,
-        coordinates: &Coefficients<T>,
-        gains: &[f64],
+        basis: &'a [Block<T>],
+        amplitudes: Arc<Coefficients<T>>,
     ) -> Self {
-        let gains: Vec<T> = gains.iter().copied().map(T::from_f64).collect();
-        Self { polynomial, modes, amplitudes: coordinates.scale_rows(&gains) }
+        Self { polynomial, basis, amplitudes }
     }
 
     /// Writes the given rows, padded as the signals' were.
@@ -29,12 +29,12 @@ impl<'a, T: Real> Filtered<'a, T> {
             Some(polynomial) => tile.copy_from_slice(polynomial.rows(rows.clone())),
             None => tile.fill(T::ZERO),
         }
-        add_combination(tile, rows, std::slice::from_ref(self.modes), &self.amplitudes);
+        add_combination(tile, rows, self.basis, &self.amplitudes);
     }
 
     /// Every row.
     pub fn to_block(&self) -> Block<T> {
-        let mut block = Block::zeros(self.modes.points(), self.amplitudes.columns());
+        let mut block = Block::zeros(self.basis[0].points(), self.amplitudes.columns());
         block.tiles_mut().for_each(|(rows, tile)| self.write(rows, tile));
         block
     }

@@ -1,45 +1,29 @@
-//! Filters of a semigroup, each applied as a polynomial in `H` plus a correction of low rank.
+//! Filters of a semigroup, each applied as a polynomial in `H` plus a correction of low rank, or where
+//! that is cheaper as a whole matrix.
 
 mod chebyshev;
 mod deflation;
+mod demand;
 mod filtered;
 mod loads;
 mod plan;
+mod squares;
 mod walk;
 
 use std::ops::Range;
 
+pub use demand::Demand;
 pub use filtered::Filtered;
 use loads::{Load, Loads};
 use plan::{Plan, Truncation, degree};
+use squares::Squares;
 pub use walk::Affinities;
 use walk::Walk;
 
 use crate::algebra::{Block, Real, inner_products};
 use crate::{Eigenpairs, Error, Filter};
 
-/// The work that a bank is built for. Only `filters` and `accuracy` limit it; the rest guides its preparation.
-#[derive(Clone, Debug)]
-pub struct Demand<'a> {
-    /// The filters, from fine to coarse.
-    pub filters: &'a [Filter],
-    /// For each filter, how many signals will go through it and all that follow it.
-    pub signals: Vec<usize>,
-    /// The smallest tolerance that will be asked for, as a share of a signal's standard deviation.
-    pub accuracy: f64,
-}
-
-impl<'a> Demand<'a> {
-    /// One pass of `signals` signals through every filter.
-    pub fn once(filters: &'a [Filter], signals: usize, accuracy: f64) -> Self {
-        Self { filters, signals: vec![signals], accuracy }
-    }
-
-    /// The longest diffusion time among the filters.
-    pub fn duration(&self) -> f64 {
-        self.filters.iter().flat_map(Filter::times).fold(1.0, f64::max)
-    }
-}
+const SQUARES_MEMORY: usize = 1 << 30;
 
 /// Filters ready to apply, in the precision `T`.
 ///
@@ -61,6 +45,10 @@ pub struct Bank<'a, T> {
     /// The error from entries left out of the walk.
     omitted: f64,
     order: Option<Vec<usize>>,
+    /// If there are these, they serve in place of the plans.
+    squares: Option<Squares<T>>,
+    /// The most bytes that they may take.
+    memory: usize,
 }
 
 impl<'a, T: Real> Bank<'a, T> {
@@ -83,18 +71,32 @@ impl<'a, T: Real> Bank<'a, T> {
             second: Some(1.0),
             omitted: 0.0,
             order: None,
+            squares: None,
+            memory: SQUARES_MEMORY,
         })
     }
 
-    /// Finds as many of a walk's leading eigenvectors as the demand repays. It only makes the bank faster.
+    /// Finds as many of a walk's leading eigenvectors as the demand repays or, on a small cloud, its whole powers.
+    /// It only makes the bank faster.
     pub fn deflate(&mut self, demand: &Demand<'_>) -> Result<(), Error> {
+        self.deflate_within(demand, f64::INFINITY)
+    }
+
+    /// The same for a caller that will start again in a finer precision if [`Self::noise`] ends above `noise`.
+    pub fn deflate_within(&mut self, demand: &Demand<'_>, noise: f64) -> Result<(), Error> {
         let Some(walk) = &self.walk else { return Ok(()) };
-        if let Some(found) =
-            deflation::deflate(walk, &Demand { filters: &self.filters, ..demand.clone() }, &self.plans)?
-        {
+        let demand = Demand { filters: &self.filters, ..demand.clone() };
+        let squaring = Squares::<T>::cost(walk.points(), &demand, self.memory);
+        // Eigenvectors would only add to the noise of a differenced walk.
+        let is_hopeless = walk.is_differenced && self.noise() > noise;
+        if !is_hopeless && let Some(found) = deflation::deflate(walk, &demand, &self.plans, squaring)? {
             self.responses = responses(&self.filters, &found.eigenvalues);
             (self.modes, self.eigenvalues, self.plans) = (found.modes, found.eigenvalues, found.plans);
             self.second = Some(found.second);
+        }
+        let handicap = if self.noise() > noise { 1.5 } else { 1.0 };
+        if squaring < handicap * deflation::work(walk, &demand, &self.plans) {
+            self.squares = Some(Squares::new(walk, &demand));
         }
         Ok(())
     }
@@ -119,6 +121,8 @@ impl<'a, T: Real> Bank<'a, T> {
             second: None,
             omitted: 0.0,
             order: None,
+            squares: None,
+            memory: SQUARES_MEMORY,
         }
     }
 
@@ -126,6 +130,11 @@ impl<'a, T: Real> Bank<'a, T> {
     pub(crate) fn reordered(self, order: &[u32], omitted: f64) -> Self {
         let order = Some(order.iter().map(|&point| point as usize).collect());
         Self { order, omitted, ..self }
+    }
+
+    /// The bank with no more than this many bytes for whole matrices.
+    pub(crate) fn within(self, memory: usize) -> Self {
+        Self { memory: self.memory.min(memory), ..self }
     }
 
     /// The point that each row of a block stands for, if the bank keeps its points in an order of its own.
@@ -140,6 +149,9 @@ impl<'a, T: Real> Bank<'a, T> {
 
     /// The rounding error to expect, as a share of a centred signal's norm. No tolerance can go below it.
     pub fn noise(&self) -> f64 {
+        if self.squares.is_some() {
+            return self.least_noise();
+        }
         // Rounding moves the eigenvalues, and a power multiplies that by its slope.
         let slope = |second: f64, time: f64| time * second.clamp(0.5, 1.0).powf(time - 1.0);
         let times = self.filters.iter().flat_map(Filter::times);
@@ -167,6 +179,9 @@ impl<'a, T: Real> Bank<'a, T> {
         filters: Range<usize>,
         tolerances: &[f64],
     ) -> Vec<Filtered<'_, T>> {
+        if let Some(squares) = &self.squares {
+            return squares.apply(signals, filters);
+        }
         let weighted = signals.scale_rows(&self.weights);
         let analyse = |rank| inner_products(std::slice::from_ref(&self.modes), rank, &weighted);
         let loads = Loads::new(signals, &weighted, tolerances);
@@ -198,7 +213,12 @@ impl<'a, T: Real> Bank<'a, T> {
         let parts = polynomials.into_iter().zip(corrections).zip(truncations);
         let assemble = |((polynomial, gains), truncation): ((_, Vec<f64>), Truncation)| {
             let rank = loads.rank_needed(&coordinates, &gains, truncation.slack / 2.0);
-            Filtered::new(polynomial, &self.modes, &coordinates, &gains[..rank])
+            let gains: Vec<T> = gains[..rank].iter().copied().map(T::from_f64).collect();
+            Filtered::new(
+                polynomial,
+                std::slice::from_ref(&self.modes),
+                coordinates.scale_rows(&gains).into(),
+            )
         };
         parts.map(assemble).collect()
     }

@@ -1,143 +1,162 @@
-//! Solves with `A / σ + I` by its Cholesky factor. The division makes the solutions' size independent of any unit.
+//! Solves with a Cholesky factor, on several branches of its elimination tree at once.
 //!
-//! faer factorises. Its solve packs the whole factor for each block of right-hand sides, which costs more than
-//! the arithmetic, so the substitutions here use the crate's own product on the factor as it lies.
+//! The tree is cut into branches by the factor alone, and each works on rows of its own that its parent adds up in
+//! order. So the result does not depend on the number of threads.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::sparse::linalg::SupernodalThreshold;
-use faer::sparse::linalg::cholesky::supernodal::SupernodalLltRef;
-use faer::sparse::linalg::cholesky::{
-    CholeskySymbolicParams, SymbolicCholeskyRaw, factorize_symbolic_cholesky,
-};
-use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
-use faer::{Par, Side};
-use mscat_graph::Stiffness;
+use rayon::prelude::*;
 
-use super::Problem;
+use super::cholesky::Factor;
+use super::supernode::Supernode;
+use crate::Block;
 use crate::algebra::Buffer;
-use crate::algebra::simd::{DenseProduct, Strided, update_row, vectorised};
-use crate::{Block, Error, Real};
+use crate::algebra::simd::{update_row, vectorised};
 
-/// Columns of a supernode that are substituted together.
-const PANEL: usize = 16;
+/// A subtree with less than one part in this many of the work is not a branch.
+const PARTS: usize = 48;
+/// Nor is one with less work than this.
+const LEAST_WORK: usize = 1 << 14;
 
 pub(super) struct Inverse {
-    /// The point in each row of the factor.
-    order: Vec<usize>,
-    supernodes: Vec<Supernode>,
+    trunk: Branch,
+    /// For each point, the branch that solves for it, and its row there.
+    homes: Vec<(usize, usize)>,
     values: Buffer<f64>,
 }
 
-/// Consecutive columns of the factor that have the same rows, stored as one dense matrix by columns.
-struct Supernode {
-    /// Its own columns' numbers, and then the later rows that it has.
-    rows: Vec<usize>,
-    columns: usize,
-    offset: usize,
+/// Supernodes that one thread solves in turn, with their rows numbered afresh.
+#[derive(Default)]
+struct Branch {
+    supernodes: Vec<Supernode>,
+    /// The points of its own rows, which come first.
+    points: Vec<usize>,
+    /// Its other rows, as its parent numbers them.
+    shared: Vec<usize>,
+    children: Vec<Branch>,
 }
 
 impl Inverse {
-    pub fn new(problem: &Problem<'_>, shift: f64) -> Result<Self, Error> {
-        match &problem.laplacian.stiffness {
-            Stiffness::Dense(_) => Self::dense(problem, shift),
-            Stiffness::Sparse(stiffness) => Self::sparse(stiffness, &problem.scales, shift),
-        }
-        .ok_or(Error::Factorisation)
-    }
-
-    fn dense(problem: &Problem<'_>, shift: f64) -> Option<Self> {
-        let (points, mut factor) = (problem.scales.len(), problem.dense(shift) * faer::Scale(shift.recip()));
-        let mut scratch =
-            MemBuffer::new(cholesky_in_place_scratch::<f64>(points, Par::Seq, Default::default()));
-        cholesky_in_place(
-            factor.as_mut(),
-            Default::default(),
-            Par::Seq,
-            MemStack::new(&mut scratch),
-            Default::default(),
-        )
-        .ok()?;
-        let mut values = Buffer::zeros(points * points);
-        values
-            .chunks_exact_mut(points)
+    pub fn new(Factor { order, supernodes, values }: Factor) -> Self {
+        let mut owners = Vec::with_capacity(order.len());
+        supernodes
+            .iter()
             .enumerate()
-            .for_each(|(column, to)| to.copy_from_slice(factor.col_as_slice(column)));
-        let order: Vec<usize> = (0..points).collect();
-        Some(Self {
-            supernodes: vec![Supernode { rows: order.clone(), columns: points, offset: 0 }],
-            order,
-            values,
-        })
-    }
+            .for_each(|(index, node)| owners.extend((0..node.columns).map(|_| index)));
+        // One more node stands for the parent of every root.
+        let top = supernodes.len();
+        let parents: Vec<usize> = supernodes
+            .iter()
+            .map(|node| node.rows.get(node.columns).map_or(top, |&row| owners[row]))
+            .collect();
+        let mut work: Vec<usize> =
+            supernodes.iter().map(|node| node.size() + 16 * node.rows.len()).chain([0]).collect();
+        parents.iter().enumerate().for_each(|(node, &parent)| work[parent] += work[node]);
+        let is_large = |node: usize| work[node] >= LEAST_WORK.max(work[top] / PARTS);
+        let mut large_children = vec![0; top + 1];
+        (0..top).filter(|&node| is_large(node)).for_each(|node| large_children[parents[node]] += 1);
 
-    fn sparse(stiffness: &sprs::CsMat<f64>, scales: &[f64], shift: f64) -> Option<Self> {
-        let entry = |(value, (row, column)): (&f64, (usize, usize))| {
-            value * scales[row] * scales[column] / shift + f64::from(row == column)
+        // From the top down, so that a parent's branch always has the lower number.
+        let (mut branches, mut branch_of) = (vec![(Branch::default(), 0)], vec![0; top + 1]);
+        for (index, node) in supernodes.into_iter().enumerate().rev() {
+            branch_of[index] = branch_of[parents[index]];
+            if is_large(index) && large_children[parents[index]] > 1 {
+                let shared = node.rows[node.columns..].to_vec();
+                branches.push((Branch { shared, ..Branch::default() }, branch_of[index]));
+                branch_of[index] = branches.len() - 1;
+            }
+            branches[branch_of[index]].0.supernodes.push(node);
+        }
+        let mut numbers = vec![0; order.len()];
+        let trunk = loop {
+            let (mut branch, parent) = branches.pop().expect("the trunk is last");
+            branch.renumber(&order, &mut numbers);
+            match branches.get_mut(parent) {
+                Some((parent, _)) => parent.children.push(branch),
+                None => break branch,
+            }
         };
-        let entries: Vec<f64> = stiffness.iter().map(entry).collect();
-        let (points, starts) = (scales.len(), stiffness.proper_indptr());
-        let pattern =
-            SymbolicSparseColMatRef::new_checked(points, points, &starts, None, stiffness.indices());
-        let parameters = CholeskySymbolicParams {
-            supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
-            ..Default::default()
-        };
-        let symbolic =
-            factorize_symbolic_cholesky(pattern, Side::Upper, Default::default(), parameters).ok()?;
-        let mut values =
-            (symbolic.len_val() <= super::MOST_BASIS).then(|| Buffer::zeros(symbolic.len_val()))?;
-        let mut scratch =
-            MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
-        let (matrix, stack) = (SparseColMatRef::new(pattern, &entries), MemStack::new(&mut scratch));
-        symbolic
-            .factorize_numeric_llt(
-                &mut values,
-                matrix,
-                Side::Upper,
-                Default::default(),
-                Par::Seq,
-                stack,
-                Default::default(),
-            )
-            .ok()?;
-
-        let SymbolicCholeskyRaw::Supernodal(layout) = symbolic.raw() else { return None };
-        let supernode = |index: usize| {
-            let node = SupernodalLltRef::new(layout, &values).supernode(index);
-            let (start, columns) = (node.start(), node.val().ncols());
-            let rows = (start..start + columns).chain(node.pattern().iter().copied()).collect();
-            Supernode { rows, columns, offset: layout.col_ptr_for_val()[index] }
-        };
-        let supernodes = (0..layout.n_supernodes()).map(supernode).collect();
-        Some(Self { order: symbolic.perm()?.arrays().0.to_vec(), supernodes, values })
+        let mut homes = vec![(0, 0); order.len()];
+        for (index, branch) in trunk.family().into_iter().enumerate() {
+            branch.points.iter().enumerate().for_each(|(row, &point)| homes[point] = (index, row));
+        }
+        Self { trunk, homes, values }
     }
 
     pub fn apply(&self, vectors: &Block<f64>) -> Block<f64> {
-        let (points, width) = (vectors.points(), vectors.width());
-        let mut sides = Block::from_rows(points, vectors.columns(), |row, to| {
-            to.copy_from_slice(vectors.row(self.order[row]))
-        });
-        let tallest = self.supernodes.iter().map(|node| node.rows.len()).max().unwrap_or(0);
-        let (mut gathered, mut panel) = (Buffer::zeros(tallest * width), Buffer::zeros(PANEL * width));
-        let there_and_back = self
-            .supernodes
+        let solutions = self.trunk.backward(&self.values, self.trunk.forward(&self.values, vectors));
+        Block::from_rows(vectors.points(), vectors.columns(), |point, to| {
+            let (branch, row) = self.homes[point];
+            copy_row(to, solutions[branch].row(row));
+        })
+    }
+}
+
+/// A branch's rows, and its children's.
+struct Sides(Block<f64>, Vec<Sides>);
+
+impl Branch {
+    /// Puts the supernodes in order, and gives their rows and the children's shared rows this branch's numbers.
+    fn renumber(&mut self, order: &[usize], numbers: &mut [usize]) {
+        self.supernodes.reverse();
+        let own = self.supernodes.iter().flat_map(|node| &node.rows[..node.columns]);
+        self.points = own.clone().map(|&row| order[row]).collect();
+        own.chain(&self.shared).enumerate().for_each(|(number, &row)| numbers[row] = number);
+        let rows = self.supernodes.iter_mut().flat_map(|node| &mut node.rows);
+        rows.chain(self.children.iter_mut().flat_map(|child| &mut child.shared))
+            .for_each(|row| *row = numbers[*row]);
+    }
+
+    /// Itself and its descendants, in the order of [`Self::backward`]'s results.
+    fn family(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.children.iter().flat_map(Self::family)).collect()
+    }
+
+    fn forward(&self, factor: &[f64], vectors: &Block<f64>) -> Sides {
+        let children: Vec<Sides> =
+            self.children.par_iter().map(|child| child.forward(factor, vectors)).collect();
+        let mut sides = Block::zeros(self.points.len() + self.shared.len(), vectors.columns());
+        self.points
             .iter()
-            .map(|node| (node, true))
-            .chain(self.supernodes.iter().rev().map(|node| (node, false)));
+            .enumerate()
+            .for_each(|(row, &point)| copy_row(sides.row_mut(row), vectors.row(point)));
+        for (child, Sides(updates, _)) in self.children.iter().zip(&children) {
+            for (from, &to) in (child.points.len()..).zip(&child.shared) {
+                update_row(sides.row_mut(to), updates.row(from), updates.row(from), |sum, update, _| {
+                    sum + update
+                });
+            }
+        }
+        self.substitute(factor, &mut sides, true);
+        Sides(sides, children)
+    }
+
+    fn backward(&self, factor: &[f64], Sides(mut sides, children): Sides) -> Vec<Block<f64>> {
+        self.substitute(factor, &mut sides, false);
+        let descend = |(child, mut theirs): (&Self, Sides)| {
+            for (to, &from) in (child.points.len()..).zip(&child.shared) {
+                copy_row(theirs.0.row_mut(to), sides.row(from));
+            }
+            child.backward(factor, theirs)
+        };
+        let solved: Vec<_> = self.children.par_iter().zip(children).map(descend).collect();
+        std::iter::once(sides).chain(solved.into_iter().flatten()).collect()
+    }
+
+    fn substitute(&self, factor: &[f64], sides: &mut Block<f64>, is_forward: bool) {
+        let (width, count) = (sides.width(), self.supernodes.len());
+        let tallest = self.supernodes.iter().map(|node| node.rows.len()).max().unwrap_or(0);
+        let (mut gathered, sides) = (Buffer::zeros(tallest * width), sides.values_mut());
         vectorised(
             #[inline(always)]
             || {
-                let sides = sides.values_mut();
-                for (node, is_forward) in there_and_back {
-                    let (factor, work) =
-                        (&self.values[node.offset..], &mut gathered[..node.rows.len() * width]);
+                for index in 0..count {
+                    let node = &self.supernodes[if is_forward { index } else { count - 1 - index }];
+                    let work = &mut gathered[..node.rows.len() * width];
                     for (to, row) in work.chunks_exact_mut(width).zip(&node.rows) {
                         copy_row(to, &sides[row * width..]);
                     }
                     match is_forward {
-                        true => node.forward(factor, work, &mut panel, width),
-                        false => node.backward(factor, work, &mut panel, width),
+                        true => node.forward(factor, work, width),
+                        false => node.backward(factor, work, width),
                     }
                     let changed = if is_forward { node.rows.len() } else { node.columns };
                     for (from, row) in work.chunks_exact(width).zip(&node.rows[..changed]) {
@@ -146,73 +165,11 @@ impl Inverse {
                 }
             },
         );
-        let mut solution = Block::zeros(points, vectors.columns());
-        for (from, point) in sides.values().chunks_exact(width).zip(&self.order) {
-            copy_row(&mut solution.values_mut()[point * width..], from);
-        }
-        solution
     }
 }
 
-/// Copies as much as the shorter of the two holds, with no call for so few values.
+/// Copies as many groups of eight as the shorter of the two holds, with no call for so few values.
 #[inline(always)]
 fn copy_row(to: &mut [f64], from: &[f64]) {
     update_row(to, from, from, |_, value, _| value);
-}
-
-impl Supernode {
-    /// Its share of solving `L y = b`.
-    #[inline(always)]
-    fn forward(&self, factor: &[f64], work: &mut [f64], negated: &mut [f64], width: usize) {
-        let height = self.rows.len();
-        for first in (0..self.columns).step_by(PANEL) {
-            let end = self.columns.min(first + PANEL);
-            let (own, below) = work[first * width..].split_at_mut((end - first) * width);
-            for (column, negated) in (first..end).zip(negated.chunks_exact_mut(width)) {
-                let (entries, (row, later)) = (
-                    &factor[column * height + column..],
-                    own[(column - first) * width..].split_at_mut(width),
-                );
-                update_row(negated, row, row, |_, value, _| -value / entries[0]);
-                update_row(row, negated, negated, |_, value, _| -value);
-                for (later, entry) in later.chunks_exact_mut(width).zip(&entries[1..]) {
-                    update_row(later, negated, negated, |sum, value, _| sum + entry * value);
-                }
-            }
-            let left = &factor[first * height + end..];
-            let (upcoming, left) = (&factor[end * height..], Strided::transposed(left, height));
-            f64::multiply_dense(DenseProduct {
-                out: below,
-                left,
-                right: &negated[..own.len()],
-                width,
-                upcoming,
-            });
-        }
-    }
-
-    /// Its share of solving `Lᵀ x = y`.
-    #[inline(always)]
-    fn backward(&self, factor: &[f64], work: &mut [f64], sums: &mut [f64], width: usize) {
-        let height = self.rows.len();
-        for first in (0..self.columns).step_by(PANEL).rev() {
-            let end = self.columns.min(first + PANEL);
-            let (own, below) = work[first * width..].split_at_mut((end - first) * width);
-            let sums = &mut sums[..own.len()];
-            sums.fill(0.0);
-            let upcoming = &factor[first.saturating_sub(PANEL) * height..];
-            let left = Strided::rows(&factor[first * height + end..], height);
-            f64::multiply_dense(DenseProduct { out: sums, left, right: below, width, upcoming });
-            for (column, sum) in (first..end).zip(sums.chunks_exact_mut(width)).rev() {
-                let (entries, (row, later)) = (
-                    &factor[column * height + column..],
-                    own[(column - first) * width..].split_at_mut(width),
-                );
-                for (later, entry) in later.chunks_exact(width).zip(&entries[1..]) {
-                    update_row(sum, later, later, |sum, value, _| sum + entry * value);
-                }
-                update_row(row, sum, sum, |value, sum, _| (value - sum) / entries[0]);
-            }
-        }
-    }
 }

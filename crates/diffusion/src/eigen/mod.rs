@@ -3,15 +3,18 @@
 //! They are those of the symmetric `A = M^(-1/2) L M^(-1/2)`. Where they are a large share of the spectrum, a dense
 //! solver finds them. Otherwise block Lanczos runs on `σ (A + σ)⁻¹`, where they are the largest and far apart.
 
+mod cholesky;
 mod inverse;
+mod supernode;
 
+use cholesky::Factor;
 use faer::Mat;
 use inverse::Inverse;
 use mscat_graph::{Laplacian, Stiffness};
-use ndarray::Array2;
+use ndarray::{Array2, Zip};
 use serde::{Deserialize, Serialize};
 
-use crate::algebra::symmetric_eigen;
+use crate::algebra::Eigensystem;
 use crate::{Error, Lanczos, Ritz};
 
 /// The dense solver takes minutes beyond this many points.
@@ -20,6 +23,8 @@ const MOST_DENSE: usize = 8_000;
 const MOST_BASIS: usize = 1 << 29;
 /// Eigenvalues closer than this share of the largest are equal to rounding.
 const RESOLUTION: f64 = 1e-12;
+/// The most values in a factor that stays in the cache.
+const CACHED_FACTOR: usize = 1 << 22;
 const BLOCKS: [usize; 6] = [8, 16, 32, 64, 128, 256];
 
 /// The lowest solutions of `L u = λ M u`, for a stiffness `L` and diagonal masses `M`.
@@ -40,13 +45,11 @@ impl Eigenpairs {
     /// and so every component of the graph, or the call fails.
     pub fn lowest(laplacian: &Laplacian, count: usize, tolerance: f64) -> Result<Self, Error> {
         let points = laplacian.masses.len();
-        let most =
-            if points <= MOST_DENSE { points } else { (points / 6).min(MOST_BASIS / 4 / points).min(2_000) };
-        if !(1..=most).contains(&count) {
-            return Err(Error::EigenpairCount { count, points, most });
-        }
+        Self::validate_count(points, count)?;
         let problem = Problem::new(laplacian, count);
-        let cheaper_dense = points <= 7 * count + 200 && points <= MOST_DENSE;
+        // A dense Laplacian's spectrum levels off early, and there Lanczos converges slowly.
+        let share = if matches!(laplacian.stiffness, Stiffness::Dense(_)) { 12 } else { 7 };
+        let cheaper_dense = points <= (share * count + 200).min(MOST_DENSE);
         match cheaper_dense {
             true => problem.solve_dense(),
             false => match problem.solve_by_lanczos(tolerance) {
@@ -56,6 +59,13 @@ impl Eigenpairs {
                 result => result,
             },
         }
+    }
+
+    /// Checks that this many points allow so many eigenpairs, which needs no Laplacian.
+    pub fn validate_count(points: usize, count: usize) -> Result<(), Error> {
+        let most =
+            if points <= MOST_DENSE { points } else { (points / 6).min(MOST_BASIS / 4 / points).min(2_000) };
+        if (1..=most).contains(&count) { Ok(()) } else { Err(Error::EigenpairCount { count, points, most }) }
     }
 }
 
@@ -103,25 +113,26 @@ impl<'a> Problem<'a> {
         values.partition_point(|&value| value <= values[self.count - 1].max(0.0) * (1.0 + 1e-8) + resolution)
     }
 
-    fn finish(&self, values: &[f64], vector: impl Fn(usize, usize) -> f64) -> Eigenpairs {
-        let shape = (self.scales.len(), values.len());
+    fn finish(&self, values: &[f64], vector: impl Fn(usize, usize) -> f64 + Sync) -> Eigenpairs {
+        let mut vectors = Array2::zeros((self.scales.len(), values.len()));
+        Zip::indexed(&mut vectors)
+            .par_for_each(|(point, index), to| *to = vector(point, index) * self.scales[point]);
         // A square-root wavelet would make much of the rounding in a zero.
         let is_all_zero = values.iter().all(|&value| value <= 4.0 * self.resolution());
         let rounded =
             |&value: &f64| if is_all_zero || value < self.resolution() / 100.0 { 0.0 } else { value };
         Eigenpairs {
             values: values.iter().map(rounded).collect(),
-            vectors: Array2::from_shape_fn(shape, |(point, index)| vector(point, index) * self.scales[point]),
+            vectors,
             masses: self.laplacian.masses.clone(),
         }
     }
 
-    /// `A + shift`, dense.
-    fn dense(&self, shift: f64) -> Mat<f64> {
+    /// `A`, dense.
+    fn dense(&self) -> Mat<f64> {
         let mut matrix = Mat::zeros(self.scales.len(), self.scales.len());
         let mut set = |(row, column): (usize, usize), value: f64| {
-            matrix[(column, row)] =
-                value * self.scales[row] * self.scales[column] + if row == column { shift } else { 0.0 };
+            matrix[(column, row)] = value * self.scales[row] * self.scales[column];
         };
         match &self.laplacian.stiffness {
             Stiffness::Dense(stiffness) => {
@@ -133,9 +144,10 @@ impl<'a> Problem<'a> {
     }
 
     fn solve_dense(&self) -> Result<Eigenpairs, Error> {
-        let (values, vectors) = symmetric_eigen(self.dense(0.0).as_ref())?;
-        let values: Vec<f64> = values.iter().copied().collect();
+        let system = Eigensystem::new(self.dense())?;
+        let values = system.values.clone();
         let kept = self.whole_eigenspaces(&values, RESOLUTION * values[values.len() - 1]);
+        let vectors = system.into_vectors(kept);
         Ok(self.finish(&values[..kept], |point, index| vectors[(point, index)]))
     }
 
@@ -145,16 +157,20 @@ impl<'a> Problem<'a> {
         let shift = (0.01 * self.diagonal[points / 2] * self.count as f64 / points as f64)
             .max(1e3 * self.resolution());
         let shift = if shift > 0.0 { shift } else { 1.0 };
-        let inverse = Inverse::new(self, shift)?;
+        let factor = Factor::new(&self.laplacian.stiffness, &self.scales, shift)?;
+        // Reading a large factor from memory takes longer than the arithmetic, so a wider block is nearly free.
+        let blocks = &BLOCKS[usize::from(factor.values.len() > CACHED_FACTOR.max(300 * points))..];
+        let inverse = Inverse::new(factor);
         let most = (points / 2).min(MOST_BASIS / points).min(12 * self.count + 2_000);
         let mut crowded = 0.0;
-        for block in BLOCKS {
+        for &block in blocks {
             let mut lanczos = Lanczos::<f64>::new(points, block);
             // About what surfaces need, since each check for convergence costs a dense eigendecomposition.
-            let mut target = 11 * self.count / 4 + 10 * block;
+            let first_target = 11 * self.count / 4 + 10 * block;
+            let mut target = first_target;
             crowded = loop {
                 if target + block > most {
-                    return Err(if block == BLOCKS[0] {
+                    return Err(if block == blocks[0] {
                         Error::NoConvergence("block Lanczos")
                     } else {
                         Error::TooManyCopies { value: crowded, copies: block / 2 - 2 }
@@ -167,7 +183,11 @@ impl<'a> Problem<'a> {
                 let values: Vec<f64> =
                     ritz.values.iter().map(|value| shift * (value.max(1e-100).recip() - 1.0)).collect();
                 match self.progress(&ritz, &values, tolerance) {
-                    Progress::Unfinished => target = lanczos.dimension() * 11 / 10,
+                    // The longer it has taken, the less often it is worth checking.
+                    Progress::Unfinished => {
+                        let stride = (target / 10).max((target - first_target) / 2).min((most - target) / 2);
+                        target = lanczos.dimension() + stride.max(1);
+                    }
                     Progress::Crowded(value) => break value.max(0.0),
                     Progress::Converged(kept) => {
                         let vectors = lanczos.vectors(&ritz, kept);

@@ -5,9 +5,9 @@ mod given;
 mod sparse;
 
 use dense::DenseKernel;
-use mscat_graph::{AdaptiveKernel, SparseGraph, Sparsity};
-use ndarray::{Array2, ArrayView2};
-use sparse::{ENTRY_COST, SparseKernel};
+use mscat_graph::{AdaptiveKernel, PrunedKernel, SparseGraph};
+use ndarray::ArrayView2;
+use sparse::SparseKernel;
 
 use crate::{Bank, Demand, Diffusion, Error, Real};
 
@@ -15,8 +15,12 @@ use crate::{Bank, Demand, Diffusion, Error, Real};
 const MOST_POINTS: usize = 200_000;
 /// Below this many points a dense kernel is too cheap to look for another.
 const ALWAYS_DENSE: usize = 400;
+/// A kernel is pruned if fewer than one entry in this many is left.
+const SPARSE_SHARE: f64 = 5.0;
 /// The bytes that a sparse entry takes while the graph is built and converted.
-const ENTRY_BYTES: f64 = 40.0;
+const ENTRY_BYTES: usize = 24;
+/// A pruned kernel is at least this accurate, so that what it omits does not rule out single precision.
+const PRUNED_ACCURACY: f64 = 1e-6;
 
 /// The semigroup of the random walk `H = D⁻¹W`.
 #[derive(Clone, Debug)]
@@ -27,7 +31,7 @@ pub struct Markov {
 
 #[derive(Clone, Debug)]
 enum Source {
-    AllPairs { kernel: AdaptiveKernel, points: Array2<f64>, knn: usize },
+    AllPairs(AdaptiveKernel),
     Graph(SparseGraph),
 }
 
@@ -40,8 +44,7 @@ impl Markov {
         if points.nrows() > MOST_POINTS {
             return Err(Error::TooManyPairs { points: points.nrows(), limit: MOST_POINTS });
         }
-        let kernel = AdaptiveKernel::new(points, knn)?;
-        Ok(Self { source: Source::AllPairs { kernel, points: points.to_owned(), knn }, memory: Self::MEMORY })
+        Ok(Self { source: Source::AllPairs(AdaptiveKernel::new(points, knn)?), memory: Self::MEMORY })
     }
 
     /// The walk on a matrix of your own, which must be symmetric, with no negative entry and no empty row.
@@ -50,6 +53,7 @@ impl Markov {
     }
 
     /// Stores at most `memory` bytes of a kernel over all pairs, and recomputes the rest for each product.
+    /// The whole powers of a small cloud are kept only if they fit in as much again.
     pub fn with_memory(self, memory: usize) -> Self {
         Self { memory, ..self }
     }
@@ -57,7 +61,7 @@ impl Markov {
     /// The graph, unless the walk is over all pairs.
     pub fn graph(&self) -> Option<&SparseGraph> {
         match &self.source {
-            Source::AllPairs { .. } => None,
+            Source::AllPairs(_) => None,
             Source::Graph(graph) => Some(graph),
         }
     }
@@ -72,35 +76,42 @@ impl From<SparseGraph> for Markov {
 impl Diffusion for Markov {
     fn points(&self) -> usize {
         match &self.source {
-            Source::AllPairs { kernel, .. } => kernel.len(),
+            Source::AllPairs(kernel) => kernel.len(),
             Source::Graph(graph) => graph.order.len(),
         }
     }
 
     fn bank<T: Real>(&self, demand: &Demand<'_>) -> Result<Bank<'_, T>, Error> {
-        let on_graph = |graph: &SparseGraph, omitted| {
-            Ok(Bank::of_walk(SparseKernel::new(graph), demand)?.reordered(&graph.order, omitted))
-        };
-        match &self.source {
-            Source::Graph(graph) => on_graph(graph, 0.0),
-            Source::AllPairs { kernel, points, knn } => {
-                // Even if a whole row lay just below this, the longest diffusion would hardly feel its loss.
-                let negligible = demand.accuracy / (2.0 * demand.duration() * kernel.len() as f64);
-                if is_better_sparse(kernel, negligible, self.memory) {
-                    let sparsity = Sparsity { threshold: Some(negligible), ..Sparsity::default() };
-                    // The sample may have missed many full rows. Then the dense kernel serves after all.
-                    if let Ok(graph) = SparseGraph::new(points.view(), *knn, sparsity) {
-                        return on_graph(&graph, demand.accuracy / 8.0);
-                    }
-                }
-                Bank::of_walk(DenseKernel::new(kernel, self.memory), demand)
+        let bank = match &self.source {
+            Source::Graph(graph) => {
+                Bank::of_walk(SparseKernel::new(graph), demand)?.reordered(&graph.order, 0.0)
             }
+            Source::AllPairs(kernel) => all_pairs_bank(kernel, demand, self.memory)?,
+        };
+        Ok(bank.within(self.memory))
+    }
+}
+
+fn all_pairs_bank<'a, T: Real>(
+    kernel: &'a AdaptiveKernel,
+    demand: &Demand<'_>,
+    memory: usize,
+) -> Result<Bank<'a, T>, Error> {
+    // Even if a whole row lay just below this, the longest diffusion would hardly feel its loss.
+    let accuracy = demand.accuracy.min(PRUNED_ACCURACY);
+    let negligible = accuracy / (2.0 * demand.duration() * kernel.len() as f64);
+    let most = memory / ENTRY_BYTES;
+    // The sample may have missed many full rows. Then the dense kernel serves after all.
+    match is_better_sparse(kernel, negligible, most).then(|| kernel.pruned(negligible, most)).flatten() {
+        Some(PrunedKernel { weights, order }) => {
+            Ok(Bank::of_walk(SparseKernel::from(weights), demand)?.reordered(&order, accuracy / 8.0))
         }
+        None => Bank::of_walk(DenseKernel::new(kernel, memory), demand),
     }
 }
 
 /// Whether, as on curves and surfaces, so few entries matter that storing those alone is faster.
-fn is_better_sparse(kernel: &AdaptiveKernel, negligible: f64, memory: usize) -> bool {
+fn is_better_sparse(kernel: &AdaptiveKernel, negligible: f64, most_entries: usize) -> bool {
     const STRIPS: usize = 4;
     const WIDTH: usize = 8;
     let points = kernel.len();
@@ -114,5 +125,5 @@ fn is_better_sparse(kernel: &AdaptiveKernel, negligible: f64, memory: usize) -> 
         strip.iter().filter(|&&entry| entry >= negligible).count()
     };
     let per_row = (0..STRIPS).map(count).sum::<usize>() as f64 / (STRIPS * WIDTH) as f64;
-    per_row * ENTRY_COST < points as f64 && per_row * points as f64 * ENTRY_BYTES < memory as f64
+    per_row * SPARSE_SHARE < points as f64 && per_row * (points as f64) < most_entries as f64
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use mscat_graph::SparseGraph;
 use rayon::prelude::*;
+use sprs::CsMatI;
 
 use crate::Affinities;
 use crate::algebra::simd::SparseProduct;
 use crate::algebra::{Block, Real};
 
-/// A stored entry costs about this many of a dense product's.
-pub(super) const ENTRY_COST: f64 = 5.0;
+/// In a wide block, a stored entry costs about this many of a dense product's.
+const ENTRY_COST: f64 = 3.0;
 
 pub(super) struct SparseKernel<T> {
     starts: Vec<usize>,
@@ -35,6 +36,14 @@ impl<T: Real> SparseKernel<T> {
             columns: old_places().map(|place| rows[graph.indices()[place] as usize]).collect(),
             entries: old_places().map(|place| T::from_f64(scale * graph.data()[place])).collect(),
         }
+    }
+}
+
+impl<T: Real> From<CsMatI<f64, u32, usize>> for SparseKernel<T> {
+    /// Keeps the matrix's order. Its largest entry must be near 1.
+    fn from(matrix: CsMatI<f64, u32, usize>) -> Self {
+        let (starts, columns, entries) = matrix.into_raw_storage();
+        Self { starts, columns, entries: entries.into_iter().map(T::from_f64).collect() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use mscat_datasets::clouds::white_noise;
 use mscat_diffusion::Eigenpairs;
-use mscat_graph::Laplacian;
+use mscat_graph::{Laplacian, Stiffness};
 use ndarray::{Array2, aview1};
 
 /// Random points, crowded towards one pole by `tilt`.
@@ -49,5 +49,27 @@ fn the_normalised_laplacian_converges_under_any_sampling() {
         assert_converges(tilt, 1.0, |points, epsilon| {
             Laplacian::normalised(points.view(), epsilon, 1e-4).unwrap()
         });
+    }
+}
+
+#[test]
+fn every_solver_solves_the_problem_with_the_same_bytes_on_any_number_of_threads() {
+    // In turn: the dense solver, a dense factor, and a sparse factor with several branches.
+    for (size, epsilon, count) in [(500, 0.1, 100), (900, 0.1, 16), (3000, 0.002, 25)] {
+        let laplacian = Laplacian::normalised(sphere(size, 0.3).view(), epsilon, 1e-4).unwrap();
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| Eigenpairs::lowest(&laplacian, count, 1e-8).unwrap())
+        };
+        let found = on(1);
+        assert!(found == on(2) && found == on(5), "{size} points");
+        let image = match &laplacian.stiffness {
+            Stiffness::Dense(stiffness) => stiffness.dot(&found.vectors),
+            Stiffness::Sparse(stiffness) => stiffness * &found.vectors,
+        };
+        for ((point, index), image) in image.indexed_iter() {
+            let residual = image / found.masses[point] - found.values[index] * found.vectors[(point, index)];
+            assert!(residual.abs() < 1e-6, "{size} points: {residual}");
+        }
     }
 }

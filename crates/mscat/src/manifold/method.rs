@@ -85,6 +85,9 @@ impl Method {
     /// The method with all that needs no eigensolve fixed: everything but, perhaps, the time unit.
     pub fn with_geometry_of(mut self, clouds: &[Cloud<'_>]) -> Result<Self, TransformError> {
         let Some(fewest) = clouds.iter().map(|cloud| cloud.points.nrows()).min() else { return Ok(self) };
+        if let Some(count) = self.spectrum().and_then(|spectrum| spectrum.eigenpairs) {
+            clouds.iter().try_for_each(|cloud| Eigenpairs::validate_count(cloud.points.nrows(), count))?;
+        }
         if let Self::Spectral { laplacian, epsilon, dimension, spectrum } = &mut self {
             if epsilon.is_none() || (dimension.is_none() && *laplacian == Laplacian::Paper) {
                 let estimate = |cloud: &Cloud<'_>| {

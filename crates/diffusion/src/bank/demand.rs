@@ -1,0 +1,34 @@
+use crate::{Filter, Real};
+
+/// The work that a bank is built for. Only `filters` and `accuracy` limit it; the rest guides its preparation.
+#[derive(Clone, Debug)]
+pub struct Demand<'a> {
+    /// The filters, from fine to coarse.
+    pub filters: &'a [Filter],
+    /// For each filter, how many signals will go through it and all that follow it.
+    pub signals: Vec<usize>,
+    /// The smallest tolerance that will be asked for, as a share of a signal's standard deviation.
+    pub accuracy: f64,
+}
+
+impl<'a> Demand<'a> {
+    /// One pass of `signals` signals through every filter.
+    pub fn once(filters: &'a [Filter], signals: usize, accuracy: f64) -> Self {
+        Self { filters, signals: vec![signals], accuracy }
+    }
+
+    /// The longest diffusion time among the filters.
+    pub fn duration(&self) -> f64 {
+        self.filters.iter().flat_map(Filter::times).fold(1.0, f64::max)
+    }
+
+    /// Each filter that signals start at, and the columns that they take. Later groups can share their padding.
+    pub(super) fn widths<T: Real>(&self) -> impl Iterator<Item = (usize, usize)> + use<'_, T> {
+        let groups =
+            self.signals.iter().take(self.filters.len()).enumerate().filter(|(_, signals)| **signals > 0);
+        groups.map(|(first, &signals)| match first > 0 && signals < T::LANES {
+            true => (first, signals),
+            false => (first, signals.next_multiple_of(T::LANES)),
+        })
+    }
+}

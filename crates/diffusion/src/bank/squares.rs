@@ -1,0 +1,138 @@
+//! Each filter as a whole matrix, by repeated squaring. On a small cloud that mixes slowly, nothing is faster.
+//!
+//! No entry of a power is negative, so squaring cancels nothing, and each entry stays right to a few roundings.
+//! Only an error in a row's sum would double with every squaring, and the diagonal takes that up each time. So
+//! single precision serves here for signals that would need double precision in a recurrence.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::walk::Walk;
+use super::{Demand, Filtered};
+use crate::Filter;
+use crate::algebra::simd::{update_row, vectorised};
+use crate::algebra::{Block, Real, TILE, add_combination, tile_rows};
+
+/// What the passes between two squarings cost an entry, in the multiply-adds of a dense product.
+const PASS_COST: f64 = 70.0;
+
+/// A square matrix, as blocks of [`TILE`] columns.
+type Panels<T> = Vec<Block<T>>;
+
+pub(super) struct Squares<T> {
+    /// The square roots of the degrees. Scaled by them, the walk is symmetric.
+    roots: Vec<T>,
+    /// Each filter's matrix, which acts on signals times the roots.
+    filters: Vec<Panels<T>>,
+}
+
+impl<T: Real> Squares<T> {
+    /// What building them and meeting the demand would cost: infinity, where they cannot serve.
+    pub fn cost(points: usize, demand: &Demand<'_>, memory: usize) -> f64 {
+        let (area, tiles) = ((points as f64).powi(2), points.div_ceil(TILE) as f64);
+        let mut times = demand.filters.iter().flat_map(Filter::times);
+        let bytes = area * (size_of::<T>() * (demand.filters.len() + 2)) as f64;
+        if bytes > memory as f64 || !times.all(|time| time == 0.0 || (time as u64).is_power_of_two()) {
+            return f64::INFINITY;
+        }
+        let squaring = points as f64 * (tiles + 1.0) / (2.0 * tiles) + PASS_COST;
+        let passes = demand.widths::<T>().map(|(first, width)| width * (demand.filters.len() - first));
+        area * (demand.duration().log2() * squaring + PASS_COST + passes.sum::<usize>() as f64)
+    }
+
+    /// The demand's cost must be finite.
+    pub fn new(walk: &Walk<'_, T>, demand: &Demand<'_>) -> Self {
+        let points = walk.points();
+        let roots: Vec<T> = walk.degrees.iter().map(|degree| T::from_f64(degree.sqrt())).collect();
+        let scales: Vec<T> = roots.iter().map(|root| T::from_f64(root.to_f64().recip())).collect();
+        let panels = || (0..points.div_ceil(TILE)).into_par_iter().map(|index| tile_rows(index, points));
+        let zeros = || panels().map(|columns| Block::zeros(points, columns.len())).collect::<Panels<T>>();
+        let mut filters: Vec<Panels<T>> = demand.filters.iter().map(|_| zeros()).collect();
+
+        let mut power: Panels<T> = panels().map(|columns| walk.scaled_columns(columns, &scales)).collect();
+        let mut triangle = zeros();
+        for level in 0..=demand.duration().log2() as i32 {
+            if level > 0 {
+                square(&mut power, &mut triangle);
+            }
+            power.par_iter_mut().enumerate().for_each(|(index, panel)| balance(panel, index * TILE, &roots));
+            for (filter, matrix) in demand.filters.iter().zip(&mut filters) {
+                add_rows_scaled(matrix, &power, filter.weight_of(2f64.powi(level)), &scales);
+            }
+        }
+        for (filter, matrix) in demand.filters.iter().zip(&mut filters) {
+            for (point, &scale) in scales.iter().enumerate() {
+                matrix[point / TILE].row_mut(point)[point % TILE] +=
+                    T::from_f64(filter.weight_of(0.0)) * scale;
+            }
+        }
+        Self { roots, filters }
+    }
+
+    pub fn apply(&self, signals: &Block<T>, filters: std::ops::Range<usize>) -> Vec<Filtered<'_, T>> {
+        let scaled = Arc::new(signals.scale_rows(&self.roots));
+        self.filters[filters].iter().map(|matrix| Filtered::new(None, matrix, Arc::clone(&scaled))).collect()
+    }
+}
+
+/// Squares a symmetric matrix, by way of its lower triangle of tiles.
+fn square<T: Real>(matrix: &mut Panels<T>, triangle: &mut Panels<T>) {
+    triangle.par_iter_mut().zip(&*matrix).enumerate().for_each(|(index, (product, factor))| {
+        product.tiles_mut().skip(index).for_each(|(rows, tile)| {
+            tile.fill(T::ZERO);
+            add_combination(tile, rows, matrix, factor);
+        });
+    });
+    matrix.par_iter_mut().enumerate().for_each(|(index, panel)| {
+        let (points, width) = (panel.points(), panel.width());
+        let (above, below) = panel.values_mut().split_at_mut(index * TILE * width);
+        below.copy_from_slice(triangle[index].rows(index * TILE..points));
+        for (tile, mirror) in above.chunks_exact_mut(TILE * width).zip(&*triangle) {
+            let mirror = mirror.rows(tile_rows(index, points)).as_chunks::<TILE>().0;
+            for (row, values) in tile.chunks_exact_mut(width).enumerate() {
+                values.iter_mut().zip(mirror).for_each(|(value, column)| *value = column[row]);
+            }
+        }
+    });
+}
+
+/// Sets the diagonal so that the matrix keeps `roots` as they are, and flushes entries whose products would stall.
+fn balance<T: Real>(panel: &mut Block<T>, first: usize, roots: &[T]) {
+    let (width, negligible) = (panel.width(), T::from_f64(T::ROUNDING.powi(2) / 100.0));
+    (0..panel.columns()).for_each(|column| panel.row_mut(first + column)[column] = T::ZERO);
+    let mut sums = [0.0; TILE];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, root) in panel.values_mut().chunks_exact_mut(width).zip(roots) {
+                for (group, sums) in row.as_chunks_mut::<8>().0.iter_mut().zip(sums.as_chunks_mut::<8>().0) {
+                    *group = group.map(|value| if value < negligible { T::ZERO } else { value });
+                    *sums = std::array::from_fn(|lane| sums[lane] + root.to_f64() * group[lane].to_f64());
+                }
+            }
+        },
+    );
+    for (column, sum) in sums[..panel.columns()].iter().enumerate() {
+        panel.row_mut(first + column)[column] = T::from_f64(1.0 - sum / roots[first + column].to_f64());
+    }
+}
+
+fn add_rows_scaled<T: Real>(total: &mut Panels<T>, term: &Panels<T>, weight: f64, scales: &[T]) {
+    if weight == 0.0 {
+        return;
+    }
+    total.par_iter_mut().zip(term).for_each(|(total, term)| {
+        let rows =
+            total.values_mut().chunks_exact_mut(term.width()).zip(term.values().chunks_exact(term.width()));
+        vectorised(
+            #[inline(always)]
+            || {
+                for ((total, term), &scale) in rows.zip(scales) {
+                    let factor = T::from_f64(weight) * scale;
+                    update_row(total, term, term, |total, term, _| total + factor * term);
+                }
+            },
+        );
+    });
+}
