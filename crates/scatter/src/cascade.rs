@@ -1,8 +1,10 @@
 //! The cascade: wavelet, nonlinearity, and again.
 //!
 //! Paths that end at the same scale go on through the same wavelets, so they are stacked into wide blocks and
-//! filtered together. A wavelet's output is expanded a tile at a time, and its nonlinearity and moments are taken
+//! filtered together; if they are few, paths that end at coarser scales join them. A wavelet's output is expanded a tile at a time, and its nonlinearity and moments are taken
 //! while the tile is in cache. Only the paths that go on are ever stored.
+
+use std::ops::Range;
 
 use mscat_diffusion::{Bank, Block, Filtered, Real, TILE};
 use rayon::prelude::*;
@@ -15,6 +17,8 @@ use crate::simd::{PowerSums, vectorised};
 
 /// Blocks smaller than this many bytes are filtered side by side as well as tile by tile.
 const SMALL_BLOCK: usize = 4 << 20;
+/// A narrower block than this leaves much of a product's speed unused.
+const FULL_WIDTH: usize = 32;
 
 /// What a column holds: `U[path]` of a signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +31,7 @@ pub(crate) struct Tag {
 pub(crate) struct Layer<T> {
     pub tags: Vec<Tag>,
     pub sums: PowerSums,
-    /// The leading columns that go on, or all of them if the cascade keeps its values.
+    /// The columns up to the last that goes on, or all of them if the cascade keeps its values.
     pub values: Block<T>,
 }
 
@@ -51,7 +55,7 @@ impl<T: Real> Cascade<'_, T> {
         let mut deliver = |waiting: &mut Vec<Vec<Layer<T>>>, first: usize, layers: Vec<Layer<T>>| {
             for (scale, layer) in (first..).zip(layers) {
                 visit(&layer);
-                if self.tree.has_children(layer.tags[0].path) {
+                if layer.tags.iter().any(|tag| self.tree.has_children(tag.path)) {
                     waiting[scale].push(layer);
                 }
             }
@@ -59,9 +63,9 @@ impl<T: Real> Cascade<'_, T> {
         deliver(&mut waiting, 0, self.extend(&signals.centred, &signals.tags(0), 0, signals, keep_values));
 
         for first in 1..self.tree.wavelets {
-            let parents = std::mem::take(&mut waiting[first - 1]);
+            let parents = self.take_parents(&mut waiting[first - 1..]);
             let mut columns: Vec<Column> = self.columns_going_on(&parents).collect();
-            columns.sort_unstable_by_key(|column| column.tag);
+            columns.sort_unstable_by_key(|column| (self.tree.next_scale(column.tag.path), column.tag));
             let width = even_width::<T>(columns.len(), self.bank.batch());
             let side_by_side = if width * self.weights.len() * size_of::<T>() < SMALL_BLOCK { 8 } else { 1 };
             for batches in columns.chunks(width * side_by_side).take_while(|_| !self.meter.is_stopped()) {
@@ -77,6 +81,33 @@ impl<T: Real> Cascade<'_, T> {
         }
     }
 
+    /// Some filters' outputs for the tagged columns, each within its signal's tolerance. The meter counts them.
+    pub fn filter(
+        &self,
+        columns: &Block<T>,
+        tags: &[Tag],
+        filters: Range<usize>,
+        signals: &Signals<T>,
+    ) -> Vec<Filtered<'_, T>> {
+        let tolerances: Vec<f64> = tags.iter().map(|tag| signals.tolerances[tag.signal]).collect();
+        let outputs = self.bank.apply(columns, filters, &tolerances);
+        self.meter.advance(tags.len());
+        outputs
+    }
+
+    /// The layers that wait at the first scale, and those at the next few for as long as all fit one block.
+    fn take_parents(&self, waiting: &mut [Vec<Layer<T>>]) -> Vec<Layer<T>> {
+        let (mut parents, room) = (std::mem::take(&mut waiting[0]), FULL_WIDTH.min(self.bank.batch()));
+        for later in &mut waiting[1..] {
+            let columns = self.columns_going_on(&parents).count();
+            if columns == 0 || columns + self.columns_going_on(later).count() > room {
+                break;
+            }
+            parents.append(later);
+        }
+        parents
+    }
+
     fn columns_going_on(&self, layers: &[Layer<T>]) -> impl Iterator<Item = Column> {
         let columns = layers.iter().enumerate().flat_map(|(layer, Layer { tags, .. })| {
             tags.iter().enumerate().map(move |(index, &tag)| Column { tag, layer, index })
@@ -84,7 +115,7 @@ impl<T: Real> Cascade<'_, T> {
         columns.filter(|column| self.tree.has_children(column.tag.path))
     }
 
-    /// One layer for each scale from `first` on. The tags are sorted, so that shorter paths come first.
+    /// One layer for each scale from `first` on. The tags are sorted by the scale that they start at.
     fn extend(
         &self,
         parents: &Block<T>,
@@ -93,14 +124,16 @@ impl<T: Real> Cascade<'_, T> {
         signals: &Signals<T>,
         keep: bool,
     ) -> Vec<Layer<T>> {
-        let tolerances: Vec<f64> = tags.iter().map(|tag| signals.tolerances[tag.signal]).collect();
         let units: Vec<f64> = tags.iter().map(|tag| signals.units[tag.signal]).collect();
-        let outputs = self.bank.apply(parents, first..self.tree.wavelets, &tolerances);
-        self.meter.advance(tags.len());
+        let outputs = self.filter(parents, tags, first..self.tree.wavelets, signals);
         let layer = |(scale, output): (usize, Filtered<'_, T>)| {
+            let started = tags.iter().take_while(|tag| self.tree.next_scale(tag.path) <= scale);
             let tags: Vec<Tag> =
-                tags.iter().map(|tag| Tag { path: self.tree.child(tag.path, scale), ..*tag }).collect();
-            let kept = tags.iter().take_while(|tag| keep || self.tree.has_children(tag.path)).count();
+                started.map(|tag| Tag { path: self.tree.child(tag.path, scale), ..*tag }).collect();
+            let kept = tags
+                .iter()
+                .rposition(|tag| keep || self.tree.has_children(tag.path))
+                .map_or(0, |last| last + 1);
             let (sums, values) = self.activate(&output, &units, kept);
             Layer { tags, sums, values }
         };

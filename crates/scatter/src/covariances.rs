@@ -1,10 +1,15 @@
 //! Covariances between paths, which record where the structures of different scales lie relative to each other.
 
-use mscat_diffusion::Diffusion;
+use mscat_diffusion::{Block, Diffusion, Filtered, Real, TILE};
 use ndarray::parallel::prelude::*;
-use ndarray::{Array2, Array4, ArrayView2, Axis, s};
+use ndarray::{Array2, Array3, Array4, ArrayView2, Axis, s};
 
-use crate::outputs::require_size;
+use crate::cascade::{Cascade, Tag};
+use crate::outputs::{join, require_size};
+use crate::paths::Tree;
+use crate::precision::{self, Job};
+use crate::signals::Signals;
+use crate::simd::{dot, vectorised};
 use crate::{Error, Scattering};
 
 /// The paths filtered at once: enough to fill the vectors, and few enough to stay in cache on a small cloud.
@@ -56,53 +61,106 @@ impl Scattering {
             1.0,
             self.wavelet_count() as f64 + 2.0,
         )?;
-        let parents = Self { order: self.order - 1, ..self.clone() };
+        let parents = Self { order: self.order - 1, moments: 2, ..self.clone() };
         let (paths, wavelets) = (parents.paths().len(), self.wavelet_count());
         require_size(signals.ncols().saturating_mul(wavelets * paths * paths))?;
-        // The moments of order 0 check the signals, and their squares bound every covariance.
-        let resolutions =
-            Self { order: 0, moments: 2, ..self.clone() }.moments(diffusion, signals)?.resolutions;
-        let masses = diffusion.masses().map_or_else(|| vec![1.0; signals.nrows()], <[f64]>::to_vec);
-        let total: f64 = masses.iter().sum();
-
-        let mut values = Array4::zeros((signals.ncols(), wavelets, paths, paths));
-        let batch = COLUMNS.div_ceil(paths);
-        let batches = values.axis_chunks_iter_mut(Axis(0), batch).into_par_iter();
-        batches.zip(signals.axis_chunks_iter(Axis(1), batch)).try_for_each(|(mut values, signals)| {
-            let embedding = parents.embedding(diffusion, signals)?;
-            let columns = embedding.to_shape((signals.nrows(), signals.ncols() * paths)).expect("same size");
-            let filtered = self.wavelet_transform(diffusion, columns.view())?;
-            // The low-pass filter comes last, and is summed with the rest but not kept.
-            let filters = wavelets + 1;
-            let mut sums = Array4::zeros((signals.ncols(), paths, paths, filters));
-            for (point, mass) in filtered.outer_iter().zip(&masses) {
-                let outputs = point.to_slice().expect("standard layout").chunks_exact(paths * filters);
-                let matrices =
-                    sums.as_slice_mut().expect("standard layout").chunks_exact_mut(paths * paths * filters);
-                matrices
-                    .zip(outputs)
-                    .for_each(|(sums, outputs)| add_products(sums, outputs, filters, mass / total));
-            }
-            for ((signal, wavelet, a, b), value) in values.indexed_iter_mut() {
-                *value = sums[(signal, a.max(b), a.min(b), wavelet)];
-            }
-            Ok::<(), Error>(())
-        })?;
-        Ok(Covariances { values, resolutions })
+        let (values, resolutions): (_, Vec<Vec<f64>>) =
+            precision::run(&TakeCovariances, &parents, diffusion, signals)?.into_iter().unzip();
+        Ok(Covariances { values: join(values, Axis(0)), resolutions: resolutions.concat() })
     }
 }
 
-/// Adds one point's products to a lower triangle. Both tables have the filters innermost.
-fn add_products(sums: &mut [f64], outputs: &[f64], filters: usize, weight: f64) {
-    let rows = sums.chunks_exact_mut(outputs.len()).zip(outputs.chunks_exact(filters));
-    for (path, (row, first)) in rows.enumerate() {
-        for (cell, second) in row.chunks_exact_mut(filters).zip(outputs.chunks_exact(filters)).take(path + 1)
-        {
-            for (sum, (first, second)) in cell.iter_mut().zip(first.iter().zip(second)) {
-                *sum += weight * first * second;
-            }
-        }
+/// Runs on a cascade of one order less.
+struct TakeCovariances;
+
+impl Job for TakeCovariances {
+    type Output = (Array4<f64>, Vec<f64>);
+
+    fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Self::Output {
+        let (paths, wavelets, count) = (cascade.tree.len(), cascade.tree.wavelets, signals.units.len());
+        let group = (COLUMNS / paths).max(1);
+        let mut values = Array4::zeros((count, wavelets, paths, paths));
+        let groups = values.axis_chunks_iter_mut(Axis(0), group).into_par_iter();
+        groups.zip(propagate(cascade, signals, group)).enumerate().for_each(
+            |(index, (mut values, columns))| {
+                let tag =
+                    |column: usize| Tag { signal: index * group + column / paths, path: column % paths };
+                let tags: Vec<Tag> = (0..columns.columns()).map(tag).collect();
+                let outputs = cascade.filter(&columns, &tags, 0..wavelets, signals);
+                let units = &signals.units[index * group..][..columns.columns() / paths];
+                values.axis_iter_mut(Axis(1)).into_par_iter().zip(outputs).for_each(
+                    |(mut values, output)| {
+                        values.assign(&mean_products(&output, cascade.weights, units, paths));
+                    },
+                );
+            },
+        );
+        (values, signals.resolutions())
     }
+
+    fn columns(&self, tree: &Tree) -> Vec<usize> {
+        let mut columns = tree.parents_by_next_scale();
+        columns[0] += tree.len();
+        columns
+    }
+}
+
+/// `U[path] f` for every path: one block for each `group` signals, with a signal's paths side by side.
+fn propagate<T: Real>(cascade: &Cascade<'_, T>, signals: &Signals<T>, group: usize) -> Vec<Block<T>> {
+    let (points, paths) = (cascade.weights.len(), cascade.tree.len());
+    let mut blocks: Vec<Block<T>> =
+        signals.units.chunks(group).map(|units| Block::zeros(points, units.len() * paths)).collect();
+    let mut store = |values: &Block<T>, tags: &[Tag]| {
+        blocks.par_iter_mut().enumerate().for_each(|(index, block)| {
+            let own = tags.iter().enumerate().filter(|(_, tag)| tag.signal / group == index);
+            let moves: Vec<_> =
+                own.map(|(from, tag)| (from, tag.signal % group * paths + tag.path)).collect();
+            let width = block.width();
+            for (point, row) in block.values_mut().chunks_exact_mut(width).enumerate() {
+                moves.iter().for_each(|&(from, to)| row[to] = values.row(point)[from]);
+            }
+        });
+    };
+    store(&signals.centred, &signals.tags(0));
+    cascade.run(signals, true, |layer| store(&layer.values, &layer.tags));
+    blocks
+}
+
+/// The weighted mean of the product of each two paths of each signal, given the signals' units.
+fn mean_products<T: Real>(
+    output: &Filtered<'_, T>,
+    weights: &[f64],
+    units: &[f64],
+    paths: usize,
+) -> Array3<f64> {
+    let mut scratch = Block::zeros(TILE, units.len() * paths);
+    let (width, mut columns) = (scratch.width(), vec![[0.0; TILE]; scratch.columns()]);
+    let mut sums = Array3::<f64>::zeros((units.len(), paths, paths));
+    for (top, weights) in (0..).step_by(TILE).zip(weights.chunks(TILE)) {
+        let tile = &mut scratch.values_mut()[..weights.len() * width];
+        output.write(top..top + weights.len(), tile);
+        columns.iter_mut().for_each(|column| column[weights.len()..].fill(0.0));
+        for (point, (row, root)) in
+            tile.chunks_exact(width).zip(weights.iter().map(|weight| weight.sqrt())).enumerate()
+        {
+            columns.iter_mut().zip(row).for_each(|(column, value)| column[point] = root * value.to_f64());
+        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (signal, own) in columns.chunks_exact(paths).enumerate() {
+                    for a in 0..paths {
+                        for b in 0..=a {
+                            sums[(signal, a, b)] += dot(&own[a], &own[b]);
+                        }
+                    }
+                }
+            },
+        );
+    }
+    Array3::from_shape_fn(sums.dim(), |(signal, a, b)| {
+        sums[(signal, a.max(b), a.min(b))] * units[signal].powi(2)
+    })
 }
 
 #[cfg(test)]

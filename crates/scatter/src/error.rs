@@ -15,6 +15,10 @@ pub enum Error {
         "the result would hold {values} values, but the limit is {limit}; use fewer signals or a lower order"
     )]
     TooLarge { values: usize, limit: usize },
+    #[error(
+        "one signal's paths would take {values} values on these points, but the limit is {limit}; use a lower order"
+    )]
+    TooDeep { values: usize, limit: usize },
     #[error("the signals have {rows} rows, but there are {points} points")]
     WrongLength { rows: usize, points: usize },
     #[error("the work was cancelled")]

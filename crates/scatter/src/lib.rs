@@ -21,6 +21,7 @@
 mod cascade;
 mod covariances;
 mod error;
+mod names;
 mod nonlinearity;
 mod outputs;
 mod paths;

@@ -2,15 +2,16 @@
 
 use mscat_diffusion::{Block, Diffusion, Real};
 use ndarray::parallel::prelude::*;
-use ndarray::{Array3, ArrayView2, Axis, s};
+use ndarray::{Array, Array3, ArrayView2, Axis, Dimension, s};
 
 use crate::cascade::{Cascade, Tag};
+use crate::paths::Tree;
 use crate::precision::{self, Job};
 use crate::signals::Signals;
 use crate::{Error, Scattering};
 
 /// 8 GiB of doubles.
-const MOST_VALUES: usize = 1 << 30;
+pub(crate) const MOST_VALUES: usize = 1 << 30;
 
 /// The scattering moments of some signals.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,14 +74,19 @@ impl Scattering {
         Ok(join(precision::run(&Transform, &settings, diffusion, signals)?, Axis(1)))
     }
 
+    /// Checks the settings, and that an embedding of this size is within the limit, which needs no diffusion.
+    pub fn validate_embedding(&self, points: usize, signals: usize) -> Result<(), Error> {
+        self.validate()?;
+        require_size(points.saturating_mul(signals).saturating_mul(self.paths().len()))
+    }
+
     fn embed(
         &self,
         diffusion: &impl Diffusion,
         signals: ArrayView2<f64>,
         smooth: bool,
     ) -> Result<Array3<f64>, Error> {
-        self.validate()?;
-        require_size(signals.len().saturating_mul(self.paths().len()))?;
+        self.validate_embedding(signals.nrows(), signals.ncols())?;
         let mut embedding = join(precision::run(&Embed { smooth }, self, diffusion, signals)?, Axis(1));
         if !smooth {
             embedding.slice_mut(s![.., .., 0]).assign(&signals);
@@ -94,13 +100,13 @@ pub(crate) fn require_size(values: usize) -> Result<(), Error> {
 }
 
 /// The batches side by side, in standard layout.
-fn join(mut batches: Vec<Array3<f64>>, axis: Axis) -> Array3<f64> {
+pub(crate) fn join<D: Dimension>(mut batches: Vec<Array<f64, D>>, axis: Axis) -> Array<f64, D> {
     if batches.len() == 1 {
         return batches.remove(0);
     }
     let mut shape = batches[0].raw_dim();
     shape[axis.index()] = batches.iter().map(|batch| batch.len_of(axis)).sum();
-    let (mut whole, mut start) = (Array3::zeros(shape), 0);
+    let (mut whole, mut start) = (Array::zeros(shape), 0);
     for batch in batches {
         whole.slice_axis_mut(axis, (start..start + batch.len_of(axis)).into()).assign(&batch);
         start += batch.len_of(axis);
@@ -128,7 +134,7 @@ impl Job for TakeMoments {
                 }
             }
         });
-        (values, signals.bounds.iter().zip(&signals.units).map(|(bound, unit)| bound * unit).collect())
+        (values, signals.resolutions())
     }
 }
 
@@ -142,9 +148,8 @@ impl Job for Embed {
     fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Array3<f64> {
         let mut table = PointTable::new(cascade, signals, cascade.tree.len());
         let low_pass = |values: &Block<T>, tags: &[Tag]| {
-            let tolerances: Vec<f64> = tags.iter().map(|tag| signals.tolerances[tag.signal]).collect();
             let last = cascade.tree.wavelets;
-            cascade.bank.apply(values, last..last + 1, &tolerances)[0].to_block()
+            cascade.filter(values, tags, last..last + 1, signals)[0].to_block()
         };
         if self.smooth {
             let tags = signals.tags(0);
@@ -155,6 +160,10 @@ impl Job for Embed {
             false => table.write(&layer.values, &layer.tags, false),
         });
         table.values
+    }
+
+    fn columns(&self, tree: &Tree) -> Vec<usize> {
+        tree.parents_by_next_scale().into_iter().chain(self.smooth.then_some(tree.len())).collect()
     }
 }
 
@@ -167,7 +176,7 @@ impl Job for Transform {
         let low_pass = cascade.tree.wavelets;
         let mut table = PointTable::new(cascade, signals, low_pass + 1);
         for (filter, output) in
-            cascade.bank.apply(&signals.centred, 0..low_pass + 1, &signals.tolerances).iter().enumerate()
+            cascade.filter(&signals.centred, &signals.tags(0), 0..low_pass + 1, signals).iter().enumerate()
         {
             table.write(&output.to_block(), &signals.tags(filter), filter == low_pass);
         }

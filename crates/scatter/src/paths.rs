@@ -75,6 +75,11 @@ impl Tree {
         self.first_child[path].is_some()
     }
 
+    /// The finest scale that can extend a path.
+    pub fn next_scale(&self, path: usize) -> usize {
+        self.paths[path].next_scale()
+    }
+
     pub fn child(&self, path: usize, scale: usize) -> usize {
         self.first_child[path].expect("only parents are extended") + scale - self.paths[path].next_scale()
     }

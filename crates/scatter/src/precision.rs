@@ -7,6 +7,7 @@ use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use crate::cascade::{Cascade, even_width};
+use crate::outputs::MOST_VALUES;
 use crate::paths::Tree;
 use crate::progress::Meter;
 use crate::signals::{Signals, filter_share};
@@ -24,6 +25,11 @@ pub(crate) trait Job: Sync {
     type Output: Send;
 
     fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Self::Output;
+
+    /// For each filter, how many columns a signal sends through it and all that follow.
+    fn columns(&self, tree: &Tree) -> Vec<usize> {
+        tree.parents_by_next_scale()
+    }
 }
 
 /// A batch's result, or the tolerance that single precision could not keep for it.
@@ -79,9 +85,13 @@ fn attempt<T: Real, J: Job>(
 ) -> Result<Vec<Outcome<J::Output>>, Error> {
     let (points, filters) = (diffusion.points(), settings.filters());
     let tree = Tree::new(settings.wavelet_count(), settings.order);
-    let parents = tree.parents_by_next_scale();
+    let columns = job.columns(&tree);
     let count: usize = ranges.iter().map(Range::len).sum();
-    let signals = parents.iter().map(|parents| count * parents).collect();
+    let stored = (columns.iter().sum::<usize>() + filters.len()) * points;
+    if stored > MOST_VALUES {
+        return Err(Error::TooDeep { values: stored, limit: MOST_VALUES });
+    }
+    let signals = columns.iter().map(|columns| count * columns).collect();
     let demand = Demand { filters: &filters, signals, accuracy: bound / 4.0 };
     let watcher = |done, total| diffusion.progress(done, total);
     let meter = Meter::start(&watcher, demand.signals.iter().sum());
@@ -89,26 +99,24 @@ fn attempt<T: Real, J: Job>(
     let weights = weights(diffusion, bank.order());
     let share = filter_share(&bank, &weights, settings.moments);
 
-    let signal_bytes = (parents.iter().sum::<usize>() + filters.len()) * points * size_of::<T>();
+    let signal_bytes = stored * size_of::<T>();
     let most = (BATCH_BYTES / signal_bytes).clamp(1, bank.batch());
     let batches = cut::<T>(ranges, most);
     let load = |batch: &Range<usize>, bank: &Bank<'_, T>| {
         Signals::new(values.slice(s![.., batch.clone()]), batch.start, &weights, share, bank, settings)
     };
-    let is_too_coarse = |noise: f64, needed: f64| {
+    let most_noise = |needed: f64| {
         let can_improve = T::ROUNDING > f64::ROUNDING || needed < bound;
-        can_improve && noise > ROUNDING_SHARE * needed
+        if can_improve { ROUNDING_SHARE * needed } else { f64::INFINITY }
     };
 
     // The first batch shows what accuracy to prepare for, and whether this precision has any chance.
     let first = load(&batches[0], &bank)?;
-    if is_too_coarse(bank.least_noise(), first.finest_bound) {
+    if bank.least_noise() > most_noise(first.finest_bound) {
         return Ok(ranges.iter().map(|range| (range.clone(), Err(first.finest_bound))).collect());
     }
-    bank.deflate(&Demand {
-        accuracy: first.tolerances.iter().copied().fold(settings.tolerance, f64::min),
-        ..demand
-    })?;
+    let accuracy = first.tolerances.iter().copied().fold(settings.tolerance, f64::min);
+    bank.deflate_within(&Demand { accuracy, ..demand }, most_noise(first.finest_bound))?;
 
     let cascade = Cascade { bank: &bank, settings, tree: &tree, weights: &weights, meter: &meter };
     let run = |(batch, loaded): (Range<usize>, Option<Signals<T>>)| {
@@ -118,7 +126,7 @@ fn attempt<T: Real, J: Job>(
         let signals = loaded.map_or_else(|| load(&batch, &bank), Ok)?;
         let needed = signals.finest_bound;
         let outcome =
-            if is_too_coarse(bank.noise(), needed) { Err(needed) } else { Ok(job.run(&cascade, &signals)) };
+            if bank.noise() > most_noise(needed) { Err(needed) } else { Ok(job.run(&cascade, &signals)) };
         if meter.is_stopped() { Err(Error::Cancelled) } else { Ok((batch, outcome)) }
     };
     let mut first = Some(first);

@@ -75,25 +75,6 @@ impl Scattering {
         paths::all(self.wavelet_count(), self.order)
     }
 
-    /// A name for each moment, such as `CD4|j=0.3|q=2`, by signal, then path, then power.
-    pub fn feature_names(&self, signals: &[impl AsRef<str>]) -> Vec<String> {
-        let powers: Vec<String> = (1..=self.moments).map(|q| format!("|q={q}")).collect();
-        let paths = self.embedding_names(signals);
-        paths
-            .iter()
-            .flat_map(|path| powers.iter().map(move |power| [path.as_str(), power].concat()))
-            .collect()
-    }
-
-    /// A name for each column of an embedding, such as `CD4|j=0.3`, by signal, then path.
-    pub fn embedding_names(&self, signals: &[impl AsRef<str>]) -> Vec<String> {
-        let paths: Vec<String> = self.paths().iter().map(|path| format!("|j={path}")).collect();
-        signals
-            .iter()
-            .flat_map(|signal| paths.iter().map(move |path| [signal.as_ref(), path].concat()))
-            .collect()
-    }
-
     pub(crate) fn wavelet_count(&self) -> usize {
         self.scales * self.per_octave + 1
     }

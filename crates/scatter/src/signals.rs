@@ -30,7 +30,7 @@ pub(crate) struct Signals<T> {
     /// Each signal's standard deviation, as a rule.
     pub units: Vec<f64>,
     /// The accuracy contract's bound for each signal, in its unit.
-    pub bounds: Vec<f64>,
+    bounds: Vec<f64>,
     /// The least rounding error that would break one of those, as a share of the signal's norm.
     pub finest_bound: f64,
     /// What one filter may err by, in the signal's unit.
@@ -104,6 +104,11 @@ impl<T: Real> Signals<T> {
         let rounding = (0..count).map(|signal| needed(signal) / spikiness(signal).max(1.0));
         let finest_bound = rounding.fold(settings.tolerance, f64::min);
         Ok(Self { centred, means, units, bounds, finest_bound, tolerances, sums })
+    }
+
+    /// The accuracy contract's bound for each signal, as it was given.
+    pub fn resolutions(&self) -> Vec<f64> {
+        self.bounds.iter().zip(&self.units).map(|(bound, unit)| bound * unit).collect()
     }
 
     /// One tag a signal, all with the same path.

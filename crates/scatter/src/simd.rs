@@ -1,6 +1,6 @@
 //! The crate's vector code, dispatched at run time.
 
-use mscat_diffusion::Real;
+use mscat_diffusion::{Real, TILE};
 use pulp::Arch;
 
 /// Columns summed together: one cache line of doubles.
@@ -12,6 +12,15 @@ const POWERS: usize = 4;
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     Arch::new().dispatch(work)
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f64; TILE], b: &[f64; TILE]) -> f64 {
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum()
 }
 
 /// Sums of `weight * |value|^q` down each column, in double precision, where high powers do not overflow.

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use mscat::formats::write_ply;
-use mscat::scatter::Scattering;
 use mscat_report::surface::colours;
 use ndarray::s;
 
@@ -53,7 +52,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
     let (names, signals) = file.signals(&transform, options.signal_file())?;
     let scattering = &transform.scattering;
-    let header = if signed { filter_names(scattering, &names) } else { scattering.embedding_names(&names) };
+    let header = if signed { scattering.wavelet_names(&names) } else { scattering.embedding_names(&names) };
     let each = header.len() / names.len().max(1);
     let columns = match &column {
         Some(name) => find(&header, name).map(|at| at..at + 1)?,
@@ -62,6 +61,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     // Signals are transformed independently, so only those that will be written are needed.
     let needed = columns.start / each..columns.end.div_ceil(each);
+    if !signed {
+        scattering.validate_embedding(signals.nrows(), needed.len())?;
+    }
     let (manifold, signals) = (file.prepare(&transform)?, signals.slice(s![.., needed.clone()]));
     let values = scattering_with_bar(&manifold, |manifold| match (signed, low_pass) {
         (true, _) => scattering.wavelet_transform(manifold, signals),
@@ -78,16 +80,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
         note(format_args!("coloured by '{}'; --column picks another", header[columns.start]));
     }
     destination.write(|output| write_ply(output, cloud.points, cloud.triangles, &colours(values.column(0))))
-}
-
-/// A name for each column of the wavelet transform.
-fn filter_names(scattering: &Scattering, signals: &[String]) -> Vec<String> {
-    let first_order = Scattering { order: 1, ..scattering.clone() };
-    let names = |signal| {
-        let wavelets = first_order.embedding_names(&[signal]).into_iter().skip(1);
-        wavelets.chain([format!("{signal}|low-pass")])
-    };
-    signals.iter().flat_map(names).collect()
 }
 
 fn find(header: &[String], name: &str) -> Result<usize> {

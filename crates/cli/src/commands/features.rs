@@ -3,12 +3,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use mscat::cohort::Cohort;
 use mscat::formats::{CsvWriter, write_npy};
-use mscat::scatter::Scattering;
+use mscat::scatter;
 use ndarray::Array2;
 
 use crate::options::{
     CloudFile, CohortOptions, Destination, SampleOptions, open_study, progress_bar, scattering_with_bar,
-    with_spinner,
 };
 
 #[derive(clap::Args)]
@@ -48,32 +47,14 @@ fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &Coh
     let file = CloudFile::read_with(path, preparation)?;
     let (names, signals) = file.signals(&transform, options.signal_file())?;
     let (manifold, scattering) = (file.prepare(&transform)?, &transform.scattering);
-    let values = match covariances {
-        // Its many small cascades each count from zero, so they give no estimate.
-        true => with_spinner("scattering", || scattering.covariances(&manifold, signals.view()))
-            .map(|found| found.correlations().into_iter().collect()),
-        false => scattering_with_bar(&manifold, |manifold| scattering.moments(manifold, signals.view()))
-            .map(|found| found.values.into_iter().collect()),
-    };
+    let values: Result<_, scatter::Error> = scattering_with_bar(&manifold, |manifold| match covariances {
+        true => Ok(scattering.covariances(manifold, signals.view())?.correlations().into_iter().collect()),
+        false => Ok(scattering.moments(manifold, signals.view())?.values.into_raw_vec_and_offset().0),
+    });
     let values = values.with_context(|| options.signal_file().unwrap_or(path).display().to_string())?;
     let header =
-        || if covariances { correlation_names(scattering, &names) } else { scattering.feature_names(&names) };
+        || if covariances { scattering.correlation_names(&names) } else { scattering.feature_names(&names) };
     write(destination, header, vec![(path.to_string_lossy().into_owned(), values)])
-}
-
-fn correlation_names(scattering: &Scattering, signals: &[String]) -> Vec<String> {
-    let (parents, mut names) = (Scattering { order: scattering.order - 1, ..scattering.clone() }, Vec::new());
-    let wavelets = scattering.paths().iter().filter(|path| path.order() == 1).count();
-    for signal in signals {
-        let paths = parents.embedding_names(&[signal]);
-        for wavelet in 0..wavelets {
-            for (row, path) in paths.iter().enumerate() {
-                names.extend(paths[..row].iter().map(|other| format!("corr({path};{other})|j={wavelet}")));
-                names.push(format!("log-sd({path})|j={wavelet}"));
-            }
-        }
-    }
-    names
 }
 
 fn of_cohort(sheet: &Path, output: Option<&Path>, options: &CohortOptions) -> Result<()> {

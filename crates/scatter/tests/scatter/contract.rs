@@ -1,7 +1,7 @@
 //! The accuracy contract.
 
 use faer::Mat;
-use mscat_diffusion::{Diffusion, Markov};
+use mscat_diffusion::Markov;
 use mscat_graph::{SparseGraph, Sparsity};
 use mscat_scatter::{Nonlinearity, Scattering, diracs};
 use ndarray::Array2;
@@ -9,22 +9,21 @@ use ndarray::Array2;
 use crate::formulas::{self, affinities, filters, walk, worst_error};
 use mscat_datasets::clouds::{Cloud, white_noise};
 
+/// Room for the kernel of these small clouds, but not for its whole powers, which a large cloud never has.
+const KERNEL_ALONE: usize = 3 << 20;
+
 fn third_order() -> Scattering {
     Scattering { order: 3, ..Scattering::default() }
 }
 
-fn check(
-    case: &str,
-    settings: &Scattering,
-    diffusion: &impl Diffusion,
-    filters: &[Mat<f64>],
-    signals: &Array2<f64>,
-) {
-    let ours = settings.moments(diffusion, signals.view()).unwrap().values;
+fn check(case: &str, settings: &Scattering, walk: &Markov, filters: &[Mat<f64>], signals: &Array2<f64>) {
     let truth = formulas::moments(settings, filters, signals.view());
-    let error = worst_error(&ours, &truth, &formulas::bounds(settings, filters, signals.view()));
-    println!("{case}: {error:.4}");
-    assert!(error <= 1.0, "{case} uses {error} of the contract");
+    for memory in [Markov::MEMORY, KERNEL_ALONE] {
+        let ours = settings.moments(&walk.clone().with_memory(memory), signals.view()).unwrap().values;
+        let error = worst_error(&ours, &truth, &formulas::bounds(settings, filters, signals.view()));
+        println!("{case}, in {memory} bytes: {error:.4}");
+        assert!(error <= 1.0, "{case} uses {error} of the contract in {memory} bytes");
+    }
 }
 
 #[test]
@@ -145,11 +144,26 @@ fn signals_of_any_number_size_and_smoothness_keep_the_contract() {
 }
 
 #[test]
+fn whole_powers_keep_the_contract_at_every_smoothness() {
+    let settings = Scattering { scales: 12, ..Scattering::default() };
+    for cloud in [Cloud::Circle, Cloud::SwissRoll, Cloud::FarClusters, Cloud::RarePopulations] {
+        let points = cloud.sample(350, 3, 4);
+        let (walk, filters) = (walk(&points), filters(&affinities(&points), settings.scales));
+        // The roughness steps through the level at which single precision is given up.
+        for roughness in (0..12).map(|step| 0.1 * 0.7f64.powi(step)) {
+            let signals =
+                &points / &points.std_axis(ndarray::Axis(0), 0.0) + white_noise(350, 3, 5) * roughness;
+            check(&format!("{cloud:?}, roughness {roughness:.4}"), &settings, &walk, &filters, &signals);
+        }
+    }
+}
+
+#[test]
 fn recomputed_tiles_give_the_same_bytes_as_stored_ones() {
     let points = Cloud::Cells.sample(500, 12, 5);
     let within = |memory| third_order().moments(&walk(&points).with_memory(memory), points.view()).unwrap();
-    assert_eq!(within(0), within(Markov::MEMORY));
-    assert_eq!(within(300_000), within(Markov::MEMORY));
+    assert_eq!(within(0), within(KERNEL_ALONE));
+    assert_eq!(within(300_000), within(KERNEL_ALONE));
 }
 
 #[test]

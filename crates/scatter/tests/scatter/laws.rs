@@ -81,7 +81,11 @@ fn wavelets_keep_the_frame_bound_of_the_lowest_eigenvalue() {
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    for points in [Cloud::Cells.sample(1200, 12, 5), Cloud::SwissRoll.sample(900, 3, 5)] {
+    for points in [
+        Cloud::Cells.sample(1200, 12, 5),
+        Cloud::SwissRoll.sample(900, 3, 5),
+        Cloud::Circle.sample(300, 3, 5),
+    ] {
         let on = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| Scattering::default().moments(&walk(&points), points.view()).unwrap())
@@ -122,7 +126,7 @@ fn roots_below_the_resolution_are_zero() {
 
 #[test]
 fn a_watcher_hears_of_all_the_work_and_can_stop_it() {
-    let (points, heard) = (white_noise(200, 5, 8), std::sync::Mutex::new(Vec::new()));
+    let (points, heard) = (white_noise(200, 32, 8), std::sync::Mutex::new(Vec::new()));
     let until = |limit: usize| {
         let watcher = |done, total| {
             heard.lock().unwrap().push((done, total));
@@ -133,8 +137,8 @@ fn a_watcher_hears_of_all_the_work_and_can_stop_it() {
     assert!(until(usize::MAX).is_ok());
     assert_eq!(
         std::mem::take(&mut *heard.lock().unwrap()),
-        (0..10).map(|step| (5 * step, 45)).collect::<Vec<_>>()
+        (0..10).map(|step| (32 * step, 288)).collect::<Vec<_>>()
     );
-    assert!(matches!(until(10), Err(Error::Cancelled)));
+    assert!(matches!(until(64), Err(Error::Cancelled)));
     assert_eq!(heard.lock().unwrap().len(), 3);
 }
