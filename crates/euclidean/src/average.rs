@@ -4,68 +4,80 @@
 
 use num_complex::Complex64;
 
-use crate::band::sample;
+use crate::axis::Kept;
 use crate::design::Design;
 use crate::morlet::Morlet;
 use crate::real::Real;
 use crate::simd::{LANES, filter_columns, filter_values, transpose};
+use crate::spectrum::Spectrum;
 
 /// The low-pass along one axis.
 struct Kernel<T> {
     taps: Vec<T>,
-    /// For each frame, the sample under the first tap.
-    starts: Vec<usize>,
+    /// The taps ahead of the central one.
+    radius: usize,
+    /// The samples in the window, and from one frame to the next.
+    length: usize,
+    step: usize,
 }
 
 impl<T: Real> Kernel<T> {
-    fn new(design: &Design, axis: usize, level: u32) -> Self {
-        let gain = if axis == 1 { design.lowpass.amplitude } else { 1.0 };
+    fn new(design: &Design, gain: f64, window: usize, level: u32) -> Self {
         let filter = Morlet::lowpass(design.lowpass.along, false).scaled(gain);
-        let axis = &design.axes[axis];
-        let spectrum = sample::<f64>(&filter, [1, axis.window], level, design);
-        let length = spectrum.len();
-        let mut circle: Vec<_> = spectrum.iter().map(|&gain| Complex64::from(gain / length as f64)).collect();
+        let spectrum = Spectrum::new::<f64>(&filter, [1, window], level, design.convention);
+        let length = spectrum.along.kept;
+        let mut circle = vec![Complex64::ZERO; length];
+        for (place, gain) in spectrum.gains().into_iter().enumerate() {
+            circle[spectrum.along.bin(place)].re = gain / length as f64;
+        }
         f64::complex_fft(length, true).process(&mut circle);
 
         let matters = |tap: &Complex64| tap.re.abs() > T::NEGLIGIBLE * circle[0].re;
         let radius = circle[..=length / 2].iter().rposition(matters).unwrap_or(0);
-        // Rounding a series' taps up to whole vectors spares a scalar tail.
-        let count = (2 * radius + 1).next_multiple_of(if design.is_planar() { 1 } else { 2 * LANES });
-        let tap = |at: usize| circle[(at + length - radius) % length];
-        let taps = (0..count.min(length)).map(tap).map(|tap| T::of(if matters(&tap) { tap.re } else { 0.0 }));
+        let circle = circle.iter().map(|tap| T::of(if matters(tap) { tap.re } else { 0.0 }));
+        let mut taps: Vec<_> =
+            circle.cycle().skip(length - radius).take(length.min(2 * radius + 1)).collect();
+        if !design.is_planar() {
+            taps.resize(taps.len().next_multiple_of(2 * LANES), T::zero());
+        }
+        Self { taps, radius, length, step: 1 << (design.level - level) }
+    }
 
-        let kept = axis.kept(axis.frames.clone(), design.level);
-        let start = |frame: usize| ((frame << (design.level - level)) + length - radius) % length;
-        Self { taps: taps.collect(), starts: (kept.first..kept.first + kept.count).map(start).collect() }
+    /// For each frame, the sample under the first tap.
+    fn starts(&self, frames: Kept) -> impl Iterator<Item = usize> + use<T> {
+        let Self { radius, length, step, .. } = *self;
+        let centres = (frames.first..frames.first + frames.count).map(move |frame| frame * step);
+        centres.map(move |centre| if centre < radius { centre + length - radius } else { centre - radius })
     }
 }
 
 /// From a window at one level to its frames.
 pub(crate) struct Average<T> {
-    shape: [usize; 2],
     vertical: Option<Kernel<T>>,
     horizontal: Kernel<T>,
 }
 
 impl<T: Real> Average<T> {
-    pub fn new(design: &Design, level: u32) -> Self {
-        let vertical = design.is_planar().then(|| Kernel::new(design, 0, level));
-        Self { shape: design.shape(level), vertical, horizontal: Kernel::new(design, 1, level) }
+    pub fn new(design: &Design, [rows, columns]: [usize; 2], level: u32) -> Self {
+        Self {
+            vertical: design.is_planar().then(|| Kernel::new(design, 1.0, rows, level)),
+            horizontal: Kernel::new(design, design.lowpass.amplitude, columns, level),
+        }
     }
 
-    /// Returns the frames, which lie in `out`. Every buffer holds a window and two spare vectors.
-    pub fn apply<'a>(&self, values: &[T], spare: &mut [T], out: &'a mut [T]) -> &'a [T] {
-        let Self { shape: [_, columns], horizontal, .. } = self;
-        let width = horizontal.starts.len();
+    /// Writes the frames to the start of `out`. Each buffer holds a window and two spare vectors, and `values` twice that.
+    pub fn apply(&self, values: &mut [T], [down, across]: [Kept; 2], spare: &mut [T], out: &mut [T]) {
+        let (horizontal, columns) = (&self.horizontal, self.horizontal.length);
         let Some(vertical) = &self.vertical else {
-            filter_values(&horizontal.taps, &horizontal.starts, &values[..*columns], out);
-            return &out[..width];
+            // With the window's start repeated after its end, no frame has to go round the circle.
+            let (repeated, end) = (horizontal.taps.len().min(columns), columns + horizontal.taps.len());
+            values.copy_within(..repeated, columns);
+            values[columns + repeated..end].fill(T::zero());
+            return filter_values(&horizontal.taps, horizontal.starts(across), &values[..end], out);
         };
-        let height = vertical.starts.len();
-        filter_columns(&vertical.taps, &vertical.starts, self.shape, values, spare);
-        transpose(spare, [height, *columns], out);
-        filter_columns(&horizontal.taps, &horizontal.starts, [*columns, height], out, spare);
-        transpose(spare, [width, height], out);
-        &out[..height * width]
+        filter_columns(&vertical.taps, vertical.starts(down), [vertical.length, columns], values, spare);
+        transpose(spare, [down.count, columns], out);
+        filter_columns(&horizontal.taps, horizontal.starts(across), [columns, down.count], out, spare);
+        transpose(spare, [across.count, down.count], out);
     }
 }

@@ -4,9 +4,6 @@ use std::ops::Range;
 
 use crate::settings::Border;
 
-/// The least window of a block, below which the cost of starting one would show.
-const SMALLEST_BLOCK: usize = 1 << 12;
-
 /// Positions count from the start of the padded input, which repeats after `period`.
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
@@ -30,6 +27,15 @@ pub(crate) struct Axis {
 pub(crate) struct Kept {
     pub first: usize,
     pub count: usize,
+    /// The length of the result, to which every block contributes.
+    pub whole: usize,
+}
+
+impl Kept {
+    /// How many of a block's values fall within the result, if the first goes to `start`.
+    pub fn within(&self, start: usize) -> usize {
+        self.count.min(self.whole.saturating_sub(start))
+    }
 }
 
 impl Axis {
@@ -69,10 +75,10 @@ impl Axis {
     }
 
     /// Cuts a long axis into blocks that overlap by `margin`, beyond which no filter reaches.
-    pub fn cut_into_blocks(&mut self, margin: usize, level: u32) {
+    pub fn cut_into_blocks(&mut self, margin: usize, least_window: usize, level: u32) {
         let stride = 1 << level;
         let margin = margin.next_multiple_of(stride);
-        let window = (8 * margin).next_power_of_two().max(SMALLEST_BLOCK);
+        let window = (8 * margin).next_power_of_two().max(least_window);
         if self.period > 2 * window {
             self.window = window;
             self.hop = window - 2 * margin - stride;
@@ -89,11 +95,12 @@ impl Axis {
     /// What each block contributes to `range`, of positions at `level`. The last may overshoot.
     pub fn kept(&self, range: Range<usize>, level: u32) -> Kept {
         let first = range.start.wrapping_add_signed(-(self.origin >> level));
-        Kept { first, count: if self.blocks == 1 { range.len() } else { self.hop >> level } }
+        let whole = range.len();
+        Kept { first, count: if self.blocks == 1 { whole } else { self.hop >> level }, whole }
     }
 
     /// The index in the input of each sample of a block's window.
-    pub fn sources(&self, block: usize) -> impl Iterator<Item = usize> {
+    pub fn sources(&self, block: usize) -> impl Iterator<Item = usize> + Clone {
         let cycle = match self.border {
             Border::Reflect => 2 * self.length - 2,
             Border::Periodic => self.length,

@@ -1,91 +1,63 @@
-//! A filter on its support alone, laid out so that filtering and downsampling are one pass.
+//! A filter laid out so that filtering and downsampling are one pass.
 
-use aligned_vec::AVec;
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 
-use crate::design::Design;
-use crate::morlet::Morlet;
-use crate::real::{Real, gaussian_reach};
-use crate::simd::{LANES, PAIRS, gather_products};
+use crate::real::Real;
+use crate::simd::{PAIRS, Term, add_products};
+use crate::spectrum::Spectrum;
 
 /// A spectrum has this many spare values at each end, for vectors that hang over it.
 pub(crate) const SLACK: usize = PAIRS;
 
-/// The filter's spectrum as it acts at `level` on a window of shape `window`, a column at a time.
-pub(crate) fn sample<T: Real>(filter: &Morlet, window: [usize; 2], level: u32, design: &Design) -> Vec<f64> {
-    let reach = gaussian_reach::<T>();
-    let shape = window.map(|length| (length >> level).max(1));
-    // Each frequency that the filter reaches along an axis, with the bin it is an alias of.
-    let bins = |axis: usize| -> Vec<(f64, usize)> {
-        let (full, kept) = (window[axis] as i64, shape[axis] as i64);
-        let extent = filter.extent(axis, reach);
-        let all = (extent.start() * full as f64).ceil() as i64..=(extent.end() * full as f64).floor() as i64;
-        all.filter(|k| !design.convention.truncates() || (k + kept / 2).rem_euclid(full) < kept)
-            .map(|k| (k as f64 / full as f64, k.rem_euclid(kept) as usize))
-            .collect()
-    };
-    let (rows, gain) = (bins(0), design.convention.gain(level));
-    let mut spectrum = vec![0.0; shape[0] * shape[1]];
-    for (x, column) in bins(1) {
-        for &(y, row) in &rows {
-            spectrum[column * shape[0] + row] += gain * filter.spectrum([y, x], reach);
-        }
-    }
-    spectrum
-}
-
-/// Roughly how many values a [`Band`] of this filter holds.
-pub(crate) fn size<T: Real>(filter: &Morlet, design: &Design, level: u32) -> usize {
-    let bins = |axis: usize| {
-        let extent = filter.extent(axis, gaussian_reach::<T>());
-        let reached = (extent.end() - extent.start()) * design.axes[axis].window as f64;
-        (reached as usize + 1).min(design.shape(level)[axis])
-    };
-    2 * bins(0) * bins(1)
-}
-
 /// Downsampling adds up aliases. So each vector of the result is a sum of a few terms, each a run of the
 /// input's spectrum times a vector of weights.
 pub(crate) struct Band<T> {
-    counts: Vec<u32>,
-    starts: Vec<u32>,
-    /// Each weight twice over, for a real and an imaginary part.
-    weights: AVec<T>,
+    terms: Vec<Term<T>>,
+    points: usize,
 }
 
 impl<T: Real> Band<T> {
-    /// The filter applied at level `from` and downsampled to level `to`, with the inverse FFT's factor.
-    pub fn new(filter: &Morlet, design: &Design, from: u32, to: u32) -> Self {
-        let spectrum = sample::<T>(filter, design.shape(0), from, design);
-        let ([rows, _], [new_rows, new_columns]) = (design.shape(from), design.shape(to));
-        let least = T::NEGLIGIBLE * spectrum.iter().fold(0.0, |peak, weight| weight.abs().max(peak));
+    /// The filter, followed by so many halvings of the rate, with the inverse FFT's factor.
+    pub fn new(filter: &Spectrum, halvings: u32) -> Self {
+        let Spectrum { lines, along, .. } = filter;
+        let [new_lines, new_length] = [lines.kept, along.kept].map(|kept| (kept >> halvings).max(1));
+        let gains = filter.gains();
+        let least = T::NEGLIGIBLE * gains.iter().map(|gain| gain.abs()).fold(0.0, larger);
+        let factor = 1.0 / (lines.kept * along.kept) as f64;
 
-        let mut terms: Vec<((usize, usize), [T; LANES])> = Vec::new();
-        for (source, weight) in spectrum.iter().enumerate().filter(|(_, weight)| weight.abs() > least) {
-            let target = source / rows % new_columns * new_rows + source % new_rows;
-            let (vector, lane) = (target / PAIRS, target % PAIRS);
-            let place = (vector, SLACK + source - lane);
-            if terms.last().is_none_or(|term| term.0 != place) {
-                terms.push((place, [T::zero(); LANES]));
+        let mut terms = Vec::new();
+        for (line, mut rest) in gains.chunks(along.count().max(1)).enumerate() {
+            let (line, mut bin) = (lines.bin(line), along.bin(0));
+            let (new_start, mut new_bin) = (line % new_lines * new_length, bin % new_length);
+            while !rest.is_empty() {
+                let (vector, lane) = ((new_start + new_bin) / PAIRS, (new_start + new_bin) % PAIRS);
+                let run;
+                (run, rest) = rest.split_at(rest.len().min(PAIRS - lane).min(new_length - new_bin));
+                if run.iter().any(|gain| gain.abs() > least) {
+                    let mut weights = [T::zero(); PAIRS];
+                    for (weight, &gain) in weights[lane..].iter_mut().zip(run) {
+                        *weight = T::of(if gain.abs() > least { gain * factor } else { 0.0 });
+                    }
+                    let start = 2 * (SLACK + line * along.kept + bin - lane);
+                    terms.push(Term { weights, start: start as u32, vector: vector as u32 });
+                }
+                let onward =
+                    |bin: usize, end: usize| if bin + run.len() == end { 0 } else { bin + run.len() };
+                (bin, new_bin) = (onward(bin, along.kept), onward(new_bin, new_length));
             }
-            let newest = terms.len() - 1;
-            terms[newest].1[2 * lane..][..2].fill(T::of(weight / spectrum.len() as f64));
         }
-        terms.sort_by_key(|term| term.0);
-
-        let mut counts = vec![0; (new_rows * new_columns).div_ceil(PAIRS)];
-        for ((vector, _), _) in &terms {
-            counts[*vector] += 1;
-        }
-        let starts = terms.iter().map(|((_, start), _)| 2 * *start as u32).collect();
-        let mut weights = AVec::with_capacity(0, terms.len() * LANES);
-        terms.iter().for_each(|term| weights.extend_from_slice(&term.1));
-        Self { counts, starts, weights }
+        terms.shrink_to_fit();
+        Self { terms, points: (new_lines * new_length).next_multiple_of(PAIRS) }
     }
 
     /// `spectrum` includes its slack, and `out` is rounded up to whole vectors.
     pub fn apply(&self, spectrum: &[Complex<T>], out: &mut [Complex<T>]) {
-        gather_products(&self.counts, &self.starts, &self.weights, cast_slice(spectrum), cast_slice_mut(out));
+        add_products(&self.terms, cast_slice(spectrum), cast_slice_mut(&mut out[..self.points]));
     }
+}
+
+/// Unlike `f64::max`, this is one instruction.
+fn larger(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
 }

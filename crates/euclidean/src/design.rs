@@ -8,9 +8,10 @@ use rayon::prelude::*;
 
 use crate::axis::Axis;
 use crate::error::{Error, Result, at_most};
-use crate::limits;
 use crate::morlet::Morlet;
+use crate::real::{Real, gaussian_reach};
 use crate::settings::{Border, ImageSettings, SeriesSettings};
+use crate::{kymatio, limits};
 
 /// A Gaussian's support is this many deviations wide: all but 2e-5 of its energy.
 const SUPPORT: f64 = 6.0;
@@ -20,6 +21,9 @@ const SHORTEST: f64 = 5.0;
 const HALF_HEIGHT: f64 = 1.1774;
 /// The peak of the Littlewood-Paley sum is found by probing, and may lie a little above every probe.
 const HEADROOM: f64 = 0.99;
+
+/// The least window of a block, of a series and of an image, below which the cost of starting one would show.
+const SMALLEST_BLOCK: [usize; 2] = [1 << 12, 1 << 9];
 
 /// A wavelet and its place in a bank.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,14 +67,16 @@ impl Convention {
     }
 }
 
-/// Everything that decides a network's numbers.
+/// Everything but the input's size that decides a network's numbers.
 #[derive(Clone, Debug)]
 pub(crate) struct Design {
-    pub axes: [Axis; 2],
     pub banks: Vec<Vec<Member>>,
     pub lowpass: Morlet,
     /// In samples.
     pub invariance: f64,
+    /// The widest filter's scale, which an input may not be shorter than.
+    pub widest: f64,
+    pub border: Border,
     /// The level of the coefficients, oversampling included.
     pub level: u32,
     pub oversampling: u32,
@@ -83,54 +89,95 @@ impl Design {
         let given = settings.invariance.map(|seconds| (seconds * settings.sample_rate).round());
         let banks = settings.quality.iter().map(|&quality| (quality, None));
         let invariance = own_invariance(given, length, "samples")?;
-        Self::own([1, length], invariance, banks, settings.border, settings.oversampling, settings.prune)
+        Self::own(false, invariance, banks, settings.border, settings.oversampling, settings.prune)
     }
 
     pub fn image(shape: [usize; 2], settings: &ImageSettings) -> Result<Self> {
         let banks = settings.banks().map(|(quality, rotations)| (quality, Some(rotations)));
         let invariance = own_invariance(settings.invariance, shape[0].min(shape[1]), "pixels")?;
-        Self::own(shape, invariance, banks, settings.border, settings.oversampling, settings.prune)
+        Self::own(true, invariance, banks, settings.border, settings.oversampling, settings.prune)
     }
 
     fn own(
-        shape: [usize; 2],
+        planar: bool,
         invariance: f64,
         banks: impl Iterator<Item = (usize, Option<usize>)>,
         border: Border,
         oversampling: u32,
         prune: bool,
     ) -> Result<Self> {
-        let lowpass = Morlet::lowpass(SUPPORT / (TAU * invariance), shape[0] > 1);
+        let lowpass = Morlet::lowpass(SUPPORT / (TAU * invariance), planar);
         let lowpass = lowpass.scaled(1.0 / lowpass.response([0.0; 2]));
-        let banks: Vec<_> =
-            banks.map(|(quality, rotations)| bank(&lowpass, quality, rotations)).collect::<Result<_>>()?;
-        let level = level_for(4.0 / invariance).saturating_sub(oversampling);
-        // An image pays for padding on both axes, and the far end of a mirror image is only a guess anyway.
-        let deviations = if shape[0] > 1 && border == Border::Reflect { SUPPORT / 2.0 } else { SUPPORT };
-        let margin = deviations * spread(&lowpass, &banks);
-        let axes = shape.map(|length| Axis::padded(length, level, margin.ceil() as usize, border));
-        Ok(Self { axes, banks, lowpass, invariance, level, oversampling, prune, convention: Convention::Own })
+        let kinds: Vec<_> = banks.collect();
+        let mut banks: Vec<Vec<Member>> = Vec::new();
+        for kind @ &(quality, rotations) in &kinds {
+            banks.push(match kinds.iter().zip(&banks).find(|(earlier, _)| *earlier == kind) {
+                Some((_, alike)) => alike.clone(),
+                None => bank(&lowpass, quality, rotations)?,
+            });
+        }
+        Ok(Self {
+            banks,
+            lowpass,
+            invariance,
+            widest: invariance,
+            border,
+            level: level_for(4.0 / invariance).saturating_sub(oversampling),
+            oversampling,
+            prune,
+            convention: Convention::Own,
+        })
+    }
+
+    /// How an input of this shape is padded, and cut into blocks.
+    pub fn axes<T: Real>(&self, shape: [usize; 2]) -> Result<[Axis; 2]> {
+        let unit = if self.is_planar() { "pixels" } else { "samples" };
+        self.visible(&shape)
+            .iter()
+            .try_for_each(|&side| check_invariance(self.widest, 0.0, side, unit).map(drop))?;
+        let mut axes = match self.convention {
+            Convention::Own => {
+                // An image pays for padding on both axes, and the far end of a mirror image is only a guess anyway.
+                let is_guess = self.is_planar() && self.border == Border::Reflect;
+                let margin = self.spread() * if is_guess { SUPPORT / 2.0 } else { SUPPORT };
+                shape.map(|length| Axis::padded(length, self.level, margin.ceil() as usize, self.border))
+            }
+            Convention::KymatioSeries => [Axis::single(), kymatio::series_axis(shape[1], self)?],
+            Convention::KymatioImage => shape.map(|length| kymatio::image_axis(length, self)),
+        };
+        // A spectrum that is cut off belongs to a filter that reaches across the whole input.
+        if !self.convention.truncates() {
+            let margin = (gaussian_reach::<T>() * self.spread()) as usize;
+            let least = SMALLEST_BLOCK[usize::from(self.is_planar())];
+            axes.iter_mut().for_each(|axis| axis.cut_into_blocks(margin, least, self.level));
+        }
+        Ok(axes)
+    }
+
+    /// The design with any gains that depend on the window.
+    pub fn for_window(&self, window: [usize; 2]) -> Self {
+        let mut design = self.clone();
+        if self.convention == Convention::KymatioSeries {
+            design.banks.iter_mut().for_each(|bank| kymatio::normalise(bank, window[1]));
+        }
+        design
+    }
+
+    /// The deviation, in samples, of the widest path's dependence on the input.
+    fn spread(&self) -> f64 {
+        let widest =
+            |bank: &Vec<Member>| bank.iter().map(|member| member.filter.spread()).fold(0.0, f64::max);
+        self.banks.iter().map(widest).fold(self.lowpass.spread(), f64::hypot)
     }
 
     pub fn is_planar(&self) -> bool {
         self.lowpass.across.is_some()
     }
 
-    /// The shape of the window at a level.
-    pub fn shape(&self, level: u32) -> [usize; 2] {
-        self.axes.each_ref().map(|axis| (axis.window >> level).max(1))
-    }
-
     /// The axes that a user sees: a series has no vertical one.
     pub fn visible<'a, V>(&self, pair: &'a [V; 2]) -> &'a [V] {
         &pair[usize::from(!self.is_planar())..]
     }
-}
-
-/// The deviation, in samples, of the widest path's dependence on the input.
-pub(crate) fn spread(lowpass: &Morlet, banks: &[Vec<Member>]) -> f64 {
-    let widest = |bank: &Vec<Member>| bank.iter().map(|member| member.filter.spread()).fold(0.0, f64::max);
-    banks.iter().map(widest).fold(lowpass.spread(), f64::hypot)
 }
 
 /// The highest level that still has `rate` samples to each of the input's.

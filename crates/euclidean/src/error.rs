@@ -38,6 +38,8 @@ pub enum Error {
     UnequalLengths { setting: &'static str },
     #[error("recording {index}: {cause}")]
     Recording { index: usize, cause: Box<Error> },
+    #[error("the work was stopped")]
+    Stopped,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

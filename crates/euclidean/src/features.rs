@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayBase, ArrayD, ArrayView1, Data, Dimension};
+use ndarray::{Array2, ArrayBase, ArrayD, Data, Dimension};
 use num_traits::Float;
-use rayon::prelude::*;
 
-use crate::error::{Error, Result, result_fits};
+use crate::batch::Batch;
+use crate::error::{Result, at_most, result_fits};
+use crate::limits;
 use crate::network::Network;
 use crate::paths::Path;
 use crate::real::Real;
-use crate::settings::{FeatureSettings, Filters, SeriesSettings};
+use crate::settings::FeatureSettings;
 
 impl<T: Real> Network<T> {
     /// The feature matrix of each item, shaped like its [`coefficients`](Self::coefficients), with a row
@@ -21,8 +22,11 @@ impl<T: Real> Network<T> {
         input: &ArrayBase<S, D>,
         settings: &FeatureSettings,
     ) -> Result<ArrayD<T>> {
-        settings.check()?;
-        let batch = self.batch(input)?;
+        settings.validate()?;
+        if *settings == (FeatureSettings { floor: settings.floor, ..Default::default() }) {
+            return self.coefficients(input);
+        }
+        let batch = Batch::new(input, &self.size())?;
         let (groups, frames, cells) = (self.groups(settings), self.frames(), self.cells(settings));
         let area = frames[0] * frames[1];
         let rows = self.paths().len() + usize::from(settings.normalise);
@@ -78,7 +82,7 @@ impl<T: Real> Network<T> {
     /// A name for each of one channel's columns in [`feature_rows`](Self::feature_rows): its path's, with
     /// `_t3` for a frame or segment, or `_y1x2` for a cell, where there are several.
     pub fn feature_names(&self, settings: &FeatureSettings) -> Result<Vec<String>> {
-        settings.check()?;
+        settings.validate()?;
         let [rows, columns] = self.cells(settings);
         let name = |path: &Path, cell: usize| match (rows * columns, self.cascade.design.is_planar()) {
             (1, _) => path.to_string(),
@@ -86,6 +90,7 @@ impl<T: Real> Network<T> {
             (_, true) => format!("{path}_y{}x{}", cell / columns, cell % columns),
         };
         let paths = self.feature_paths(settings).into_iter();
+        at_most("column names", paths.len() * rows * columns, limits::NAMES, "pool into fewer segments")?;
         Ok(paths.flat_map(|path| (0..rows * columns).map(move |cell| name(path, cell))).collect())
     }
 
@@ -96,6 +101,9 @@ impl<T: Real> Network<T> {
 
     /// The paths that are averaged into each row of features.
     fn groups(&self, settings: &FeatureSettings) -> Vec<Vec<usize>> {
+        if !settings.pool_rotations {
+            return (0..self.paths().len()).map(|index| vec![index]).collect();
+        }
         let (mut groups, mut known) = (Vec::<Vec<usize>>::new(), BTreeMap::new());
         for (index, path) in self.paths().iter().enumerate() {
             let banks = self.cascade.design.banks.iter();
@@ -104,11 +112,8 @@ impl<T: Real> Network<T> {
             let key = members.iter().map(|member| {
                 let ((first, first_count), (turn, count)) = (members[0].rotation, member.rotation);
                 // Turning the image keeps the angle to the first wavelet, if this bank can follow its steps.
-                let turn = match (settings.pool_rotations, count.is_multiple_of(first_count)) {
-                    (false, _) => turn,
-                    (true, true) => (turn + count - first * count / first_count) % count,
-                    (true, false) => 0,
-                };
+                let follows = count.is_multiple_of(first_count);
+                let turn = if follows { (turn + count - first * count / first_count) % count } else { 0 };
                 (member.scale, turn)
             });
             let group = *known.entry(key.collect::<Vec<_>>()).or_insert_with(|| {
@@ -135,41 +140,4 @@ fn pool<T: Real>(values: &[T], frames: [usize; 2], cells: [usize; 2], out: &mut 
         let inside = rows.flat_map(|row| &values[row * frames[1]..][columns.clone()]);
         *out = T::of(inside.map(|&value| value.into()).sum::<f64>() / count as f64);
     }
-}
-
-/// One comparable row of features for each of several recordings, of one rate but of any lengths.
-///
-/// If the lengths differ, the invariance scale and the number of segments must be given.
-pub fn recording_rows<T: Real>(
-    recordings: &[impl AsRef<[T]> + Sync],
-    settings: &SeriesSettings,
-    features: &FeatureSettings,
-) -> Result<Array2<T>> {
-    settings.check()?;
-    features.check()?;
-    let mut by_length = BTreeMap::<usize, Vec<usize>>::new();
-    for (index, recording) in recordings.iter().enumerate() {
-        by_length.entry(recording.as_ref().len()).or_default().push(index);
-    }
-    if by_length.len() > 1 {
-        if settings.invariance.is_none() && settings.filters == Filters::Morlet {
-            return Err(Error::UnequalLengths { setting: "the invariance scale" });
-        }
-        features.segments.ok_or(Error::UnequalLengths { setting: "the number of segments" })?;
-    }
-    let rows_of_length = |(&length, indices): (&usize, &Vec<usize>)| {
-        let network = Network::series(length, settings);
-        let row = |&index: &usize| {
-            let recording = ArrayView1::from(recordings[index].as_ref());
-            let row =
-                network.as_ref().map_err(Error::clone).and_then(|net| net.features(&recording, features));
-            (index, row.map_err(|cause| Error::Recording { index, cause: Box::new(cause) }))
-        };
-        indices.par_iter().map(row).collect::<Vec<_>>()
-    };
-    let rows: BTreeMap<_, _> = by_length.par_iter().flat_map_iter(rows_of_length).collect();
-    let rows: Vec<_> = rows.into_values().collect::<Result<_>>()?;
-    let shape = (rows.len(), rows.first().map_or(0, ArrayD::len));
-    Ok(Array2::from_shape_vec(shape, rows.into_iter().flatten().collect())
-        .expect("the rows are equally long"))
 }

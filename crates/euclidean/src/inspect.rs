@@ -32,14 +32,14 @@ pub struct Waveforms {
 impl<T: Real> Network<T> {
     /// The wavelets of each bank, from the highest frequency down.
     pub fn banks(&self) -> Vec<Vec<Wavelet>> {
-        let describe = |(index, member)| Wavelet::describe(index, member, self.sample_rate);
+        let describe = |(index, member)| Wavelet::describe(index, member, self.family.sample_rate);
         self.cascade.design.banks.iter().map(|bank| bank.iter().enumerate().map(describe).collect()).collect()
     }
 
     /// A bank at `frequencies` in hertz, or on the square grid of them in cycles a pixel.
     pub fn responses(&self, bank: usize, frequencies: &[f64]) -> Result<Responses> {
         let (members, lowpass) = (self.members(bank, frequencies)?, &self.cascade.design.lowpass);
-        let grid = self.grid(frequencies, 1.0 / self.sample_rate);
+        let grid = self.grid(frequencies, 1.0 / self.family.sample_rate);
         let power =
             |at| lowpass.power(at) + members.iter().map(|member| member.filter.power(at)).sum::<f64>();
         Ok(Responses {
@@ -51,7 +51,7 @@ impl<T: Real> Network<T> {
 
     /// A bank at `offsets` in seconds, or on the square grid of them in pixels.
     pub fn waveforms(&self, bank: usize, offsets: &[f64]) -> Result<Waveforms> {
-        let (members, grid) = (self.members(bank, offsets)?, self.grid(offsets, self.sample_rate));
+        let (members, grid) = (self.members(bank, offsets)?, self.grid(offsets, self.family.sample_rate));
         Ok(Waveforms {
             lowpass: grid.mapv(|at| self.cascade.design.lowpass.waveform(at).re),
             wavelets: members.iter().map(|member| grid.mapv(|at| member.filter.waveform(at))).collect(),

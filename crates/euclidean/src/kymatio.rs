@@ -10,7 +10,7 @@ use crate::design::{Convention, Design, Member, check_invariance, level_for, rel
 use crate::error::{Error, Result, window_fits};
 use crate::morlet::Morlet;
 use crate::real::gaussian_reach;
-use crate::settings::{Border, ImageSettings, SeriesSettings};
+use crate::settings::{ImageSettings, SeriesSettings};
 
 /// A series filter's deviation in frequency, times its scale in samples.
 const SERIES_WIDTH: f64 = 0.1;
@@ -24,24 +24,33 @@ pub(crate) fn series(length: usize, scales: usize, settings: &SeriesSettings) ->
     let widest = check_invariance((scales as f64).exp2(), 1.0, length, "samples")?;
     let given = settings.invariance.map(|seconds| (seconds * settings.sample_rate).round());
     let invariance = check_invariance(given.unwrap_or(widest), 1.0, length, "samples")?;
-    // Measuring vast filters takes long, so refuse first: neither a block nor the padded whole is shorter.
-    window_fits((length + invariance as usize).min(64 * invariance.max(widest) as usize))?;
-    let lowpass = Morlet::lowpass(SERIES_WIDTH / invariance, false);
-    let level = (invariance as usize).ilog2().saturating_sub(settings.oversampling);
-
-    let roomy = (length + 6 * half_support(&lowpass, length)).next_power_of_two();
-    let period = roomy.min(1 << (3 * length - 2).ilog2());
-    let time = Axis::new(length, period, (period - length) / 2, level, settings.border);
     Ok(Design {
-        axes: [Axis::single(), time],
-        banks: settings.quality.iter().map(|&q| series_bank(q, SERIES_WIDTH / widest, period)).collect(),
-        lowpass,
+        banks: settings.quality.iter().map(|&quality| series_bank(quality, SERIES_WIDTH / widest)).collect(),
+        lowpass: Morlet::lowpass(SERIES_WIDTH / invariance, false),
         invariance,
-        level,
+        widest: widest.max(invariance),
+        border: settings.border,
+        level: (invariance as usize).ilog2().saturating_sub(settings.oversampling),
         oversampling: settings.oversampling,
         prune: settings.prune,
         convention: Convention::KymatioSeries,
     })
+}
+
+pub(crate) fn series_axis(length: usize, design: &Design) -> Result<Axis> {
+    // Measuring vast filters takes long, so refuse first: neither a block nor the padded whole is shorter.
+    window_fits((length + design.invariance as usize).min(64 * design.widest as usize))?;
+    let roomy = (length + 6 * half_support(&design.lowpass, length)).next_power_of_two();
+    let period = roomy.min(1 << (3 * length - 2).ilog2());
+    Ok(Axis::new(length, period, (period - length) / 2, design.level, design.border))
+}
+
+/// Gives each of a series' wavelets a mass of one round the window.
+pub(crate) fn normalise(bank: &mut [Member], window: usize) {
+    bank.par_iter_mut().for_each(|Member { filter, .. }| {
+        let mass: f64 = wrapped(filter, window).iter().map(|sample| sample.norm_sqr().sqrt()).sum();
+        *filter = filter.scaled(1.0 / mass);
+    });
 }
 
 /// The filter's samples round a circle of `period`, from its centre; only those that matter, if fewer.
@@ -67,7 +76,7 @@ fn half_support(lowpass: &Morlet, length: usize) -> usize {
 }
 
 /// Constant-Q wavelets while they are wider than `narrowest`, then `quality - 1` evenly spaced to zero.
-fn series_bank(quality: usize, narrowest: f64, period: usize) -> Vec<Member> {
+fn series_bank(quality: usize, narrowest: f64) -> Vec<Member> {
     let (q, relative) = (quality as f64, relative_bandwidth(quality));
     let highest = (1.0 / (1.0 + (3.0 / q).exp2())).max(0.35);
     let geometric = (0..).map(|step| highest * (-f64::from(step) / q).exp2());
@@ -78,11 +87,10 @@ fn series_bank(quality: usize, narrowest: f64, period: usize) -> Vec<Member> {
 
     let member = |(scale, (frequency, width)): (usize, (f64, f64))| {
         let filter = Morlet::wavelet(frequency, width, None, 0.0);
-        let mass: f64 = wrapped(&filter, period).iter().map(|sample| sample.norm_sqr().sqrt()).sum();
         let level = level_for(2.0 * (frequency + 5.0 * width));
-        Member { filter: filter.scaled(1.0 / mass), scale, rotation: (0, 1), angle: 0.0, level }
+        Member { filter, scale, rotation: (0, 1), angle: 0.0, level }
     };
-    bands.into_par_iter().enumerate().map(member).collect()
+    bands.into_iter().enumerate().map(member).collect()
 }
 
 pub(crate) fn image(shape: [usize; 2], scales: usize, settings: &ImageSettings) -> Result<Design> {
@@ -93,13 +101,13 @@ pub(crate) fn image(shape: [usize; 2], scales: usize, settings: &ImageSettings) 
     fixed("the invariance scale", settings.invariance.unwrap_or(invariance), invariance)?;
     settings.quality.iter().try_for_each(|&quality| fixed("a quality factor", quality as f64, 1.0))?;
 
-    let level = (scales as u32).saturating_sub(settings.oversampling);
     Ok(Design {
-        axes: shape.map(|length| image_axis(length, 1 << scales, level, settings.border)),
         banks: settings.banks().map(|(_, rotations)| image_bank(scales, rotations)).collect(),
         lowpass: Morlet::lowpass(image_bandwidth(scales - 1), true).scaled(IMAGE_GAIN),
         invariance,
-        level,
+        widest: invariance,
+        border: settings.border,
+        level: (scales as u32).saturating_sub(settings.oversampling),
         oversampling: settings.oversampling,
         prune: settings.prune,
         convention: Convention::KymatioImage,
@@ -107,9 +115,10 @@ pub(crate) fn image(shape: [usize; 2], scales: usize, settings: &ImageSettings) 
 }
 
 /// The whole cells that fit in the image and one more at each end, whose frames are dropped.
-fn image_axis(length: usize, cell: usize, level: u32, border: Border) -> Axis {
+pub(crate) fn image_axis(length: usize, design: &Design) -> Axis {
+    let (cell, level) = (design.invariance as usize, design.level);
     let period = (length / cell + 2) * cell;
-    let mut axis = Axis::new(length, period, (period - length) / 2, level, border);
+    let mut axis = Axis::new(length, period, (period - length) / 2, level, design.border);
     axis.frames = cell >> level..(period - cell) >> level;
     axis
 }

@@ -24,10 +24,33 @@
 //! assert!((network.paths()[loudest].wavelets[0].frequency - 440.0).abs() < 20.0);
 //! # Ok::<(), mscat_euclidean::Error>(())
 //! ```
+//!
+//! Images work alike. Any axes before an item's own, such as colours, lead the result.
+//!
+//! ```
+//! use mscat_euclidean::{ImageSettings, Network};
+//!
+//! let images = ndarray::Array4::<f32>::ones((10, 3, 32, 32));
+//! let network = Network::image([32, 32], &ImageSettings::kymatio(2))?;
+//! assert_eq!(network.coefficients(&images)?.shape(), [10, 3, 81, 8, 8]);
+//! # Ok::<(), mscat_euclidean::Error>(())
+//! ```
+//!
+//! | For | Use |
+//! |---|---|
+//! | Kymatio's numbers | [`SeriesSettings::kymatio`], [`ImageSettings::kymatio`] |
+//! | Logarithms, pooling and normalisation | [`Network::features`], with [`FeatureSettings`] |
+//! | What each row is | [`Network::paths`], [`Network::feature_names`] |
+//! | Inputs of unequal size | [`Network::resized`], [`recording_rows`] |
+//! | The filters, to plot | [`Network::responses`], [`Network::waveforms`] |
+//!
+//! Arrays are those of `ndarray` 0.16, in `f32` or `f64`. The work runs on rayon's threads, and its result has the
+//! same bytes on any number of them. Jobs beyond the [`limits`] are refused before they start.
 
 mod average;
 mod axis;
 mod band;
+mod batch;
 mod cascade;
 mod design;
 mod error;
@@ -38,15 +61,18 @@ mod kymatio;
 pub mod limits;
 mod morlet;
 mod network;
+mod pass;
 mod paths;
 mod real;
+mod recordings;
 mod settings;
 mod simd;
+mod spectrum;
 
 pub use error::Error;
-pub use features::recording_rows;
 pub use inspect::{Responses, Waveforms};
 pub use network::Network;
 pub use paths::{Path, Wavelet};
 pub use real::Real;
+pub use recordings::recording_rows;
 pub use settings::{Border, FeatureSettings, Filters, ImageSettings, SeriesSettings};

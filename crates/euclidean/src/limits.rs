@@ -14,10 +14,12 @@ pub const SCALES: usize = 24;
 pub const PATHS: usize = 100_000;
 /// Samples in a series, or pixels along a side.
 pub const LENGTH: usize = u32::MAX as usize;
-/// Points in one Fourier transform: a padded image, or one block of a series.
+/// Points in one Fourier transform: a padded input, or one block of it.
 pub const WINDOW: usize = 1 << 26;
 /// Values in a network's sampled filters, or in the result of one call.
 pub const VALUES: usize = 1 << 31;
+/// Names of features, for one channel.
+pub const NAMES: usize = 1 << 25;
 /// Pooling segments along an axis.
 pub const SEGMENTS: usize = 4096;
 /// The magnitude of an input value.

@@ -9,6 +9,20 @@ use num_complex::Complex64;
 
 use crate::real::gaussian_reach;
 
+/// A Gaussian along one axis, taken as zero beyond `radius` from its centre.
+pub(crate) struct Bell {
+    pub centre: f64,
+    pub deviation: f64,
+    pub height: f64,
+    pub radius: f64,
+}
+
+impl Bell {
+    pub fn deviations_to(&self, frequency: f64) -> f64 {
+        (frequency - self.centre) / self.deviation
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Morlet {
     pub frequency: f64,
@@ -60,11 +74,6 @@ impl Morlet {
         [u * y + v * x, u * x - v * y]
     }
 
-    fn turned(&self, point: [f64; 2]) -> (f64, f64) {
-        let [y, x] = self.direction;
-        (point[0] * y + point[1] * x, point[0] * x - point[1] * y)
-    }
-
     /// The frequencies along `axis` outside which the spectrum is over `reach` deviations away.
     pub fn extent(&self, axis: usize, reach: f64) -> RangeInclusive<f64> {
         let (along, across) = (self.along * self.direction[axis], self.direction[1 - axis]);
@@ -74,32 +83,46 @@ impl Morlet {
         centre.min(other) - radius..=centre.max(other) + radius
     }
 
-    /// The spectrum of the continuous filter, taken as zero beyond `reach` deviations.
-    pub fn spectrum(&self, frequency: [f64; 2], reach: f64) -> f64 {
-        let (u, v) = self.turned(frequency);
-        let sideways = self.across.map_or(0.0, |across| (v / across).powi(2));
-        let bump = |u: f64| {
-            let distance = (u / self.along).powi(2) + sideways;
-            if distance < reach * reach { (-0.5 * distance).exp() } else { 0.0 }
-        };
-        self.amplitude * (bump(u - self.frequency) - self.correction * bump(u))
+    /// The continuous filter's spectrum along `axis`, where the other axis has the frequency `at`: the carrier's
+    /// Gaussian and the correction's, as far as each lies within `reach` deviations.
+    pub fn slice(&self, axis: usize, at: f64, reach: f64) -> impl Iterator<Item = Bell> {
+        let (own, other) = (self.direction[axis], self.direction[1 - axis]);
+        let (along, across) = (self.along.powi(-2), self.across.map_or(0.0, |across| across.powi(-2)));
+        let sharpness = own * own * along + other * other * across;
+        let parts = [(self.frequency, 1.0), (0.0, -self.correction)];
+        let count = if self.correction != 0.0 && self.frequency < reach * self.along { 2 } else { 1 };
+        parts.into_iter().take(count).filter_map(move |(frequency, weight)| {
+            let offset = at - frequency * other;
+            let distance = offset * offset * along * across / sharpness;
+            (distance < reach * reach).then(|| Bell {
+                centre: frequency * own - offset * own * other * (along - across) / sharpness,
+                deviation: sharpness.sqrt().recip(),
+                height: self.amplitude * weight * (-0.5 * distance).exp(),
+                radius: ((reach * reach - distance) / sharpness).sqrt(),
+            })
+        })
     }
 
     /// The spectrum of the sampled filter: the sum of the continuous one's aliases.
-    pub fn response(&self, frequency: [f64; 2]) -> f64 {
-        let reach = gaussian_reach::<f64>();
-        let aliases = |axis: usize| {
-            let (extent, at) = (self.extent(axis, reach), frequency[axis] - frequency[axis].round());
-            ((extent.start() - at).ceil() as i64..=(extent.end() - at).floor() as i64)
-                .map(move |k| at + k as f64)
+    pub fn response(&self, [y, x]: [f64; 2]) -> f64 {
+        let aliases = |at: f64, lowest: f64, highest: f64| {
+            let at = at - at.round();
+            ((lowest - at).ceil() as i64..=(highest - at).floor() as i64).map(move |turns| at + turns as f64)
         };
-        let columns = aliases(1);
-        aliases(0).map(|y| columns.clone().map(|x| self.spectrum([y, x], reach)).sum::<f64>()).sum()
+        let reach = gaussian_reach::<f64>();
+        let (lowest, highest) = self.extent(0, reach).into_inner();
+        let bells = aliases(y, lowest, highest).flat_map(|y| self.slice(1, y, reach));
+        let total = |bell: Bell| {
+            let inside = aliases(x, bell.centre - bell.radius, bell.centre + bell.radius);
+            bell.height * inside.map(|x| (-0.5 * bell.deviations_to(x).powi(2)).exp()).sum::<f64>()
+        };
+        bells.map(total).fold(0.0, |sum, part| sum + part)
     }
 
     /// The filter's value so many samples from its centre.
     pub fn waveform(&self, position: [f64; 2]) -> Complex64 {
-        let (u, v) = self.turned(position);
+        let [y, x] = self.direction;
+        let (u, v) = (position[0] * y + position[1] * x, position[0] * x - position[1] * y);
         let bell =
             |deviation: f64, at: f64| TAU.sqrt() * deviation * (-2.0 * (PI * deviation * at).powi(2)).exp();
         let envelope = bell(self.along, u) * self.across.map_or(1.0, |across| bell(across, v));

@@ -1,45 +1,62 @@
 //! A prepared network, and the shapes that go in and come out.
 
-use ndarray::{ArrayBase, ArrayD, CowArray, Data, Dimension, IxDyn};
-use num_traits::Float;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use ndarray::{ArrayBase, ArrayD, Data, Dimension};
 use rayon::prelude::*;
 
-use crate::cascade::{Cascade, Output};
+use crate::axis::Axis;
+use crate::batch::Batch;
+use crate::cascade::{Cascade, lock};
 use crate::design::Design;
 use crate::error::{Error, Result, in_range, result_fits};
+use crate::pass::{Output, Pass};
 use crate::paths::{Path, table};
 use crate::real::Real;
 use crate::settings::{Filters, ImageSettings, SeriesSettings};
 use crate::{kymatio, limits};
 
+/// The filters of other sizes are kept for reuse up to this many points in all.
+const KEPT_POINTS: usize = 1 << 21;
+
 /// The filters for series of one length, or images of one size. Build it once and share it between threads.
 ///
 /// The last axis of an input is time, or its last two are rows and columns. Any axes before those (items,
 /// channels, colours) are scattered one by one and lead the result. A series may also be a column.
+#[derive(Clone)]
 pub struct Network<T: Real> {
-    pub(crate) cascade: Cascade<T>,
-    pub(crate) sample_rate: f64,
+    pub(crate) family: Arc<Family<T>>,
+    pub(crate) cascade: Arc<Cascade<T>>,
+    axes: [Axis; 2],
+    stop: Arc<AtomicBool>,
+}
+
+/// What a network shares with those resized from it.
+pub(crate) struct Family<T> {
+    design: Design,
+    pub sample_rate: f64,
     paths: Vec<Path>,
+    /// The oldest first.
+    cascades: Mutex<Vec<Arc<Cascade<T>>>>,
 }
 
-/// A checked input, in standard layout.
-pub(crate) struct Batch<'a, T> {
-    values: CowArray<'a, T, IxDyn>,
-    /// The axes before an item's own.
-    leading: Vec<usize>,
-    pub count: usize,
-}
-
-impl<T: Real> Batch<'_, T> {
-    pub fn items(&self) -> impl IndexedParallelIterator<Item = &[T]> {
-        let values = self.values.as_slice().expect("the layout is standard");
-        values.par_chunks(values.len().checked_div(self.count).unwrap_or(1))
-    }
-
-    /// An array with the batch's leading axes, then those of `each`.
-    pub fn shaped(&self, each: &[usize], values: Vec<T>) -> ArrayD<T> {
-        ArrayD::from_shape_vec([&self.leading, each].concat(), values)
-            .expect("there is a value for each index")
+impl<T: Real> Family<T> {
+    fn cascade(&self, window: [usize; 2]) -> Result<Arc<Cascade<T>>> {
+        let among = |kept: &[Arc<Cascade<T>>]| kept.iter().find(|cascade| cascade.window == window).cloned();
+        if let Some(known) = among(&lock(&self.cascades)) {
+            return Ok(known);
+        }
+        // Built without the lock, since a thread that waits in parallel work may take up another item.
+        let built = Arc::new(Cascade::new(&self.design, window)?);
+        let mut kept = lock(&self.cascades);
+        Ok(among(&kept).unwrap_or_else(|| {
+            while kept.iter().map(|cascade| cascade.points()).sum::<usize>() > KEPT_POINTS {
+                kept.remove(0);
+            }
+            kept.push(built.clone());
+            built
+        }))
     }
 }
 
@@ -47,47 +64,83 @@ impl<T: Real> Network<T> {
     /// A network for time series of `length` samples.
     pub fn series(length: usize, settings: &SeriesSettings) -> Result<Self> {
         settings.check()?;
-        in_range("the length of the series", length, limits::LENGTH)?;
+        check_size(&[length])?;
         let design = match settings.filters {
             Filters::Morlet => Design::series(length, settings),
             Filters::Kymatio { scales } => kymatio::series(length, scales, settings),
         };
-        Self::new(design?, settings.sample_rate)
+        Self::new(design?, [1, length], settings.sample_rate)
     }
 
     /// A network for images of `[rows, columns]` pixels.
     pub fn image(shape: [usize; 2], settings: &ImageSettings) -> Result<Self> {
         settings.check()?;
-        shape.iter().try_for_each(|&side| in_range("a side of the image", side, limits::LENGTH))?;
+        check_size(&shape)?;
         let design = match settings.filters {
             Filters::Morlet => Design::image(shape, settings),
             Filters::Kymatio { scales } => kymatio::image(shape, scales, settings),
         };
-        Self::new(design?, 1.0)
+        Self::new(design?, shape, 1.0)
     }
 
-    fn new(design: Design, sample_rate: f64) -> Result<Self> {
-        let cascade = Cascade::new(design)?;
-        let paths = table(&cascade.design, &cascade.nodes, sample_rate);
-        Ok(Self { cascade, sample_rate, paths })
+    fn new(design: Design, shape: [usize; 2], sample_rate: f64) -> Result<Self> {
+        let axes = design.axes::<T>(shape)?;
+        let cascade = Arc::new(Cascade::new(&design, axes.each_ref().map(|axis| axis.window))?);
+        let paths = table(&design, &cascade.nodes, sample_rate);
+        let family = Arc::new(Family { design, sample_rate, paths, cascades: Mutex::default() });
+        Ok(Self { family, cascade, axes, stop: Arc::default() })
+    }
+
+    /// The network with the same invariance scale and paths for another size: `[samples]` or `[rows, columns]`.
+    ///
+    /// This is far quicker than building it anew, since sizes that are padded alike share their filters.
+    pub fn resized(&self, size: &[usize]) -> Result<Self> {
+        let shape = match (size, self.cascade.design.is_planar()) {
+            (&[length], false) => [1, length],
+            (&[rows, columns], true) => [rows, columns],
+            _ => return Err(Error::Shape { found: size.to_vec(), expected: self.size() }),
+        };
+        check_size(size)?;
+        let axes = self.family.design.axes::<T>(shape)?;
+        let cascade = match axes.each_ref().map(|axis| axis.window) {
+            window if window == self.cascade.window => self.cascade.clone(),
+            window => self.family.cascade(window)?,
+        };
+        Ok(Self { cascade, axes, ..self.clone() })
+    }
+
+    /// The same network, whose calls end with [`Error::Stopped`] soon after another thread sets `flag`.
+    pub fn stopped_by(&self, flag: Arc<AtomicBool>) -> Self {
+        Self { stop: flag, ..self.clone() }
+    }
+
+    /// The size of one item: `[samples]` or `[rows, columns]`.
+    pub fn size(&self) -> Vec<usize> {
+        self.cascade.design.visible(&self.axes).iter().map(|axis| axis.length).collect()
+    }
+
+    /// The least length or side that it can be [`resized`](Self::resized) to.
+    pub fn shortest_side(&self) -> usize {
+        self.cascade.design.widest.ceil() as usize
     }
 
     /// What each row of the output is, sorted by order and then by wavelet.
     pub fn paths(&self) -> &[Path] {
-        &self.paths
+        &self.family.paths
     }
 
     /// The invariance scale in use, in seconds or pixels.
     pub fn invariance(&self) -> f64 {
-        self.cascade.design.invariance / self.sample_rate
+        self.cascade.design.invariance / self.family.sample_rate
     }
 
     /// The centre of each frame, in seconds or pixels from the first sample, for each axis of an item.
     pub fn frame_positions(&self) -> Vec<Vec<f64>> {
         let design = &self.cascade.design;
-        let axes = design.visible(&design.axes).iter();
+        let axes = design.visible(&self.axes).iter();
         axes.map(|axis| {
-            let position = |frame: usize| ((frame << design.level) - axis.before) as f64 / self.sample_rate;
+            let position =
+                |frame: usize| ((frame << design.level) - axis.before) as f64 / self.family.sample_rate;
             axis.frames.clone().map(position).collect()
         })
         .collect()
@@ -98,8 +151,8 @@ impl<T: Real> Network<T> {
         &self,
         input: &ArrayBase<S, D>,
     ) -> Result<ArrayD<T>> {
-        let batch = self.batch(input)?;
-        self.map_items(&batch, self.paths.len(), self.frames(), |item, out| {
+        let batch = Batch::new(input, &self.size())?;
+        self.map_items(&batch, self.paths().len(), self.frames(), |item, out| {
             self.scatter(item, batch.count, out)
         })
     }
@@ -110,8 +163,8 @@ impl<T: Real> Network<T> {
         &self,
         input: &ArrayBase<S, D>,
     ) -> Result<Vec<ArrayD<T>>> {
-        let (batch, design) = (self.batch(input)?, &self.cascade.design);
-        let shape = |level: u32| design.axes.each_ref().map(|axis| axis.samples(level).len());
+        let (batch, design) = (Batch::new(input, &self.size())?, &self.cascade.design);
+        let shape = |level: u32| self.axes.each_ref().map(|axis| axis.samples(level).len());
         let shapes: Vec<_> = self.cascade.nodes.iter().map(|node| shape(node.level)).collect();
         result_fits(batch.count, shapes.iter().map(|[rows, columns]| rows * columns).sum())?;
 
@@ -121,22 +174,32 @@ impl<T: Real> Network<T> {
         for (result, [rows, columns]) in results.iter_mut().zip(&shapes) {
             by_item.iter_mut().zip(result.chunks_mut(rows * columns)).for_each(|(item, row)| item.push(row));
         }
-        batch.items().zip(by_item).for_each(|(item, mut rows)| {
-            self.cascade.run(item, batch.count, Output::Scalograms, &mut rows);
-        });
+        batch
+            .items()
+            .zip(by_item)
+            .for_each(|(item, rows)| self.run(item, batch.count, Output::Scalograms, rows));
+        self.check_not_stopped()?;
         let shaped = |(values, shape)| batch.shaped(design.visible(shape), values);
         Ok(results.into_iter().zip(&shapes).map(shaped).collect())
     }
 
     /// The frames along each axis. A series has one row of them.
     pub(crate) fn frames(&self) -> [usize; 2] {
-        self.cascade.design.axes.each_ref().map(|axis| axis.frames.len())
+        self.axes.each_ref().map(|axis| axis.frames.len())
     }
 
     /// Writes the coefficients of one item, of a batch of `items`.
     pub(crate) fn scatter(&self, item: &[T], items: usize, out: &mut [T]) {
-        let mut rows: Vec<_> = out.chunks_mut(self.frames().iter().product()).collect();
-        self.cascade.run(item, items, Output::Coefficients, &mut rows);
+        self.run(item, items, Output::Coefficients, out.chunks_mut(self.frames().iter().product()).collect());
+    }
+
+    fn run(&self, item: &[T], items: usize, output: Output, rows: Vec<&mut [T]>) {
+        let Self { cascade, axes, stop, .. } = self;
+        Pass { cascade, axes, output, rows: Mutex::new(rows), stop }.run(item, items);
+    }
+
+    pub(crate) fn check_not_stopped(&self) -> Result<()> {
+        if self.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
     }
 
     /// Has `fill` write `rows` grids of `cells` for each item, in parallel.
@@ -150,36 +213,22 @@ impl<T: Real> Network<T> {
         let each = rows * cells[0] * cells[1];
         result_fits(batch.count, each)?;
         let mut values = vec![T::zero(); batch.count * each];
-        batch.items().zip(values.par_chunks_mut(each)).for_each(|(item, out)| fill(item, out));
+        batch.items().zip(values.par_chunks_mut(each)).try_for_each(|(item, out)| {
+            fill(item, out);
+            self.check_not_stopped()
+        })?;
         Ok(batch.shaped(&[&[rows], self.cascade.design.visible(&cells)].concat(), values))
     }
+}
 
-    pub(crate) fn batch<'a, S: Data<Elem = T>, D: Dimension>(
-        &self,
-        input: &'a ArrayBase<S, D>,
-    ) -> Result<Batch<'a, T>> {
-        let design = &self.cascade.design;
-        let lengths = design.axes.each_ref().map(|axis| axis.length);
-        let (found, expected) = (input.shape(), design.visible(&lengths));
-        let as_column = || found.strip_suffix(&[lengths[1], 1]).filter(|_| !design.is_planar());
-        let Some(leading) = found.strip_suffix(expected).or_else(as_column) else {
-            return Err(Error::Shape { found: found.to_vec(), expected: expected.to_vec() });
-        };
-        let values = input.as_standard_layout().into_dyn();
-        let usable = |value: &T| Float::abs(*value) <= T::of(limits::MAGNITUDE);
-        // The first pass has no branch, and so is quick; the second finds the place.
-        if !values.fold(true, |all, value| all & usable(value))
-            && let Some((index, &value)) = values.indexed_iter().find(|(_, value)| !usable(value))
-        {
-            return Err(Error::BadValue { index: index.slice().to_vec(), value: value.into() });
-        }
-        Ok(Batch { values, leading: leading.to_vec(), count: leading.iter().product() })
-    }
+fn check_size(size: &[usize]) -> Result<()> {
+    let name = if size.len() == 1 { "the length of the series" } else { "a side of the image" };
+    size.iter().try_for_each(|&side| in_range(name, side, limits::LENGTH))
 }
 
 impl<T: Real> std::fmt::Debug for Network<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut summary = f.debug_struct("Network");
-        summary.field("paths", &self.paths.len()).field("frames", &self.frames()).finish_non_exhaustive()
+        summary.field("paths", &self.paths().len()).field("frames", &self.frames()).finish_non_exhaustive()
     }
 }

@@ -65,6 +65,11 @@ impl Default for SeriesSettings {
 }
 
 impl SeriesSettings {
+    /// Those of Kymatio's `Scattering1D(J = scales)`: its filters, with quality factors 1 and 1.
+    pub fn kymatio(scales: usize) -> Self {
+        Self { filters: Filters::Kymatio { scales }, quality: vec![1, 1], ..Self::default() }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         positive("the sample rate", self.sample_rate)?;
         check_banks(&self.quality, self.filters, self.invariance)
@@ -106,6 +111,11 @@ impl Default for ImageSettings {
 }
 
 impl ImageSettings {
+    /// Those of Kymatio's `Scattering2D(J = scales)`: its filters, with 8 rotations.
+    pub fn kymatio(scales: usize) -> Self {
+        Self { filters: Filters::Kymatio { scales }, rotations: vec![8], ..Self::default() }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         check_banks(&self.quality, self.filters, self.invariance)?;
         let (rotations, banks) = (self.rotations.len(), self.quality.len());
@@ -160,7 +170,8 @@ impl FeatureSettings {
         Self { log: true, segments: Some(1), ..Self::default() }
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Refuses a floor or a number of segments that is out of range.
+    pub fn validate(&self) -> Result<()> {
         positive("the floor", self.floor)?;
         self.segments.map_or(Ok(()), |count| in_range("the number of segments", count, limits::SEGMENTS))
     }

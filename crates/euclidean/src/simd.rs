@@ -33,26 +33,24 @@ fn load<T, const N: usize>(values: &[T], start: usize) -> &[T; N] {
     values[start..start + N].try_into().expect("the slice has N values")
 }
 
-/// Makes each vector of `out` a sum of `counts` terms: a vector of `weights` times `values` from `starts`.
-pub(crate) fn gather_products<T: Real>(
-    counts: &[u32],
-    starts: &[u32],
-    weights: &[T],
-    values: &[T],
-    out: &mut [T],
-) {
+/// Real weights on a vector of complex values.
+pub(crate) struct Term<T> {
+    pub weights: [T; PAIRS],
+    /// Where the values start.
+    pub start: u32,
+    /// The vector of the result that the products are added to.
+    pub vector: u32,
+}
+
+/// Makes `out` the sum of the terms.
+pub(crate) fn add_products<T: Real>(terms: &[Term<T>], values: &[T], out: &mut [T]) {
     vectorised!({
-        let mut terms = starts.iter().zip(weights.as_chunks::<LANES>().0);
-        for (out, &count) in out.as_chunks_mut::<LANES>().0.iter_mut().zip(counts) {
-            let mut sum = [T::zero(); LANES];
-            for _ in 0..count {
-                let Some((&start, weights)) = terms.next() else { break };
-                let values = load::<T, LANES>(values, start as usize);
-                for lane in 0..LANES {
-                    sum[lane] += weights[lane] * values[lane];
-                }
-            }
-            *out = sum;
+        out.fill(T::zero());
+        let out = out.as_chunks_mut::<LANES>().0;
+        for term in terms {
+            let (values, weights) = (*load::<T, LANES>(values, term.start as usize), term.weights);
+            let sum = &mut out[term.vector as usize];
+            *sum = from_fn(|lane| sum[lane] + weights[lane / 2] * values[lane]);
         }
     })
 }
@@ -74,19 +72,6 @@ pub(crate) fn mirror<T: Real>(values: &[Complex<T>], out: &mut [Complex<T>]) {
     })
 }
 
-#[inline(always)]
-fn dot<T: Real>(a: &[T], b: &[T]) -> T {
-    const WIDTH: usize = 2 * LANES;
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<WIDTH>(), b.as_chunks::<WIDTH>());
-    let mut sums = [T::zero(); WIDTH];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..WIDTH {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    a_rest.iter().zip(b_rest).fold(total(sums), |sum, (&a, &b)| sum + a * b)
-}
-
 /// Inlined, this would lead the compiler to narrow the vectors of the loop that fills `sums`.
 /// So would a reference, in a crate that reuses another crate's copy of this function.
 #[inline(never)]
@@ -96,23 +81,34 @@ fn total<T: Real>(sums: [T; 2 * LANES]) -> T {
     (sums[0] + sums[2]) + (sums[1] + sums[3])
 }
 
-/// For each start, the sum of `taps` times the values from there on, round the circle.
-pub(crate) fn filter_values<T: Real>(taps: &[T], starts: &[usize], values: &[T], out: &mut [T]) {
+/// For each start, the sum of `taps`, which fill whole pairs of vectors, times the values from there on.
+pub(crate) fn filter_values<T: Real>(
+    taps: &[T],
+    starts: impl Iterator<Item = usize>,
+    values: &[T],
+    out: &mut [T],
+) {
+    const WIDTH: usize = 2 * LANES;
     vectorised!({
-        for (out, &start) in out.iter_mut().zip(starts) {
-            let (head, tail) = taps.split_at(taps.len().min(values.len() - start));
-            *out = dot(head, &values[start..start + head.len()]);
-            if !tail.is_empty() {
-                *out += dot(tail, &values[..tail.len()]);
+        for (out, start) in out.iter_mut().zip(starts) {
+            let mut sums = [T::zero(); WIDTH];
+            for (taps, values) in
+                taps.as_chunks::<WIDTH>().0.iter().zip(values[start..].as_chunks::<WIDTH>().0)
+            {
+                for lane in 0..WIDTH {
+                    sums[lane] += taps[lane] * values[lane];
+                }
             }
+            *out = total(sums);
         }
     })
 }
 
-/// As [`filter_values`], down every column of a matrix. Reads and writes up to `2 * LANES` past the end.
+/// For each start, the sum of `taps` times the rows from there on, round the circle. Reads and writes up to
+/// `2 * LANES` past the end.
 pub(crate) fn filter_columns<T: Real>(
     taps: &[T],
-    starts: &[usize],
+    starts: impl Iterator<Item = usize>,
     shape: [usize; 2],
     values: &[T],
     out: &mut [T],
@@ -120,12 +116,12 @@ pub(crate) fn filter_columns<T: Real>(
     #[inline(always)]
     fn strips<T: Real, const WIDTH: usize>(
         taps: &[T],
-        starts: &[usize],
+        starts: impl Iterator<Item = usize>,
         [rows, columns]: [usize; 2],
         values: &[T],
         out: &mut [T],
     ) {
-        for (frame, &start) in starts.iter().enumerate() {
+        for (frame, start) in starts.enumerate() {
             let (head, tail) = taps.split_at(taps.len().min(rows - start));
             for column in (0..columns).step_by(WIDTH) {
                 let mut sum = [T::zero(); WIDTH];

@@ -1,5 +1,8 @@
 //! Sizes and values that either work or get an error naming the cause.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use mscat_euclidean::{Border, Error, FeatureSettings, Filters, ImageSettings, Network, SeriesSettings};
 use ndarray::{Array1, Array2, ArrayD, Axis};
 use serde_json::{Value, from_value, json};
@@ -77,6 +80,19 @@ fn bad_arrays_are_named() {
         network.feature_rows(&Array2::zeros((0, 100)), &FeatureSettings::pooled()).unwrap().nrows(),
         0
     );
+}
+
+#[test]
+fn stopped_work_gives_an_error_and_not_half_a_result() {
+    let (flag, batch) = (Arc::new(AtomicBool::new(false)), noise(&[3, 100], 3));
+    let network = Network::series(100, &SeriesSettings::default()).unwrap();
+    let stoppable = network.stopped_by(flag.clone());
+    let expected = stoppable.coefficients(&batch).unwrap();
+    flag.store(true, Ordering::Relaxed);
+    assert_eq!(stoppable.coefficients(&batch), Err(Error::Stopped));
+    assert_eq!(stoppable.scalograms(&batch), Err(Error::Stopped));
+    assert_eq!(stoppable.recording_rows(&[[0.0; 90]], &FeatureSettings::pooled()), Err(Error::Stopped));
+    assert_eq!(network.coefficients(&batch), Ok(expected));
 }
 
 #[test]

@@ -152,6 +152,54 @@ fn blocks_leave_no_seams() {
 }
 
 #[test]
+fn the_tiles_of_a_large_image_leave_no_seams() {
+    let (invariance, rotations) = (Some(12.0), vec![2]);
+    let settings = ImageSettings { invariance, rotations, border: Border::Periodic, ..Default::default() };
+    let results = |image: ArrayD<f64>| {
+        let network = Network::image([image.shape()[0], image.shape()[1]], &settings).unwrap();
+        let coefficients = network.coefficients(&image).unwrap();
+        let rows = coefficients.outer_iter().map(|row| row.to_owned());
+        rows.chain(network.scalograms(&image).unwrap()).map(as_matrix).collect::<Vec<_>>()
+    };
+    let repeated = |part: &Array2<f64>, [down, across]: [usize; 2]| {
+        let (rows, columns) = part.dim();
+        Array2::from_shape_fn((down * rows, across * columns), |(y, x)| part[[y % rows, x % columns]])
+    };
+    let period = noise(&[40, 36], 8);
+    for repeats in [[26, 29], [1, 29], [26, 1]] {
+        let tiled = results(repeated(&as_matrix(period.clone()), repeats).into_dyn());
+        for (whole, tiled) in results(period.clone()).iter().zip(tiled) {
+            assert!(worst_error(tiled, &repeated(whole, repeats)) < 1e-10, "{repeats:?}");
+        }
+    }
+}
+
+#[test]
+fn a_resized_network_equals_a_new_one() {
+    let own = SeriesSettings { invariance: Some(50.0), ..Default::default() };
+    for settings in [own, SeriesSettings { quality: vec![4, 1], ..SeriesSettings::kymatio(5) }] {
+        let first = Network::series(300, &settings).unwrap();
+        for length in [300, 290, 50, 777, 790, 50_001, 51] {
+            let (new, resized) =
+                (Network::series(length, &settings).unwrap(), first.resized(&[length]).unwrap());
+            let signal = noise(&[length], 9);
+            assert_eq!(resized.coefficients(&signal), new.coefficients(&signal));
+            assert_eq!(resized.frame_positions(), new.frame_positions());
+        }
+        assert!(first.resized(&[first.shortest_side() - 1]).is_err() && first.resized(&[300, 300]).is_err());
+    }
+    for settings in
+        [ImageSettings { invariance: Some(11.5), ..Default::default() }, ImageSettings::kymatio(2)]
+    {
+        let first = Network::image([30, 40], &settings).unwrap();
+        for size in [[29, 40], [40, 30], [first.shortest_side(), 70]] {
+            let (new, image) = (Network::image(size, &settings).unwrap(), noise(&size, 10));
+            assert_eq!(first.resized(&size).unwrap().coefficients(&image), new.coefficients(&image));
+        }
+    }
+}
+
+#[test]
 fn the_bytes_depend_on_neither_threads_nor_batch() {
     let series =
         Network::<f32>::series(30_000, &SeriesSettings { invariance: Some(64.0), ..Default::default() });
