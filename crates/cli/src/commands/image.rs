@@ -1,14 +1,18 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::euclidean::{FeatureSettings, Filters, ImageSettings};
+use mscat::euclidean::{FeatureSettings, ImageSettings};
 use mscat::media::{Domain, MediaTransform};
 
 use super::media::{MediaOptions, scatter};
 
-const KYMATIO_ROTATIONS: usize = 8;
+const EXAMPLES: &str = "Examples:
+  mscat image photo.jpg --invariance 32 -o photo.npy --plots figures
+  mscat image *.png --grey --invariance 32 --log --segments 1 --pool-rotations -o rows.csv
+  mscat image batch.npy --filters kymatio --scales 2 -o coefficients.npy";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Images (PNG, JPEG, NPY), or one NPY batch whose first axis is the items
     #[arg(required = true, value_name = "FILE")]
@@ -19,7 +23,7 @@ pub struct Arguments {
     /// Crop each image, or pad it with black, about its centre
     #[arg(long, value_name = "ROWSxCOLUMNS", value_delimiter = 'x')]
     size: Option<Vec<usize>>,
-    /// Angles over half a turn: one count, or one for each bank [default: 6; 8 with Kymatio's filters]
+    /// Angles over half a turn, up to 32: one count, or one for each bank [default: 6; 8 with Kymatio's filters]
     #[arg(long, value_name = "L", value_delimiter = ',', help_heading = "Network")]
     rotations: Option<Vec<usize>>,
     /// Average the paths that differ only by a rotation
@@ -31,14 +35,12 @@ pub struct Arguments {
 
 pub fn run(Arguments { files, grey, size, rotations, pool_rotations, shared }: Arguments) -> Result<()> {
     let MediaOptions { network, features, outputs } = shared;
-    let (defaults, filters) = (ImageSettings::default(), network.filters()?);
-    let usual_rotations =
-        if filters == Filters::Morlet { defaults.rotations } else { vec![KYMATIO_ROTATIONS] };
+    let defaults = network.scales()?.map_or_else(ImageSettings::default, ImageSettings::kymatio);
     let settings = ImageSettings {
         invariance: network.invariance,
         quality: network.quality(&defaults.quality)?,
-        rotations: rotations.unwrap_or(usual_rotations),
-        filters,
+        rotations: rotations.unwrap_or(defaults.rotations),
+        filters: defaults.filters,
         border: network.border(),
         oversampling: network.oversampling,
         prune: !network.no_prune,

@@ -6,9 +6,15 @@ use mscat::media::{Domain, MediaTransform};
 
 use super::media::{MediaOptions, scatter};
 
+const EXAMPLES: &str = "Examples:
+  mscat series speech.wav --invariance 0.064 -o speech.npy --plots figures
+  mscat series *.wav --invariance 0.064 --log --segments 4 -o rows.csv
+  mscat series batch.npy --filters kymatio --scales 8 --quality 12 -o coefficients.npy";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Recordings (WAV; CSV with one column a channel; NPY), or one NPY batch whose first axis is the items
+    /// Recordings (WAV; CSV with one column a channel; NPY), or one NPY batch with one row an item
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Samples a second, for CSV and NPY [default: a WAV file's own, or else 1]
@@ -29,12 +35,12 @@ pub struct Arguments {
 
 pub fn run(Arguments { files, sample_rate, columns, mono, length, shared }: Arguments) -> Result<()> {
     let MediaOptions { network, features, outputs } = shared;
-    let (defaults, filters) = (SeriesSettings::default(), network.filters()?);
+    let defaults = network.scales()?.map_or_else(SeriesSettings::default, SeriesSettings::kymatio);
     let settings = SeriesSettings {
         sample_rate: sample_rate.unwrap_or(defaults.sample_rate),
         invariance: network.invariance,
         quality: network.quality(&defaults.quality)?,
-        filters,
+        filters: defaults.filters,
         border: network.border(),
         oversampling: network.oversampling,
         prune: !network.no_prune,

@@ -185,7 +185,10 @@ fn unequal_lengths_need_pooling_and_unequal_rates_are_refused() {
     scratch.refuses("series long.wav short.wav -o out.npy", &["short.wav", "3001", "--segments"]);
     scratch.refuses("series long.wav fast.wav -o out.npy", &["fast.wav", "16000 Hz", "8000 Hz"]);
     scratch.refuses("series long.wav --sample-rate 100 -o out.npy", &["long.wav", "8000 Hz"]);
-    scratch.refuses("series short.wav --invariance 1 -o out.npy", &["short.wav", "invariance scale", "3001"]);
+    scratch.refuses(
+        "series short.wav --invariance 1 -o out.npy",
+        &["short.wav", "invariance scale", "3001", "seconds"],
+    );
     assert!(!scratch.path("out.npy").exists());
 
     for options in ["--invariance 0.064 --segments 3", "--length 4096"] {
@@ -212,6 +215,8 @@ fn options_that_disagree_are_refused() {
     scratch.refuses("series in.npy --quality 0", &["quality factor is 0"]);
     scratch.refuses("series in.npy --length 99999999999", &["at most"]);
     scratch.refuses("image in.npy", &["in.npy", "no image"]);
+    scratch.write_array("image.npy", &noise(&[20, 20]));
+    scratch.refuses("image image.npy --segments 4096", &["column names", "fewer segments"]);
 }
 
 #[test]
@@ -223,7 +228,7 @@ fn plots_and_scalograms_are_written() {
         scratch.write_array("in.npy", &noise(shape));
         scratch.run(&format!("{command} in.npy --plots plots --scalograms scalograms"));
         for (name, title) in
-            [("filters", "Filter bank 2"), ("littlewood-paley", "sum"), ("scattergram", "Order 1")]
+            [("filters", "Filter bank"), ("littlewood-paley", "sum"), ("scattergram", "Order 1")]
         {
             let svg = std::fs::read_to_string(scratch.path(&format!("plots/{name}.svg"))).unwrap();
             assert!(svg.starts_with("<svg") && svg.contains(title), "{command} {name}");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mscat_euclidean::{Filters, Network, Real};
+use mscat_euclidean::{Network, Real};
 use ndarray::{Array1, Array2, ArrayD};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ pub struct Featuriser {
     transform: MediaTransform,
     channels: usize,
     columns: Option<Vec<String>>,
-    /// The size whose network is built once and shared. Any other size builds its own.
+    /// The size whose network is built first. Those for other sizes are resized from it.
     size: Vec<usize>,
     /// Whether inputs shorter than the invariance scale are padded to it, and not refused.
     pads: bool,
@@ -190,30 +190,16 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
     pub fn features(&self, media: Media) -> Result<ArrayD<T>, MediaError> {
         let Featuriser { transform, size, pads, .. } = self.featuriser;
         self.featuriser.check(&media)?;
-        let least = if *pads { self.shortest_side() } else { 1 };
+        let least = if *pads { self.network.shortest_side() } else { 1 };
         let padded: Vec<usize> = media.size().iter().map(|&side| side.max(least)).collect();
         if padded != media.size() {
             checked(&padded, size.len())?;
         }
         let path = media.path.clone();
         let input = media.resized(&padded).to_array();
-        let features = match padded == *size {
-            true => self.network.features(&input, &transform.features),
-            false => {
-                transform.domain.network(&padded).and_then(|own| own.features(&input, &transform.features))
-            }
-        };
+        let features =
+            self.network.resized(&padded).and_then(|own| own.features(&input, &transform.features));
         features.map_err(|cause| MediaError::Scattering { path, cause })
-    }
-
-    fn shortest_side(&self) -> usize {
-        let domain = &self.featuriser.transform.domain;
-        // A scale in seconds comes back to whole samples only up to rounding.
-        let invariance = (self.network.invariance() * domain.sample_rate() - 1e-6).ceil() as usize;
-        match domain.filters() {
-            Filters::Morlet => invariance,
-            Filters::Kymatio { scales } => invariance.max(1 << scales),
-        }
     }
 }
 

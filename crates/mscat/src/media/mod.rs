@@ -52,23 +52,17 @@ impl Domain {
         if let Self::Series(settings) = self { settings.sample_rate } else { 1.0 }
     }
 
-    fn filters(&self) -> Filters {
-        match self {
-            Self::Series(settings) => settings.filters,
-            Self::Image(settings) => settings.filters,
-        }
-    }
-
     /// Whether the invariance scale is left to default to half of each input.
     fn scale_follows_size(&self) -> bool {
-        let invariance = match self {
-            Self::Series(settings) => settings.invariance,
-            Self::Image(settings) => settings.invariance,
+        let (invariance, filters) = match self {
+            Self::Series(settings) => (settings.invariance, settings.filters),
+            Self::Image(settings) => (settings.invariance, settings.filters),
         };
-        invariance.is_none() && self.filters() == Filters::Morlet
+        invariance.is_none() && filters == Filters::Morlet
     }
 
-    fn network<T: Real>(&self, size: &[usize]) -> Result<Network<T>, mscat_euclidean::Error> {
+    /// The network for inputs of `[samples]` or `[rows, columns]`.
+    pub fn network<T: Real>(&self, size: &[usize]) -> Result<Network<T>, mscat_euclidean::Error> {
         // A saved size with too few axes has a side of 0, which a network refuses.
         let side = |axis: usize| size.get(axis).copied().unwrap_or(0);
         match self {

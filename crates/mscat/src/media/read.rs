@@ -1,10 +1,11 @@
 //! Files to arrays of one layout.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use mscat_euclidean::{Real, limits};
 use mscat_formats::{Format, TableFile, read_array, read_image, read_wav};
-use ndarray::{ArrayD, Axis, Slice};
+use ndarray::{ArrayD, Axis, RemoveAxis, Slice};
 
 use super::{Domain, MediaError, MediaTransform};
 
@@ -16,10 +17,9 @@ const TIME_COLUMNS: [&str; 3] = ["t", "time", "timestamp"];
 #[derive(Clone, Debug)]
 pub struct Media {
     pub(super) path: PathBuf,
-    /// `[item, channel, time]` or `[item, channel, row, column]`.
-    pub(super) values: ArrayD<f64>,
-    /// The axes of items and channels as the file had them.
-    pub(super) leading: Vec<usize>,
+    /// Any axis of items, any axes of channels, then time or rows and columns; in the order the file stored them.
+    values: ArrayD<f64>,
+    channel_axes: Range<usize>,
     pub(super) rate: Option<f64>,
     /// The channels' names, if they are a table's columns.
     pub(super) columns: Option<Vec<String>>,
@@ -28,29 +28,42 @@ pub struct Media {
 impl Media {
     /// The number of recordings or images.
     pub fn items(&self) -> usize {
-        self.values.shape()[0]
+        self.values.shape()[..self.channel_axes.start].iter().product()
     }
 
     /// The number of channels in each.
     pub fn channels(&self) -> usize {
-        self.values.shape()[1]
+        self.values.shape()[self.channel_axes.clone()].iter().product()
     }
 
     /// `[samples]` or `[rows, columns]`.
     pub fn size(&self) -> &[usize] {
-        &self.values.shape()[2..]
+        &self.values.shape()[self.channel_axes.end..]
     }
 
     /// The values, after the file's own axes of items and channels. A lone channel has no axis.
     pub fn to_array<T: Real>(&self) -> ArrayD<T> {
-        let values = self.values.as_standard_layout().mapv(T::of);
-        values.into_shape_with_order([&self.leading, self.size()].concat()).expect("the size is unchanged")
+        let mut array = ArrayD::zeros(self.values.shape());
+        array.zip_mut_with(&self.values, |out, &value| *out = T::of(value));
+        array
+    }
+
+    /// Averages the channels.
+    fn mixed(mut self) -> Self {
+        let first = self.channel_axes.start;
+        for _ in self.channel_axes {
+            let channels = self.values.axis_iter(Axis(first));
+            let (count, zeros) =
+                (channels.len(), ArrayD::zeros(self.values.raw_dim().remove_axis(Axis(first))));
+            self.values = channels.fold(zeros, |sum, channel| sum + channel) / count as f64;
+        }
+        Self { channel_axes: first..first, columns: None, ..self }
     }
 
     /// Crops, or pads with zeros, about the centre.
     pub(super) fn resized(mut self, size: &[usize]) -> Self {
         if size != self.size() {
-            let mut resized = ArrayD::zeros([&self.values.shape()[..2], size].concat());
+            let mut resized = ArrayD::zeros([&self.values.shape()[..self.channel_axes.end], size].concat());
             let common: Vec<_> =
                 resized.shape().iter().zip(self.values.shape()).map(|(a, b)| *a.min(b)).collect();
             let middle = |axis: ndarray::AxisDescription| {
@@ -107,16 +120,9 @@ impl MediaTransform {
             return Err(wrong_kind());
         }
 
-        let (leading, size) = values.shape().split_at(values.ndim() - axes);
-        let (items, channels) = leading.split_at(usize::from(has_items));
-        let shape = [&[items.iter().product(), channels.iter().product()], size].concat();
-        let leading = if self.mix_channels { items } else { leading }.to_vec();
-        let mut values = values.into_shape_clone(shape).expect("the size is unchanged");
-        if self.mix_channels {
-            values = values.mean_axis(Axis(1)).expect("there are channels").insert_axis(Axis(1));
-            columns = None;
-        }
-        let media = Media { path: path.to_owned(), values, leading, rate, columns };
+        let channel_axes = usize::from(has_items)..values.ndim() - axes;
+        let media = Media { path: path.to_owned(), values, channel_axes, rate, columns };
+        let media = if self.mix_channels { media.mixed() } else { media };
         Ok(match &self.size {
             Some(size) => media.resized(checked(size, axes)?),
             None => media,

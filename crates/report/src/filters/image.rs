@@ -3,8 +3,8 @@
 use mscat::euclidean::{Network, Real, Wavelet};
 use ndarray::{Array1, Array2, ArrayD, s};
 
-use super::Error;
 use super::panel::{Content, Palette, Panel, Scale};
+use super::{Bank, Error, distinct_banks};
 
 /// Pixels along the side of a tile, and of a map of frequencies.
 const TILE: usize = 64;
@@ -13,7 +13,7 @@ const MAP: usize = 161;
 const MOSAIC: usize = 1200;
 
 pub fn wavelets<T: Real>(network: &Network<T>) -> Result<Vec<Panel>, Error> {
-    let panel = |(bank, wavelets): (usize, &Vec<Wavelet>)| {
+    let panel = |Bank { index, wavelets, name }: &Bank| {
         let layout = Layout::by_scale_and_angle(wavelets);
         let mut values = layout.blank([TILE; 2]);
         for scale in wavelets.chunk_by(|a, b| a.scale == b.scale) {
@@ -21,7 +21,7 @@ pub fn wavelets<T: Real>(network: &Network<T>) -> Result<Vec<Panel>, Error> {
             let reach = (0.8 / scale[0].bandwidth).ceil();
             let step = |offset: f64| if reach < TILE as f64 / 2.0 { offset.round() } else { offset };
             let offsets = Array1::linspace(-reach, reach, TILE).mapv(step).to_vec();
-            let waveforms = network.waveforms(bank, &offsets)?.wavelets;
+            let waveforms = network.waveforms(*index, &offsets)?.wavelets;
             for wavelet in scale {
                 let waveform = &waveforms[wavelet.index];
                 let peak = waveform.fold(f64::MIN_POSITIVE, |peak, value| peak.max(value.re.abs()));
@@ -30,19 +30,19 @@ pub fn wavelets<T: Real>(network: &Network<T>) -> Result<Vec<Panel>, Error> {
             }
         }
         let (key, aspect) = (Scale::linear("of peak", -1.0..1.0), aspect(&values));
-        let title = format!("Filter bank {}: real parts, each scale magnified to fit", bank + 1);
+        let title = format!("Filter {name}: real parts, each scale magnified to fit");
         Ok(layout.panel(title, Content::Heat { values, key, palette: Palette::Signed, aspect }))
     };
-    network.banks().iter().enumerate().map(panel).collect()
+    distinct_banks(network).iter().map(panel).collect()
 }
 
 pub fn sums<T: Real>(network: &Network<T>) -> Result<Vec<Panel>, Error> {
     let frequencies = Array1::linspace(-0.5, 0.5, MAP).to_vec();
-    let panel = |bank: usize| {
-        let sum = network.responses(bank, &frequencies)?.littlewood_paley;
+    let panel = |bank: Bank| {
+        let sum = network.responses(bank.index, &frequencies)?.littlewood_paley;
         let highest = sum.fold(1.0, |highest: f64, &value| highest.max(value));
         Ok(Panel {
-            title: format!("Littlewood-Paley sum of filter bank {}", bank + 1),
+            title: format!("Littlewood-Paley sum of filter {}", bank.name),
             x: Scale::linear("horizontal frequency (cycles a pixel)", -0.5..0.5),
             y: Scale::linear("vertical frequency (cycles a pixel)", -0.5..0.5),
             content: Content::Heat {
@@ -53,7 +53,7 @@ pub fn sums<T: Real>(network: &Network<T>) -> Result<Vec<Panel>, Error> {
             },
         })
     };
-    (0..network.banks().len()).map(panel).collect()
+    distinct_banks(network).into_iter().map(panel).collect()
 }
 
 /// A mosaic with one tile for each path of an order.
@@ -100,7 +100,10 @@ impl Layout {
             paths.iter().map(|pair| [0, 1].map(|bank| (pair[bank].index, pair[bank].scale.to_string())));
         Self::new(
             keys.collect(),
-            ["first wavelet's scale, angle by angle", "second wavelet's scale, angle by angle"],
+            [
+                "first wavelet's scale (a row for each angle)",
+                "second wavelet's scale (a column for each angle)",
+            ],
         )
     }
 

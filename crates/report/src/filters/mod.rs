@@ -15,7 +15,7 @@ mod image;
 mod panel;
 mod series;
 
-use mscat::euclidean::{Network, Real};
+use mscat::euclidean::{Network, Real, Wavelet};
 use ndarray::ArrayViewD;
 use plotters::drawing::DrawingAreaErrorKind;
 
@@ -39,7 +39,7 @@ pub enum Error {
     Encoding(#[from] png::EncodingError),
 }
 
-/// One panel a bank: the gains of a series' filters against frequency, or the real parts of an image's wavelets.
+/// One panel for each distinct bank: the gains of a series' filters against frequency, or the real parts of an image's wavelets.
 pub fn filter_bank<T: Real>(network: &Network<T>, sample_rate: f64) -> Result<String, Error> {
     draw(&if is_planar(network) { image::wavelets(network)? } else { series::gains(network, sample_rate)? })
 }
@@ -65,6 +65,26 @@ pub fn scattergram<T: Real>(
         false => series::coefficients(network, sample_rate, &coefficients, order),
     };
     draw(&orders.map(panel).collect::<Vec<_>>())
+}
+
+/// A filter bank, and any others that equal it.
+struct Bank {
+    index: usize,
+    wavelets: Vec<Wavelet>,
+    /// Such as `bank 1` or `banks 1 and 2`.
+    name: String,
+}
+
+fn distinct_banks<T: Real>(network: &Network<T>) -> Vec<Bank> {
+    let banks = network.banks();
+    let distinct = banks.iter().enumerate().filter(|(index, wavelets)| !banks[..*index].contains(wavelets));
+    let bank = |(index, wavelets): (usize, &Vec<Wavelet>)| {
+        let alike = (1..).zip(&banks).filter(|(_, other)| *other == wavelets);
+        let numbers: Vec<_> = alike.map(|(number, _)| format!("{number}")).collect();
+        let name = format!("{} {}", if numbers.len() == 1 { "bank" } else { "banks" }, numbers.join(" and "));
+        Bank { index, wavelets: wavelets.clone(), name }
+    };
+    distinct.map(bank).collect()
 }
 
 fn is_planar<T: Real>(network: &Network<T>) -> bool {

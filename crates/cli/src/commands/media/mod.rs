@@ -52,8 +52,11 @@ fn scatter_as<T: Real + NpyElement>(
 
     let first = if files.len() == 1 { transform.read_batch(&files[0]) } else { transform.read(&files[0]) }?;
     let (items, featuriser) = (first.items(), Featuriser::like(transform, &first));
-    let prepared = featuriser.prepare::<T>().with_context(|| files[0].display().to_string())?;
+    let prepared =
+        featuriser.prepare::<T>().map_err(with_remedy).with_context(|| files[0].display().to_string())?;
     let (network, transform) = (prepared.network(), featuriser.transform());
+    // Too many columns are refused before the work.
+    let names = (!destination.has_extension("npy")).then(|| prepared.names()).transpose()?;
     let kept = (outputs.plots.is_some() || outputs.scalograms.is_some()).then(|| first.clone());
     let features = match files {
         [_] => prepared.features(first).map_err(with_remedy)?,
@@ -61,7 +64,9 @@ fn scatter_as<T: Real + NpyElement>(
     };
     let paths = network.feature_paths(&transform.features);
     note(format_args!(
-        "paths: {}, invariance scale: {}, shape: {:?}",
+        "items: {}, channels: {}, paths: {}, invariance scale: {}, shape: {:?}",
+        items * files.len(),
+        featuriser.channels(),
         paths.len(),
         network.invariance(),
         features.shape()
@@ -81,14 +86,12 @@ fn scatter_as<T: Real + NpyElement>(
     if let Some(table) = table_of_paths {
         table.write(|output| write_paths(output, &paths, network.paths()))?;
     }
-    if destination.has_extension("npy") {
-        return destination.write(|output| write_npy(output, features.view()));
-    }
+    let Some(names) = names else { return destination.write(|output| write_npy(output, features.view())) };
     let (label, labels): (_, Vec<_>) = match items {
         1 => ("file", files.iter().map(|file| file.display().to_string()).collect()),
         _ => ("item", (0..items).map(|item| item.to_string()).collect()),
     };
-    let header = [vec![label.to_owned()], prepared.names()?].concat();
+    let header = [vec![label.to_owned()], names].concat();
     let values = features.as_slice().expect("the layout is standard");
     destination.write(|output| {
         let mut csv = CsvWriter::new(output, &header)?;
@@ -97,13 +100,16 @@ fn scatter_as<T: Real + NpyElement>(
     })
 }
 
-/// Adds the options that would make the files comparable.
+/// Adds the options that would help.
 fn with_remedy(error: MediaError) -> anyhow::Error {
     let remedy = match &error {
         MediaError::Mismatch { cause: Mismatch::Channels { .. }, .. } => "--mono or --grey averages them",
         MediaError::Mismatch { cause: Mismatch::Columns { .. }, .. } => "--columns chooses them by name",
         MediaError::Mismatch { cause: Mismatch::Size { .. }, .. } => {
             "give --invariance and --segments, or make them equal with --length or --size"
+        }
+        MediaError::Network(euclidean::Error::InvarianceTooLong { unit: "samples", .. }) => {
+            "--invariance is in seconds if there is a sample rate, and --length pads"
         }
         _ => return error.into(),
     };

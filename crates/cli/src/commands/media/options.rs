@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
-use mscat::euclidean::{Border, FeatureSettings, Filters, limits};
+use mscat::euclidean::{Border, FeatureSettings, limits};
 
 #[derive(clap::Args)]
 pub struct MediaOptions {
@@ -16,7 +16,7 @@ pub struct MediaOptions {
     pub outputs: OutputOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum FilterFamily {
     Morlet,
     Kymatio,
@@ -37,20 +37,21 @@ pub enum Precision {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network")]
 pub struct NetworkOptions {
-    /// The averaging scale, in seconds or pixels [default: half the length, or half the smaller side]
+    /// The averaging scale, in seconds or pixels. Set it for a large input: the cost grows with it [default: half the
+    /// length, or half the smaller side]
     #[arg(long, value_name = "SCALE", allow_negative_numbers = true)]
     pub invariance: Option<f64>,
-    /// Wavelets an octave in each bank; later banks have 1 [default: 8,1 for series, but 1,1 for images and
-    /// Kymatio's filters]
+    /// Wavelets an octave in each bank, up to 64; later banks have 1 [default: 8,1 for series, but 1,1 for images
+    /// and Kymatio's filters]
     #[arg(long, value_name = "Q1,Q2", value_delimiter = ',')]
     quality: Option<Vec<usize>>,
-    /// The number of filter banks [default: 2, or as many as there are quality factors]
+    /// The number of filter banks, up to 8 [default: 2, or as many as there are quality factors]
     #[arg(long, value_parser = clap::value_parser!(u8).range(1..=limits::BANKS as i64))]
     order: Option<u8>,
     /// `kymatio` gives the numbers and layout of Kymatio 0.3.0
     #[arg(long, default_value = "morlet")]
     filters: FilterFamily,
-    /// Kymatio's J, for its filters
+    /// Kymatio's J, for its filters: up to 24, and 2^J must fit in the input
     #[arg(long, value_name = "J")]
     scales: Option<usize>,
     /// How the input continues beyond its ends
@@ -68,10 +69,10 @@ pub struct NetworkOptions {
 }
 
 impl NetworkOptions {
-    pub fn filters(&self) -> Result<Filters> {
+    /// Kymatio's J, if its filters are chosen.
+    pub fn scales(&self) -> Result<Option<usize>> {
         match (self.filters, self.scales) {
-            (FilterFamily::Morlet, None) => Ok(Filters::Morlet),
-            (FilterFamily::Kymatio, Some(scales)) => Ok(Filters::Kymatio { scales }),
+            (FilterFamily::Morlet, None) | (FilterFamily::Kymatio, Some(_)) => Ok(self.scales),
             (FilterFamily::Kymatio, None) => bail!("--filters kymatio needs --scales J"),
             (FilterFamily::Morlet, Some(_)) => {
                 bail!("--scales is Kymatio's J: add --filters kymatio, or set --invariance instead")
@@ -80,10 +81,9 @@ impl NetworkOptions {
     }
 
     /// One quality factor a bank.
-    pub fn quality(&self, own_default: &[usize]) -> Result<Vec<usize>> {
-        let first_default = if self.filters == FilterFamily::Kymatio { 1 } else { own_default[0] };
-        let mut quality = self.quality.clone().unwrap_or(vec![first_default]);
-        let banks = self.order.map_or(quality.len().max(own_default.len()), usize::from);
+    pub fn quality(&self, default: &[usize]) -> Result<Vec<usize>> {
+        let mut quality = self.quality.clone().unwrap_or(vec![default[0]]);
+        let banks = self.order.map_or(quality.len().max(default.len()), usize::from);
         ensure!(quality.len() <= banks, "--quality names {} banks, but --order is {banks}", quality.len());
         quality.resize(banks, 1);
         Ok(quality)
