@@ -1,6 +1,6 @@
 """Times each Python call beside the Rust call that it wraps, on the same simulated inputs.
 
-cargo build --release --workspace --example native_times
+cargo build --release --package mscat-python --example native_times
 python benches/peers/python_overhead.py target/release/examples/native_times [CASE...]
 """
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mscat::cohort::{self, Cohort, Config, Features, Findings, Note, Points, Sample, Source};
-use ndarray::Array2;
+use ndarray::{Array2, Ix2};
 use pyo3::prelude::*;
 
-use crate::arrays::{Owned, SharedCloud};
+use crate::arrays::{Borrowed, Owned, SharedCloud};
 use crate::failure::Result;
 use crate::model::Model;
 use crate::pool::run;
@@ -17,6 +17,8 @@ use crate::settings::Json;
 #[derive(FromPyObject)]
 enum Place {
     Memory(SharedCloud),
+    /// Points and their columns' names, in single precision.
+    Single(Borrowed<f32, Ix2>, Vec<String>),
     File(PathBuf),
 }
 
@@ -28,6 +30,13 @@ impl From<Place> for Source {
             Place::Memory(shared) => Self::lazy(shared.points.view().len(), move || {
                 let (cloud, columns) = (shared.cloud(), shared.columns.clone().unwrap_or_default());
                 Ok(Points { columns, values: cloud.points.to_owned(), triangles: cloud.triangles.to_vec() })
+            }),
+            Place::Single(points, columns) => Self::lazy(points.view().len(), move || {
+                Ok(Points {
+                    columns: columns.clone(),
+                    values: points.view().mapv(f64::from),
+                    triangles: Vec::new(),
+                })
             }),
         }
     }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use mscat::euclidean::{self, FeatureSettings, Real, SeriesSettings};
+use mscat::euclidean::{self, FeatureSettings, ImageSettings, Real, SeriesSettings};
 use mscat::media::Domain;
 use ndarray::{Ix1, IxDyn};
 use numpy::Element;
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Borrowed, Owned};
@@ -18,9 +17,9 @@ use crate::settings::Json;
 /// A network with its feature settings, whatever its precision.
 trait Filters: Send + Sync {
     fn features(self: Arc<Self>, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>>;
-    fn recordings(&self, inputs: &Bound<'_, PyAny>, settings: SeriesSettings) -> PyResult<Py<PyAny>>;
+    fn recordings(self: Arc<Self>, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>>;
     fn names(&self) -> Result<Vec<String>>;
-    fn paths(&self) -> Vec<euclidean::Path>;
+    fn paths(&self) -> Vec<&euclidean::Path>;
 }
 
 struct Prepared<T: Real> {
@@ -30,28 +29,27 @@ struct Prepared<T: Real> {
 
 impl<T: Real + Element> Prepared<T> {
     fn build(domain: &Domain, size: &[usize], features: FeatureSettings) -> Result<Arc<dyn Filters>> {
-        let side = |axis: usize| size.get(axis).copied().unwrap_or(0);
-        let network = match domain {
-            Domain::Series(settings) => euclidean::Network::<T>::series(side(0), settings),
-            Domain::Image(settings) => euclidean::Network::image([side(0), side(1)], settings),
-        }?;
-        Ok(Arc::new(Self { network, features }))
+        features.validate()?;
+        Ok(Arc::new(Self { network: domain.network(size)?, features }))
     }
 }
 
 impl<T: Real + Element> Filters for Prepared<T> {
     fn features(self: Arc<Self>, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
         let (py, input) = (input.py(), input.extract::<Borrowed<T, IxDyn>>()?);
-        run(py, move |_| Ok(Owned::from(self.network.features(&input.view(), &self.features)?)))?
-            .into_py_any(py)
+        let maps = run(py, move |caller| {
+            let network = self.network.stopped_by(caller.is_gone.clone());
+            Ok(Owned::from(network.features(&input.view(), &self.features)?))
+        });
+        maps?.into_py_any(py)
     }
 
-    fn recordings(&self, inputs: &Bound<'_, PyAny>, settings: SeriesSettings) -> PyResult<Py<PyAny>> {
+    fn recordings(self: Arc<Self>, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
         let (py, inputs) = (inputs.py(), inputs.extract::<Vec<Borrowed<T, Ix1>>>()?);
-        let features = self.features.clone();
-        let rows = run(py, move |_| {
+        let rows = run(py, move |caller| {
+            let network = self.network.stopped_by(caller.is_gone.clone());
             let slices: Vec<&[T]> = inputs.iter().filter_map(|input| input.view().to_slice()).collect();
-            Ok(Owned::from(euclidean::recording_rows(&slices, &settings, &features)?))
+            Ok(Owned::from(network.recording_rows(&slices, &self.features)?))
         });
         rows?.into_py_any(py)
     }
@@ -60,17 +58,14 @@ impl<T: Real + Element> Filters for Prepared<T> {
         Ok(self.network.feature_names(&self.features)?)
     }
 
-    fn paths(&self) -> Vec<euclidean::Path> {
-        self.network.feature_paths(&self.features).into_iter().cloned().collect()
+    fn paths(&self) -> Vec<&euclidean::Path> {
+        self.network.feature_paths(&self.features)
     }
 }
 
 /// Filters for inputs of one size and precision.
 #[pyclass(frozen, module = "mscat._mscat")]
-pub struct Network {
-    domain: Domain,
-    filters: Arc<dyn Filters>,
-}
+pub struct Network(Arc<dyn Filters>);
 
 #[pymethods]
 impl Network {
@@ -83,28 +78,34 @@ impl Network {
         single: bool,
     ) -> PyResult<Self> {
         let build = if single { Prepared::<f32>::build } else { Prepared::<f64>::build };
-        run(py, move |_| Ok(Self { filters: build(&domain.0, &size, features.0)?, domain: domain.0 }))
+        run(py, move |_| build(&domain.0, &size, features.0).map(Self))
+    }
+
+    /// Kymatio's usual settings for `J` scales, for series or for images.
+    #[staticmethod]
+    fn kymatio(scales: Json<usize>, axes: usize) -> Json<Domain> {
+        Json(match axes {
+            1 => Domain::Series(SeriesSettings::kymatio(scales.0)),
+            _ => Domain::Image(ImageSettings::kymatio(scales.0)),
+        })
     }
 
     /// The feature matrices, after the input's own leading axes.
     fn features(&self, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        self.filters.clone().features(input)
+        self.0.clone().features(input)
     }
 
     /// One row for each of several recordings of any lengths.
     fn recordings(&self, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        match &self.domain {
-            Domain::Series(settings) => self.filters.recordings(inputs, settings.clone()),
-            Domain::Image(_) => Err(PyValueError::new_err("images must be of one size")),
-        }
+        self.0.clone().recordings(inputs)
     }
 
     fn names(&self) -> Result<Vec<String>> {
-        self.filters.names()
+        self.0.names()
     }
 
     /// The name and description of each row of a feature matrix.
-    fn paths(&self) -> Json<Vec<(String, euclidean::Path)>> {
-        Json(self.filters.paths().into_iter().map(|path| (path.to_string(), path)).collect())
+    fn paths(&self) -> Json<Vec<(String, &euclidean::Path)>> {
+        Json(self.0.paths().into_iter().map(|path| (path.to_string(), path)).collect())
     }
 }

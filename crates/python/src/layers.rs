@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use mscat::cohort::{Note, Preparation};
 use mscat::formats::Fcs;
-use mscat::graph::{self, Mesh, Search, SparseGraph, Sparsity};
-use mscat::{Cloud, diffusion};
+use mscat::graph::{self, Mesh, Search, SparseGraph};
+use mscat::{Cloud, Method, Transform, diffusion};
 use ndarray::Array2;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Owned, SharedCloud, Table, signed};
@@ -33,11 +34,13 @@ pub fn nearest_neighbours(
 pub fn affinities(
     py: Python<'_>,
     points: Table,
-    knn: Json<usize>,
-    sparsity: Json<Sparsity>,
+    transform: Json<Transform>,
 ) -> PyResult<(Owned<f64>, Owned<i32>, Owned<i32>)> {
+    let Method::Markov { knn, sparsity } = transform.0.method else {
+        return Err(PyValueError::new_err("only the method markov has affinities"));
+    };
     run(py, move |_| {
-        let graph = SparseGraph::new(points.view(), knn.0, sparsity.0)?;
+        let graph = SparseGraph::new(points.view(), knn, sparsity)?;
         let (starts, columns, values) = graph.weights.into_raw_storage();
         // A graph's limit on entries keeps both within 31 bits.
         let columns: Vec<i32> = columns.into_iter().map(u32::cast_signed).collect();

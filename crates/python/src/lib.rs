@@ -1,7 +1,7 @@
 //! `mscat._mscat`, the compiled half of the Python package. It converts values and holds no logic of its own.
 //!
-//! Settings arrive as the JSON of their serde values, and arrays contiguous and of the right type. All work is done through
-//! `pool::run`, without the interpreter's lock. `python/mscat/_mscat.pyi` lists what Python sees.
+//! Settings arrive as the JSON of their serde values, and arrays contiguous and of the right type. All work is
+//! done through `pool::run`, without the interpreter's lock. `python/mscat/_mscat.pyi` lists what Python sees.
 //!
 //! ```python
 //! import mscat

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use mscat::diffusion::{Diffusion, Markov, Watched};
 use mscat::scatter::Scattering;
 use mscat::{Method, Transform};
-use ndarray::{Array3, ArrayView2, Ix1};
+use ndarray::{ArrayView2, Ix1};
 use pyo3::prelude::*;
 use serde::Deserialize;
 use sprs::CsMatI;
@@ -24,6 +24,7 @@ type Adjacency = (usize, Borrowed<usize, Ix1>, Borrowed<u32, Ix1>, Borrowed<f64,
 enum Output {
     Moments,
     Roots,
+    Correlations,
     Embedding,
     SmoothedEmbedding,
     Wavelets,
@@ -36,14 +37,15 @@ impl Output {
         diffusion: &impl Diffusion,
         signals: ArrayView2<f64>,
         caller: &Caller,
-    ) -> Result<Array3<f64>> {
+    ) -> Result<Owned<f64>> {
         let on = &Watched { diffusion, watcher: |_, _| caller.waits() };
         Ok(match self {
-            Self::Moments => settings.moments(on, signals)?.values,
-            Self::Roots => settings.moments(on, signals)?.roots(),
-            Self::Embedding => settings.embedding(on, signals)?,
-            Self::SmoothedEmbedding => settings.smoothed_embedding(on, signals)?,
-            Self::Wavelets => settings.wavelet_transform(on, signals)?,
+            Self::Moments => settings.moments(on, signals)?.values.into(),
+            Self::Roots => settings.moments(on, signals)?.roots().into(),
+            Self::Correlations => settings.covariances(on, signals)?.correlations().into(),
+            Self::Embedding => settings.embedding(on, signals)?.into(),
+            Self::SmoothedEmbedding => settings.smoothed_embedding(on, signals)?.into(),
+            Self::Wavelets => settings.wavelet_transform(on, signals)?.into(),
         })
     }
 }
@@ -116,7 +118,6 @@ impl Manifold {
                 Operator::Given(walk) => output.0.of(&transform.scattering, walk, signals.view(), caller),
             }
         })
-        .map(Owned::from)
     }
 
     /// The eigenvalues, the eigenvectors and the masses.

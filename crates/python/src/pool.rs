@@ -61,9 +61,9 @@ pub fn set_threads(py: Python<'_>, count: i64) -> PyResult<()> {
 }
 
 /// Tells work whether its caller has been interrupted.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Caller {
-    is_gone: AtomicBool,
+    pub is_gone: Arc<AtomicBool>,
 }
 
 impl Caller {
@@ -81,7 +81,7 @@ pub fn run<T: Send + 'static>(
     work: impl FnOnce(&Caller) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
     let (sender, mut receiver) = mpsc::sync_channel(1);
-    let caller = Arc::new(Caller::default());
+    let caller = Caller::default();
     let watched = caller.clone();
     Pool::lock(py).spawn(move || {
         // No one listens for abandoned work.

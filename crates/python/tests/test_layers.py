@@ -48,6 +48,12 @@ def test_moments_equal_the_commands(points: np.ndarray, settings: dict[str, Any]
     assert_array_equal(mscat.moments(tmp_path / "cloud.npy", **settings).ravel(), expected)
 
 
+def test_covariances_equal_the_commands(points: np.ndarray, command: Command, tmp_path: Path) -> None:
+    np.save(tmp_path / "cloud.npy", points)
+    command("features", tmp_path / "cloud.npy", "-o", tmp_path / "out.csv", "--covariances", "--scales=3")
+    assert_array_equal(mscat.covariances(points, scales=3), read_csv(tmp_path / "out.csv").to_numpy().reshape(3, -1))
+
+
 def test_neighbours_and_affinities(points: np.ndarray) -> None:
     distances, indices = KDTree(points).query(points, 6)
     found = mscat.nearest_neighbours(points, 5)
@@ -56,7 +62,9 @@ def test_neighbours_and_affinities(points: np.ndarray) -> None:
 
     kernel = oracle.adaptive_kernel(points, 4)
     assert_allclose(mscat.affinities(points, knn=4).toarray(), kernel, atol=1e-12)
-    assert mscat.affinities(points, knn=4, threshold=0.1).nnz == (kernel >= 0.1).sum()
+    thinned = mscat.affinities(points, knn=4, threshold=0.1)
+    thinned.check_format()
+    assert thinned.nnz == (kernel >= 0.1).sum()
 
 
 def test_mesh_eigenpairs_solve_the_oracles_problem(sphere: np.ndarray) -> None:

@@ -10,6 +10,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 
@@ -85,6 +87,10 @@ def test_an_array_that_fits_is_neither_copied_nor_kept(points: np.ndarray, order
         (lambda x: mscat.evaluate([x, x], ["a"]), "2 samples, but 1"),
         (lambda x: mscat.Scattering1D().fit([x[:, 0], x[1:, 0]]), "unequal length"),
         (lambda x: mscat.Scattering2D().fit(x), "rows, columns"),
+        (lambda x: mscat.Scattering2D().fit(np.ones((2, 9, 9, 3))), "channels must come first"),
+        (lambda x: mscat.Scattering1D(segments=0).fit(x.T), "segments is 0"),
+        (lambda x: mscat.moments(x, scales=[1]), "scales: invalid type"),
+        (lambda x: mscat.affinities(sparse.csr_array(x)), "toarray"),
         (lambda x: mscat.set_threads(-1), "threads"),
     ],
 )
@@ -137,23 +143,53 @@ def test_ctrl_c_ends_a_call_that_would_take_minutes_and_leaves_the_package_usabl
 
 
 @posix
-@pytest.mark.parametrize("is_cohort", [False, True])
-def test_ctrl_c_stops_the_scattering_itself(is_cohort: bool) -> None:
-    cells = np.random.default_rng(0).normal(size=(1000, 20))
-    estimator = mscat.ManifoldScattering().fit([cells])
+@pytest.mark.parametrize("job", ["cloud", "cohort", "recordings", "images"])
+def test_ctrl_c_stops_the_scattering_itself(job: str) -> None:
+    """Each job would take minutes."""
+    rng = np.random.default_rng(0)
+    call: Callable[[], object]
+    if job == "cloud":
+        cells = rng.normal(size=(1000, 20))
+        call = partial(mscat.moments, cells, "diracs:1000", scales=16, order=5, moments=1)
+    elif job == "cohort":
+        cells = rng.normal(size=(1000, 20))
+        call = partial(mscat.ManifoldScattering().fit([cells]).transform, [cells] * 20_000)
+    elif job == "recordings":
+        cells = rng.normal(size=200_000)
+        call = partial(mscat.Scattering1D(invariance=512, segments=1).fit([cells]).transform, [cells] * 20_000)
+    else:
+        cells = rng.normal(size=(500, 64, 64))
+        estimator = mscat.Scattering2D(quality=[1, 1, 1], prune=False, segments=1)
+        call = partial(estimator.fit(cells).transform, cells)
     references = sys.getrefcount(cells)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-        if is_cohort:
-            estimator.transform([cells] * 20_000)
-        else:
-            mscat.moments(cells, "diracs:1000", scales=16, order=5, moments=1)
+        call()
     # The work lets go of its arrays when it stops, and any call then frees them.
     deadline = time.monotonic() + 20
     while sys.getrefcount(cells) > references and time.monotonic() < deadline:
         time.sleep(0.05)
         mscat.set_threads(0)
     assert sys.getrefcount(cells) == references
+
+
+def test_single_precision_samples_are_not_all_widened_at_once() -> None:
+    clouds = [pd.DataFrame(np.random.default_rng(seed).normal(size=(20_000, 3)), columns=list("abc")) for seed in range(4)]
+    single = [cloud.astype(np.float32) for cloud in clouds]
+    estimator = mscat.ManifoldScattering(cells=50, order=0, scales=1).fit(clouds)
+    tracemalloc.start()
+    rows = estimator.transform(single)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < clouds[0].to_numpy().nbytes / 2
+    assert_array_equal(rows, estimator.transform([cloud.astype(float) for cloud in single]))
+
+
+def test_one_cloud_needs_neither_pandas_nor_scipy() -> None:
+    script = (
+        "import sys, mscat; mscat.moments([[i, i * i] for i in range(9)]); print({'pandas', 'scipy'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
 def test_the_command_starts_without_numpy() -> None:

@@ -2,7 +2,8 @@
 
 - Cohorts: `evaluate`, `features`, `fit` and `Model`; `mscat.tl` for AnnData and `mscat.dask` for clusters.
 - scikit-learn: `ManifoldScattering`, `ScatteringClassifier`, `SignalScattering`, `Scattering1D`, `Scattering2D`.
-- One cloud: `moments`, `embed`, `wavelets`, `eigenpairs`, `affinities`, `nearest_neighbours`, `condense`, `shot`.
+- One cloud: `moments`, `covariances`, `embed`, `wavelets`.
+- Their steps: `nearest_neighbours`, `affinities`, `eigenpairs`, `condense`, `shot`.
 - Files: `read_cloud` and `read_fcs`.
 """
 

@@ -9,12 +9,13 @@ from ._estimators import ManifoldScattering as ManifoldScattering
 from ._estimators import ScatteringClassifier as ScatteringClassifier
 from ._euclidean import Scattering1D as Scattering1D
 from ._euclidean import Scattering2D as Scattering2D
+from ._fcs import FcsFile as FcsFile
+from ._fcs import read_fcs as read_fcs
+from ._graphs import affinities as affinities
 from ._inputs import Cloud as Cloud
-from ._inputs import FcsFile as FcsFile
 from ._inputs import read_cloud as read_cloud
-from ._inputs import read_fcs as read_fcs
-from ._layers import affinities as affinities
 from ._layers import condense as condense
+from ._layers import covariances as covariances
 from ._layers import eigenpairs as eigenpairs
 from ._layers import embed as embed
 from ._layers import feature_names as feature_names

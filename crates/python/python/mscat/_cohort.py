@@ -2,7 +2,6 @@
 
 import html
 import json
-import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from . import _mscat
-from ._inputs import FilePath, warn_of
+from ._inputs import FilePath, warn, warn_of
 from ._samples import Annotations, CohortLike, Reader, opened
 from ._settings import CohortSettings, to_json
 
@@ -67,7 +66,7 @@ class Model:
         """Opens a saved model."""
         native = _mscat.Model.load(path)
         if native.is_simulated():
-            warnings.warn("this model was trained on simulated data", stacklevel=2)
+            warn("this model was trained on simulated data")
         return cls(native)
 
     def save(self, path: FilePath) -> None:

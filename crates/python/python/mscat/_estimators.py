@@ -1,7 +1,6 @@
 """scikit-learn estimators whose samples are clouds."""
 
 import json
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _mscat
 from ._cohort import Model, names_of
-from ._inputs import FilePath, Floats, warn_of
+from ._inputs import FilePath, Floats, warn, warn_of
 from ._samples import Clouds, listed
 from ._settings import SampleSettings, given, to_json
 
@@ -52,10 +51,9 @@ class ManifoldScattering(SampleSettings, TransformerMixin, _OnClouds):
         samples, block = listed(X), self._featuriser.block() or 0
         moments, sizes = self._featuriser.moments(samples)
         if small := [name for name, size in zip(names_of(samples), sizes) if size < block]:
-            warnings.warn(
+            warn(
                 f"the samples {', '.join(small)} are smaller than a block of {block} points, so their rows do not "
-                "compare with the others; set cells to the size of the smallest sample",
-                stacklevel=3,
+                "compare with the others; set cells to the size of the smallest sample"
             )
         return moments
 
@@ -114,7 +112,7 @@ class ScatteringClassifier(SampleSettings, ClassifierMixin, _OnClouds):
         predictions = json.loads(self.model_._native.predict(samples))
         for name, prediction in zip(names_of(samples), predictions):
             if prediction["cautions"]:
-                warnings.warn(f"do not trust the prediction for {name!r}: {'; '.join(prediction['cautions'])}", stacklevel=2)
+                warn(f"do not trust the prediction for {name!r}: {'; '.join(prediction['cautions'])}")
         return np.reshape([row["probabilities"] for row in predictions], (-1, len(self.classes_)))[:, self._columns]
 
     def predict(self, X: Clouds) -> NDArray[Any]:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,8 @@ from ._inputs import as_numbers
 from ._settings import as_list, given, to_json
 from ._tables import ArrayTransformer
 
-KYMATIO_ROTATIONS = 8
+# No wavelet of ours fits along so short an axis.
+MOST_COLOURS = 4
 
 Fitted = TypeVar("Fitted", bound="_Euclidean")
 
@@ -27,7 +28,7 @@ _network = lru_cache(maxsize=4)(_mscat.Network)
 
 
 def _as_floats(values: ArrayLike) -> NDArray[Any]:
-    return as_numbers(values, "inputs", np.float32 if getattr(values, "dtype", None) == np.float32 else np.float64)
+    return as_numbers(values, "inputs", keeps_single=True)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -44,28 +45,38 @@ class _Euclidean(ArrayTransformer):
     segments: int | None = None
     floor: float | None = None
 
-    def _domain(self, own: dict[str, Any]) -> dict[str, Any]:
-        raise NotImplementedError
+    # The library's name for this kind of input, and the number of axes that one channel has.
+    _KIND: ClassVar[str]
+    _AXES: ClassVar[int]
+    # The precision in `fit`, whose filters are already built.
+    _is_single = True
 
-    def _items(self, X: NDArray[Any]) -> tuple[NDArray[Any], int]:
-        """The batch with its items in their own shape, and the number of axes that one channel has."""
-        raise NotImplementedError
+    def _items(self, X: NDArray[Any]) -> NDArray[Any]:
+        """The batch with its items in their own shape."""
+        return X
 
     def _features(self) -> dict[str, Any]:
         return given(self, "normalise", "log", "segments", "floor")
 
-    def _settle(self: Fitted, X: NDArray[Any]) -> Fitted:
-        own = given(self, "invariance", "border", "oversampling", "prune")
+    def _banks(self) -> dict[str, Any]:
         if (self.filters == "kymatio") != (self.scales is not None):
             raise ValueError("scales is Kymatio's J: give it with filters='kymatio', and otherwise set invariance")
-        own["filters"] = self.filters if self.scales is None else {"kymatio": {"scales": self.scales}}
-        quality = 1 if self.quality is None and self.filters == "kymatio" else self.quality
-        if quality is not None:
-            own["quality"] = [quality, 1] if np.isscalar(quality) else quality
-        items, axes = self._items(X)
-        recipe = to_json(self._domain(own)), to_json(self._features()), items.shape[-axes:]
-        _network(*recipe, _as_floats(X[:0]).dtype == np.float32).names()
-        self._recipe, self._channels, self.shape_in_ = recipe, math.prod(items.shape[1:-axes]), items.shape[1:]
+        if self.scales is None:
+            banks = given(self, "filters")
+        else:
+            banks = json.loads(_mscat.Network.kymatio(to_json(self.scales), self._AXES))[self._KIND]
+        if self.quality is not None:
+            banks["quality"] = [self.quality, 1] if np.isscalar(self.quality) else self.quality
+        return banks | given(self, "invariance", "border", "oversampling", "prune")
+
+    def _settle(self: Fitted, X: NDArray[Any]) -> Fitted:
+        shape, is_single = self._items(X).shape[1:], X.dtype == np.float32
+        channels, size = shape[: -self._AXES], shape[-self._AXES :]
+        if channels and size[-1] <= MOST_COLOURS and self.filters == "morlet":
+            raise ValueError(f"each item has the shape {shape}, but its channels must come first: np.moveaxis(X, -1, 1)")
+        recipe = to_json({self._KIND: self._banks()}), to_json(self._features()), size
+        _network(*recipe, is_single)
+        self._recipe, self._is_single, self._channels, self.shape_in_ = recipe, is_single, math.prod(channels), shape
         return self
 
     def fit(self: Fitted, X: ArrayLike, y: object = None) -> Fitted:
@@ -74,7 +85,7 @@ class _Euclidean(ArrayTransformer):
 
     def feature_maps(self, X: ArrayLike) -> NDArray[Any]:
         """The features before they are flattened: item, any channel, path, and then time or rows and columns."""
-        items = _as_floats(self._items(self._transforming(X, allow_nd=True))[0])
+        items = _as_floats(self._items(self._transforming(X, allow_nd=True)))
         if items.shape[1:] != self.shape_in_:
             raise ValueError(f"each item has the shape {items.shape[1:]}, but had {self.shape_in_} in fit")
         return _network(*self._recipe, items.dtype == np.float32).features(items)
@@ -89,14 +100,14 @@ class _Euclidean(ArrayTransformer):
         """Each path's order, and the frequency, bandwidth and any angle of each of its wavelets."""
         check_is_fitted(self)
         rows = {}
-        for name, path in json.loads(_network(*self._recipe, True).paths()):
+        for name, path in json.loads(_network(*self._recipe, self._is_single).paths()):
             rows[name] = {"order": len(path["wavelets"])}
             for bank, wavelet in enumerate(path["wavelets"], 1):
                 rows[name] |= {f"{key}{bank}": wavelet[key] for key in ("frequency", "bandwidth", "angle")}
         return pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)].dropna(axis="columns", how="all")
 
     def _names(self) -> list[str]:
-        names = _network(*self._recipe, True).names()
+        names = _network(*self._recipe, self._is_single).names()
         return names if self._channels == 1 else [f"c{c}_{name}" for c in range(self._channels) for name in names]
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -140,11 +151,10 @@ class Scattering1D(_Euclidean):
 
     sample_rate: float | None = None
 
-    def _domain(self, own: dict[str, Any]) -> dict[str, Any]:
-        return {"series": own | given(self, "sample_rate")}
+    _KIND, _AXES = "series", 1
 
-    def _items(self, X: NDArray[Any]) -> tuple[NDArray[Any], int]:
-        return X, 1
+    def _banks(self) -> dict[str, Any]:
+        return super()._banks() | given(self, "sample_rate")
 
     def _recordings(self, X: Any) -> list[NDArray[Any]] | None:
         """The items of a list that need not be of one length."""
@@ -195,15 +205,16 @@ class Scattering2D(_Euclidean):
     rotations: int | Sequence[int] | None = None
     pool_rotations: bool = False
 
-    def _domain(self, own: dict[str, Any]) -> dict[str, Any]:
-        rotations = KYMATIO_ROTATIONS if self.rotations is None and self.filters == "kymatio" else self.rotations
-        return {"image": own if rotations is None else own | {"rotations": as_list(rotations)}}
+    _KIND, _AXES = "image", 2
+
+    def _banks(self) -> dict[str, Any]:
+        return super()._banks() | ({} if self.rotations is None else {"rotations": as_list(self.rotations)})
 
     def _features(self) -> dict[str, Any]:
         return super()._features() | given(self, "pool_rotations")
 
-    def _items(self, X: NDArray[Any]) -> tuple[NDArray[Any], int]:
+    def _items(self, X: NDArray[Any]) -> NDArray[Any]:
         images = X if self.shape is None else X.reshape(len(X), *self.shape)
         if images.ndim < 3:
             raise ValueError(f"X has the shape {X.shape}: give (items, rows, columns), or the shape of flattened images")
-        return images, 2
+        return images

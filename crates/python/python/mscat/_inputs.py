@@ -1,17 +1,20 @@
-"""Arrays, clouds and files, in the form that the compiled module reads."""
+"""Arrays, clouds and files, in the form that the compiled module reads.
+
+Neither pandas nor SciPy is imported here: that would take longer than most calls on one cloud.
+"""
 
 from __future__ import annotations
 
 import json
 import os
+import sys
+import traceback
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike, DTypeLike, NDArray
-from scipy import sparse
+from numpy.typing import ArrayLike, NDArray
 
 from . import _mscat
 from ._settings import PreparationSettings, to_json
@@ -20,9 +23,11 @@ Floats: TypeAlias = NDArray[np.float64]
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
-def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """The values in the type given: the array itself if it is contiguous, in either order."""
-    if sparse.issparse(values):
+def as_numbers(values: ArrayLike, name: str, keeps_single: bool = False) -> NDArray[Any]:
+    """The values as float64, or left as float32 if asked: the array itself if it is contiguous, in either order."""
+    if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.forc and values.flags.aligned:
+        return values
+    if hasattr(type(values), "toarray"):
         raise ValueError(f"the {name} are sparse, but must be dense: use .toarray()")
     if np.ma.is_masked(values):
         raise ValueError(f"the {name} have masked values: fill them in or drop them")
@@ -30,6 +35,7 @@ def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike = np.float64) -> N
     # Objects are what pandas makes of columns of several types.
     if array.dtype.kind not in "biufO":
         raise ValueError(f"the {name} are of type {array.dtype}, but must be real numbers")
+    dtype = np.float32 if keeps_single and array.dtype == np.float32 else np.float64
     try:
         array = array.astype(dtype, copy=False)
     except (TypeError, ValueError) as error:
@@ -37,11 +43,19 @@ def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike = np.float64) -> N
     return array if array.flags.forc and array.flags.aligned else array.copy()
 
 
-def as_table(values: ArrayLike, name: str) -> Floats:
-    table = as_numbers(values, name)
+def as_table(values: ArrayLike, name: str, keeps_single: bool = False) -> NDArray[Any]:
+    table = as_numbers(values, name, keeps_single)
     if table.ndim != 2:
         raise ValueError(f"the {name} have the shape {table.shape}, but must be a table with one row a point")
     return table
+
+
+def column_names(table: Any) -> list[str] | None:
+    """Those of a DataFrame whose columns are not merely numbered."""
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(table, pandas.DataFrame) and not isinstance(table.columns, pandas.RangeIndex):
+        return [str(name) for name in table.columns.tolist()]
+    return None
 
 
 class Cloud:
@@ -60,11 +74,9 @@ class Cloud:
     """
 
     def __init__(self, points: ArrayLike, triangles: ArrayLike | None = None, columns: Sequence[str] | None = None):
-        if columns is None and isinstance(points, pd.DataFrame) and not isinstance(points.columns, pd.RangeIndex):
-            columns = list(points.columns)
         self.points = as_table(points, "points")
         self.triangles = None if triangles is None else _as_triangles(triangles)
-        self.columns = None if columns is None else [str(name) for name in columns]
+        self.columns = column_names(points) if columns is None else [str(name) for name in columns]
         if self.columns is not None and len(self.columns) != self.points.shape[1]:
             raise ValueError(f"there are {len(self.columns)} names for {self.points.shape[1]} columns")
 
@@ -86,24 +98,21 @@ def _as_triangles(triangles: ArrayLike) -> NDArray[np.uintp]:
 def as_cloud(cloud: CloudLike) -> Cloud:
     if isinstance(cloud, Cloud):
         return cloud
-    return read_cloud(cloud) if isinstance(cloud, str | os.PathLike) else Cloud(cloud)
+    return read_cloud(cloud) if isinstance(cloud, (str, os.PathLike)) else Cloud(cloud)
 
 
-def as_adjacency(matrix: Any) -> _mscat._Adjacency:
-    rows = sparse.csr_array(matrix)
-    if rows.ndim != 2:
-        raise ValueError(f"the adjacency matrix has the shape {rows.shape}, but must be square")
-    if not rows.has_canonical_format:
-        rows = rows.copy()
-        rows.sum_duplicates()
-    return rows.shape[1], rows.indptr.astype(np.uintp), rows.indices.astype(np.uint32), as_numbers(rows.data, "affinities")
+def warn(text: str) -> None:
+    """Warns, naming the first caller outside this package."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    level = next((level for level, frame in enumerate(frames, 1) if frame.f_globals.get("__package__") != __package__), 1)
+    warnings.warn(text, stacklevel=level)
 
 
 def warn_of(notes: str) -> None:
     """Passes on the warnings among the library's notes."""
     for note in json.loads(notes):
         if note["is_warning"]:
-            warnings.warn(note["text"], stacklevel=3)
+            warn(note["text"])
 
 
 def read_cloud(path: FilePath, **settings: Any) -> Cloud:
@@ -114,23 +123,3 @@ def read_cloud(path: FilePath, **settings: Any) -> Cloud:
     points, triangles, columns, notes = _mscat.read_cloud(path, to_json(PreparationSettings(**settings)._preparation()))
     warn_of(notes)
     return Cloud(points, triangles if len(triangles) else None, columns)
-
-
-class FcsFile(NamedTuple):
-    """The first data set of an FCS file."""
-
-    events: pd.DataFrame
-    """One row an event and one column a channel, named by its detector ($PnN)."""
-    labels: list[str | None]
-    """Each channel's marker ($PnS)."""
-    keywords: dict[str, str]
-    spillover: pd.DataFrame | None
-    """The share of each dye's light (rows) that reaches each detector (columns). It has not been applied."""
-
-
-def read_fcs(path: FilePath, *, raw: bool = False) -> FcsFile:
-    """Reads every channel of an FCS file: on a linear scale or, if `raw`, as stored."""
-    values, channels, keywords, spillover = _mscat.read_fcs(path, raw)
-    names = pd.Index([name for name, _ in channels])
-    matrix = None if spillover is None else pd.DataFrame(spillover[1], names[spillover[0]], names[spillover[0]])
-    return FcsFile(pd.DataFrame(values, columns=names, copy=False), [label for _, label in channels], keywords, matrix)

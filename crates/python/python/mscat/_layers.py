@@ -5,11 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 
 from . import _mscat
-from ._inputs import Cloud, CloudLike, Floats, as_adjacency, as_cloud, as_numbers, as_table
-from ._settings import METHOD_SETTINGS, DiffusionSettings, given, to_json
+from ._inputs import Cloud, CloudLike, Floats, as_cloud, as_numbers, as_table
+from ._settings import to_json, transform_json
 
 Signals = ArrayLike | str | None
 
@@ -42,21 +41,6 @@ def nearest_neighbours(cloud: CloudLike, count: int, *, search: Literal["exact",
     return Neighbours(*_mscat.nearest_neighbours(as_cloud(cloud).points, to_json(count), to_json(search)))
 
 
-def affinities(
-    cloud: CloudLike,
-    *,
-    knn: int | None = None,
-    neighbours: int | None = None,
-    threshold: float | None = None,
-    search: Literal["exact", "hnsw"] | None = None,
-) -> sparse.csr_array:
-    """The adaptive kernel that the Markov method walks on. `DiffusionSettings` explains the keywords."""
-    points = as_cloud(cloud).points
-    walk = DiffusionSettings(knn=knn, neighbours=neighbours, threshold=threshold, search=search)._method()["markov"]
-    parts = _mscat.affinities(points, to_json(walk["knn"]), to_json(walk["sparsity"]))
-    return sparse.csr_array(parts, shape=(len(points), len(points)))
-
-
 def eigenpairs(
     cloud: CloudLike, count: int | None = None, *, method: Literal["spectral", "mesh"] = "spectral", **settings: Any
 ) -> Eigenpairs:
@@ -64,8 +48,8 @@ def eigenpairs(
 
     The keywords are those of `DiffusionSettings`.
     """
-    chosen = DiffusionSettings(method=method, eigenpairs=count, **settings)
-    return Eigenpairs(*_mscat.Manifold(*manifold_arguments(cloud, None, chosen)).eigenpairs())
+    transform = transform_json(method=method, eigenpairs=count, **settings)
+    return Eigenpairs(*_mscat.Manifold(transform, *cloud_and_graph(cloud, None)).eigenpairs())
 
 
 def condense(cloud: CloudLike, below: int = 500) -> Condensed:
@@ -109,6 +93,22 @@ def moments(
     return _scatter("roots" if roots else "moments", cloud, signals, adjacency, seed, settings)
 
 
+def covariances(
+    cloud: CloudLike | None = None,
+    signals: Signals = None,
+    *,
+    adjacency: Any = None,
+    seed: int | None = None,
+    **settings: Any,
+) -> Floats:
+    """How paths vary together, as `mscat features --covariances` writes it. The arguments are as for `moments`.
+
+    There is one row a signal. For each wavelet it holds the lower triangle, row by row, of the correlations between
+    the paths that are shorter than the order, with the logarithm of each path's deviation on the diagonal.
+    """
+    return _scatter("correlations", cloud, signals, adjacency, seed, settings)
+
+
 def embed(
     cloud: CloudLike | None = None,
     signals: Signals = None,
@@ -147,21 +147,18 @@ def feature_names(signals: Sequence[str] | str, *, embedding: bool = False, **se
     `signals` holds the signals' names, or is a family such as `diracs:8`.
     """
     family, names = (signals, []) if isinstance(signals, str) else (None, [str(name) for name in signals])
-    return _mscat.Manifold.names(to_json(DiffusionSettings(**settings)._transform(family)), names, embedding)
+    return _mscat.Manifold.names(transform_json(family, **settings), names, embedding)
 
 
-def manifold_arguments(
-    cloud: CloudLike | None, adjacency: Any, settings: DiffusionSettings, family: str | None = None, seed: int | None = None
-) -> tuple[str, Cloud, "_mscat._Adjacency | None"]:
-    transform = to_json(settings._transform(family, seed))
+def cloud_and_graph(cloud: CloudLike | None, adjacency: Any) -> tuple[Cloud, "_mscat._Adjacency | None"]:
     if adjacency is None:
         if cloud is None:
             raise ValueError("give a cloud or an adjacency matrix")
-        return transform, as_cloud(cloud), None
-    if unused := ["method"] if settings.method != "markov" else list(given(settings, *METHOD_SETTINGS["markov"])):
-        raise ValueError(f"{unused[0]} does not apply to an adjacency matrix, which is walked on as it is")
+        return as_cloud(cloud), None
+    from ._graphs import as_adjacency  # It imports SciPy.
+
     matrix = as_adjacency(adjacency)
-    return transform, as_cloud(np.empty((matrix[0], 0)) if cloud is None else cloud), matrix
+    return as_cloud(np.empty((matrix[0], 0)) if cloud is None else cloud), matrix
 
 
 def _scatter(
@@ -173,5 +170,5 @@ def _scatter(
     elif signals is not None:
         values = as_numbers(signals, "signals")
         values = as_table(values[:, None] if values.ndim == 1 else values, "signals")
-    arguments = manifold_arguments(cloud, adjacency, DiffusionSettings(**settings), family, seed)
-    return _mscat.Manifold(*arguments).scatter(to_json(output), values)
+    transform = transform_json(family, seed, adjacency is not None, **settings)
+    return _mscat.Manifold(transform, *cloud_and_graph(cloud, adjacency)).scatter(to_json(output), values)

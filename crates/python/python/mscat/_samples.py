@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from . import _mscat
-from ._inputs import Cloud, CloudLike, FilePath, as_cloud
+from ._inputs import Cloud, CloudLike, FilePath, as_table, column_names
 from ._settings import to_json
 
 if TYPE_CHECKING:
@@ -32,16 +32,24 @@ def listed(clouds: Clouds, obs: Annotations = None) -> _mscat.Samples:
     is_keyed = isinstance(clouds, Mapping | pd.Series)
     pairs = list(clouds.items() if isinstance(clouds, Mapping | pd.Series) else enumerate(clouds))
     annotations = _annotations(obs, [key for key, _ in pairs], is_keyed)
-    rows: list[tuple[str, Cloud | FilePath, Mapping[str, str]]] = []
+    rows: list[tuple[str, _mscat._Place, Mapping[str, str]]] = []
     for (key, cloud), row in zip(pairs, annotations):
         if isinstance(cloud, str | os.PathLike):
             rows.append((str(key if is_keyed else cloud), cloud, row))
             continue
         try:
-            rows.append((str(key), as_cloud(cloud), row))
+            rows.append((str(key), _in_memory(cloud), row))
         except ValueError as error:
             raise ValueError(f'sample "{key}": {error}') from None
     return _mscat.Samples(rows)
+
+
+def _in_memory(cloud: Any) -> "_mscat._Place":
+    """Single precision is left for the library to widen, which it does for one sample at a time."""
+    if isinstance(cloud, Cloud):
+        return cloud
+    points, names = as_table(cloud, "points", keeps_single=True), column_names(cloud)
+    return (points, names or []) if points.dtype == np.float32 else Cloud(points, None, names)
 
 
 def _annotations(obs: Annotations, keys: list[Any], is_keyed: bool) -> list[dict[str, str]]:

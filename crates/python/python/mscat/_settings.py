@@ -121,6 +121,27 @@ class DiffusionSettings:
             transform["seed"] = seed
         return transform
 
+    def _json(self, signals: str | None = None, seed: int | None = None, has_adjacency: bool = False) -> str:
+        transform = to_json(self._transform(signals, seed))
+        unused = ["method"] if self.method != "markov" else list(given(self, *METHOD_SETTINGS["markov"]))
+        if has_adjacency and unused:
+            raise ValueError(f"{unused[0]} does not apply to an adjacency matrix, which is walked on as it is")
+        return transform
+
+
+@lru_cache(typed=True)
+def _remembered(*arguments: Any, **settings: Any) -> str:
+    return DiffusionSettings(**settings)._json(*arguments)
+
+
+def transform_json(*arguments: Any, **settings: Any) -> str:
+    """`DiffusionSettings(**settings)._json(*arguments)`, remembered so that a loop over small clouds is not slowed."""
+    try:
+        return _remembered(*arguments, **settings)
+    except TypeError:
+        pass  # A list or an array cannot be a key.
+    return _remembered.__wrapped__(*arguments, **settings)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PreparationSettings:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _mscat
 from ._inputs import CloudLike, Floats, as_table
-from ._layers import manifold_arguments
+from ._layers import cloud_and_graph
 from ._settings import DiffusionSettings, to_json
 from ._tables import ArrayTransformer
 
@@ -54,8 +54,9 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
     def fit(self, X: ArrayLike, y: object = None) -> "SignalScattering":
         """Prepares the diffusion. Only the width of `X` is used."""
         width = self._fitting(X).shape[1]
+        transform = self._json(has_adjacency=self.adjacency is not None)
         # A copy, since the diffusion may be built again after the caller has changed the array.
-        prepared = _Prepared(*copy.deepcopy(manifold_arguments(self.cloud, self.adjacency, self)))
+        prepared = _Prepared(transform, *copy.deepcopy(cloud_and_graph(self.cloud, self.adjacency)))
         if width != (points := len(prepared.arguments[1].points)):
             raise ValueError(f"X has {width} feature(s), but must have one for each of the {points} points")
         self.method_: dict[str, Any] | None = json.loads(prepared.manifold.prepare())
