@@ -1,19 +1,21 @@
 //! NPY and IDX: a short header, then packed numbers.
 
-use std::io::Read;
 use std::path::Path;
 
 use ndarray::{ArrayD, Dimension, IxDyn, ShapeBuilder};
 
+use crate::binary::Binary;
 use crate::error::{Cause, InFile, Result, excerpt, malformed};
-use crate::input::{Format, Input, count_values};
+use crate::input::{Format, Input};
+use crate::limits::count_values;
 use crate::scalar::{Kind, Scalar};
+use crate::simd::first_not_finite;
 
 /// Reads an NPY or IDX array of any shape and number type, in row-major order. Every value must be finite.
 pub fn read_array(path: impl AsRef<Path>) -> Result<ArrayD<f64>> {
     let path = path.as_ref();
     let array = ArrayFile::open(Input::open(path)?)?.read()?;
-    if array.iter().all(|value| value.is_finite()) {
+    if first_not_finite(array.as_slice().expect("in row-major order")).is_none() {
         return Ok(array);
     }
     let (index, &value) = array.indexed_iter().find(|(_, value)| !value.is_finite()).expect("one was seen");
@@ -24,7 +26,7 @@ pub fn read_array(path: impl AsRef<Path>) -> Result<ArrayD<f64>> {
 
 /// An array whose header has been read.
 pub(crate) struct ArrayFile {
-    input: Input,
+    file: Binary,
     pub header: Header,
 }
 
@@ -36,67 +38,52 @@ pub(crate) struct Header {
 }
 
 impl ArrayFile {
-    pub fn open(mut input: Input) -> Result<Self> {
-        let header = match input.format {
-            Format::Npy => npy_header(&mut input.stream),
-            Format::Idx => idx_header(&mut input.stream),
-            _ => Err(malformed("this is neither an NPY nor an IDX array")),
+    pub fn open(input: Input) -> Result<Self> {
+        let parse = match input.format {
+            Format::Npy => npy_header,
+            Format::Idx => idx_header,
+            _ => return Err(malformed("this is neither an NPY nor an IDX array").in_file(&input.path)),
         };
-        let header = header.and_then(|header| header.checked(input.size)).in_file(&input.path)?;
-        Ok(Self { input, header })
+        let file = Binary::new(input)?;
+        let header = parse(&file).and_then(|header| header.checked(&file)).in_file(&file.path)?;
+        Ok(Self { file, header })
     }
 
-    pub fn read(mut self) -> Result<ArrayD<f64>> {
-        const VALUES_AT_ONCE: usize = 1 << 14;
-        let Header { shape, scalar, column_major, .. } = self.header;
-        let count: usize = shape.iter().product();
-        // A compressed file's claim cannot be checked in advance, so it earns its memory as it goes.
-        let mut values = Vec::with_capacity(if self.input.size.is_some() { count } else { 0 });
-        let mut buffer = vec![0; VALUES_AT_ONCE * scalar.size];
-        while values.len() < count {
-            let wanted = VALUES_AT_ONCE.min(count - values.len());
-            self.input.stream.read_exact(&mut buffer[..wanted * scalar.size]).in_file(&self.input.path)?;
-            values.extend((0..wanted).map(|index| scalar.decode(&buffer[index * scalar.size..])));
-        }
-        // Reaching the end is what makes gzip verify its checksum.
-        self.input.stream.read(&mut buffer).in_file(&self.input.path)?;
+    pub fn read(self) -> Result<ArrayD<f64>> {
+        let Header { shape, scalar, column_major, bytes } = self.header;
+        let decode = |bytes: &[u8], values: &mut [f64]| scalar.decode_all(bytes, values);
+        let values = self
+            .file
+            .table(bytes, scalar.size, [shape.iter().product(), 1], decode)
+            .in_file(&self.file.path)?;
         let array = ArrayD::from_shape_vec(IxDyn(&shape).set_f(column_major), values).expect("counted above");
         Ok(if column_major { array.as_standard_layout().into_owned() } else { array })
     }
 }
 
 impl Header {
-    fn checked(self, file_size: Option<u64>) -> Result<Self, Cause> {
+    fn checked(self, file: &Binary) -> Result<Self, Cause> {
         if self.shape.is_empty() || self.shape.contains(&0) {
             return Err(Cause::Empty("rows of values"));
         }
         let data = self.shape.iter().fold(self.scalar.size as u64, |size, &n| size.saturating_mul(n as u64));
-        let claimed = data.saturating_add(self.bytes);
-        if let Some(held) = file_size.filter(|&held| held < claimed) {
-            return Err(Cause::Truncated { claimed, held });
-        }
+        file.check(self.bytes, data)?;
         count_values(&self.shape)?;
         Ok(self)
     }
 }
 
-fn next_bytes<const N: usize>(stream: &mut impl Read) -> Result<[u8; N], Cause> {
-    let mut bytes = [0; N];
-    stream.read_exact(&mut bytes)?;
-    Ok(bytes)
+fn word<const N: usize>(file: &Binary, start: u64) -> Result<[u8; N], Cause> {
+    Ok(file.bytes(start, N as u64)?.try_into().expect("as many as were asked for"))
 }
 
-fn npy_header(stream: &mut impl Read) -> Result<Header, Cause> {
-    let [.., version, _] = next_bytes::<8>(stream)?;
-    let (length, preamble) = match version {
-        1 => (u16::from_le_bytes(next_bytes(stream)?).into(), 10),
-        2 | 3 => (u64::from(u32::from_le_bytes(next_bytes(stream)?)), 12),
-        _ => return Err(Cause::Unsupported(format!("NPY version {version} is not supported"))),
+fn npy_header(file: &Binary) -> Result<Header, Cause> {
+    let (length, preamble) = match word(file, 6)? {
+        [1] => (u16::from_le_bytes(word(file, 8)?).into(), 10),
+        [2 | 3] => (u32::from_le_bytes(word(file, 8)?).into(), 12),
+        [version] => return Err(Cause::Unsupported(format!("NPY version {version} is not supported"))),
     };
-    let mut text = Vec::new();
-    if (stream.take(length).read_to_end(&mut text)? as u64) < length {
-        return Err(Cause::Truncated { claimed: preamble + length, held: preamble + text.len() as u64 });
-    }
+    let text = file.bytes(preamble, length)?;
     let text = String::from_utf8_lossy(&text).replace('"', "'").replace(' ', "");
     let bad = || malformed(format!("the NPY header {:?} cannot be understood", excerpt(text.trim())));
     let entry = |key: &str| text.split_once(&format!("'{key}':")).map(|(_, rest)| rest).ok_or_else(bad);
@@ -128,8 +115,8 @@ fn npy_scalar(descr: &str) -> Option<Scalar> {
     Scalar::new(kind, code[1..].parse().ok()?, descr.starts_with('>'))
 }
 
-fn idx_header(stream: &mut impl Read) -> Result<Header, Cause> {
-    let [_, _, code, axes] = next_bytes(stream)?;
+fn idx_header(file: &Binary) -> Result<Header, Cause> {
+    let [code, axes] = word(file, 2)?;
     let scalar = match code {
         0x08 => Scalar::new(Kind::Unsigned, 1, true),
         0x09 => Scalar::new(Kind::Signed, 1, true),
@@ -140,8 +127,8 @@ fn idx_header(stream: &mut impl Read) -> Result<Header, Cause> {
         _ => None,
     };
     let scalar = scalar.ok_or_else(|| malformed(format!("{code:#04x} is not an IDX number type")))?;
-    let shape = (0..axes)
-        .map(|_| Ok(u32::from_be_bytes(next_bytes(stream)?) as usize))
+    let shape = (1..=axes.into())
+        .map(|axis: u64| Ok(u32::from_be_bytes(word(file, 4 * axis)?) as usize))
         .collect::<Result<_, Cause>>()?;
     Ok(Header { shape, scalar, column_major: false, bytes: 4 + 4 * u64::from(axes) })
 }

@@ -17,7 +17,33 @@ pub struct Column {
 impl Column {
     /// The index of the column with this name or label. Letter case counts only where it has to.
     pub fn find(columns: &[Self], name: &str) -> Result<usize, Cause> {
-        find(columns, name)
+        let wanted = name.trim();
+        let lower = wanted.to_lowercase();
+        let tests: [&dyn Fn(&Column) -> bool; 4] = [
+            &|column| column.name == wanted,
+            &|column| column.label.as_deref() == Some(wanted),
+            &|column| column.name.to_lowercase() == lower,
+            &|column| column.label.as_ref().is_some_and(|label| label.to_lowercase() == lower),
+        ];
+        for test in tests {
+            let mut found = (0..columns.len()).filter(|&index| test(&columns[index]));
+            match (found.next(), found.next()) {
+                (Some(index), None) => return Ok(index),
+                (Some(first), Some(second)) => {
+                    let (first, second) = (&columns[first].name, &columns[second].name);
+                    return Err(Cause::Ambiguous(format!(
+                        "{wanted:?} could be the column {first:?} or {second:?}"
+                    )));
+                }
+                _ => {}
+            }
+        }
+        let describe = |column: &Column| match &column.label {
+            Some(label) if *label != column.name => format!("{} ({label})", column.name),
+            _ => column.name.clone(),
+        };
+        let available = columns.iter().filter(|column| !column.name.is_empty()).map(describe).collect();
+        Err(Cause::Missing { name: wanted.to_owned(), available })
     }
 
     pub(crate) fn new(name: impl Into<String>, numeric: bool) -> Self {
@@ -43,35 +69,4 @@ pub(crate) fn check_count(count: usize) -> Result<(), Cause> {
 pub(crate) fn all_numbered(count: usize) -> Result<Vec<Column>, Cause> {
     check_count(count)?;
     Ok((0..count).map(Column::numbered).collect())
-}
-
-/// Finds a column by name or else by label: exactly if possible, then ignoring letter case.
-pub(crate) fn find(columns: &[Column], wanted: &str) -> Result<usize, Cause> {
-    let wanted = wanted.trim();
-    let lower = wanted.to_lowercase();
-    let tests: [&dyn Fn(&Column) -> bool; 4] = [
-        &|column| column.name == wanted,
-        &|column| column.label.as_deref() == Some(wanted),
-        &|column| column.name.to_lowercase() == lower,
-        &|column| column.label.as_ref().is_some_and(|label| label.to_lowercase() == lower),
-    ];
-    for test in tests {
-        let mut found = (0..columns.len()).filter(|&index| test(&columns[index]));
-        match (found.next(), found.next()) {
-            (Some(index), None) => return Ok(index),
-            (Some(first), Some(second)) => {
-                let (first, second) = (&columns[first].name, &columns[second].name);
-                return Err(Cause::Ambiguous(format!(
-                    "{wanted:?} could be the column {first:?} or {second:?}"
-                )));
-            }
-            _ => {}
-        }
-    }
-    let describe = |column: &Column| match &column.label {
-        Some(label) if *label != column.name => format!("{} ({label})", column.name),
-        _ => column.name.clone(),
-    };
-    let available = columns.iter().filter(|column| !column.name.is_empty()).map(describe).collect();
-    Err(Cause::Missing { name: wanted.to_owned(), available })
 }

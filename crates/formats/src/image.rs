@@ -11,6 +11,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::error::{Cause, InFile, Result, malformed};
 use crate::input::{Format, Input};
+use crate::memory::zeros;
 use crate::scalar::{Kind, Scalar};
 
 const MAX_PIXELS: usize = 1 << 26;
@@ -22,7 +23,7 @@ pub fn read_image(path: impl AsRef<Path>) -> Result<Array3<f64>> {
     let path = path.as_ref();
     let bytes = Input::open(path)?.expect(Format::Image, "a PNG or JPEG image")?.bytes()?;
     let pixels = if bytes[1..].starts_with(b"PNG") { png(&bytes) } else { jpeg(&bytes) };
-    Ok(pixels.in_file(path)?.planes())
+    pixels.and_then(|pixels| pixels.planes()).in_file(path)
 }
 
 /// Interleaved big-endian samples: grey or colour, then alpha if their number is even.
@@ -33,18 +34,27 @@ struct Pixels {
 }
 
 impl Pixels {
-    fn planes(&self) -> Array3<f64> {
+    fn planes(&self) -> Result<Array3<f64>, Cause> {
         let (width, height) = self.size;
         let depth = self.bytes.len() / (width * height * self.samples);
         let scalar = Scalar::new(Kind::Unsigned, depth, true).expect("8 or 16 bits");
         let white = f64::from((1_u32 << (8 * depth)) - 1);
         let channels = if self.samples < 3 { 1 } else { 3 };
-        Array3::from_shape_fn((channels, height, width), |(channel, row, column)| {
-            let first = (row * width + column) * self.samples;
-            let sample = |index: usize| scalar.decode(&self.bytes[(first + index) * depth..]) / white;
-            let alpha = if self.samples > channels { sample(channels) } else { 1.0 };
-            alpha * sample(channel) + (1.0 - alpha)
-        })
+        let shape = [channels, height, width];
+        let mut planes = zeros(&shape)?;
+        let mut line = vec![0.0; width * self.samples];
+        for (row, bytes) in self.bytes.chunks_exact(line.len() * depth).enumerate() {
+            scalar.decode_all(bytes, &mut line);
+            line.iter_mut().for_each(|sample| *sample /= white);
+            for channel in 0..channels {
+                let values = &mut planes[(channel * height + row) * width..][..width];
+                for (value, pixel) in values.iter_mut().zip(line.chunks_exact(self.samples)) {
+                    let alpha = pixel.get(channels).unwrap_or(&1.0);
+                    *value = alpha * pixel[channel] + (1.0 - alpha);
+                }
+            }
+        }
+        Ok(Array3::from_shape_vec(shape, planes).expect("counted above"))
     }
 }
 

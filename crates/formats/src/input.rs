@@ -1,20 +1,14 @@
-//! Opening a file: gzip, recognition by content, and the limits on size.
+//! Opening a file: gzip, and recognition by content.
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Cause, InFile, Result, malformed};
-
-/// The most numbers that one read returns: 8 GiB of `f64`. Streaming a text table has no such limit.
-pub const MAX_VALUES: usize = 1 << 30;
-
-/// The most that a gzipped file may expand, as a multiple of its size, once past 32 MiB.
-pub const MAX_EXPANSION: u64 = 400;
-
-const FREE_EXPANSION: u64 = 32 << 20;
+use crate::limits::check_expansion;
 
 /// What a file holds, judged by its first bytes after any gzip is undone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,6 +52,10 @@ impl Format {
                     "this is a workbook or an archive (.xlsx, .xls, .npz, .zip); save its table as CSV or NPY".into(),
                 ));
             }
+            // Its triplets would pass for a table of three columns.
+            _ if first_word == b"%%MatrixMarket" => {
+                return Err(Cause::Unsupported("this is a Matrix Market file; save it as .h5ad".into()));
+            }
             _ if matches!(first_word, b"ply" | b"OFF") => Self::Shape,
             _ if matches!(extension(path).as_str(), "ply" | "off" | "obj" | "xyz") => Self::Shape,
             _ => Self::Text,
@@ -74,15 +72,6 @@ pub fn read_bytes(path: impl AsRef<Path>) -> Result<Vec<u8>> {
 pub fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
-}
-
-/// The number of values in an array of this shape, if that is within [`MAX_VALUES`].
-pub(crate) fn count_values(shape: &[usize]) -> Result<usize, Cause> {
-    shape
-        .iter()
-        .try_fold(1_usize, |count, &length| count.checked_mul(length))
-        .filter(|&count| count <= MAX_VALUES)
-        .ok_or(Cause::TooLarge { limit: MAX_VALUES as u64, unit: "values in one read" })
 }
 
 pub(crate) type Stream = Box<dyn Read + Send>;
@@ -126,20 +115,26 @@ impl Input {
         }
     }
 
+    /// The text in UTF-8, whatever byte-order mark it came with.
+    pub fn text(self) -> Stream {
+        Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.stream))
+    }
+
     pub fn bytes(mut self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
+        bytes.try_reserve(self.size.unwrap_or(0) as usize).map_err(io::Error::from).in_file(&self.path)?;
         self.stream.read_to_end(&mut bytes).in_file(&self.path)?;
         Ok(bytes)
     }
 }
 
 fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
-    let mut start = Vec::new();
+    let mut start = Vec::with_capacity(16);
     stream.by_ref().take(16).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
-/// Decompresses, and stops as soon as the output outgrows the input by [`MAX_EXPANSION`].
+/// Decompresses, and stops as soon as the output outgrows the input beyond the limit.
 struct Gunzip {
     decoder: MultiGzDecoder<BufReader<io::Take<Stream>>>,
     produced: u64,
@@ -151,10 +146,7 @@ impl Read for Gunzip {
         self.produced += count as u64;
         let compressed = self.decoder.get_ref();
         let consumed = u64::MAX - compressed.get_ref().limit() - compressed.buffer().len() as u64;
-        if self.produced > FREE_EXPANSION.max(consumed * MAX_EXPANSION) {
-            let unit = "times that a gzipped file may expand; if it is genuine, unpack it first";
-            return Err(io::Error::other(Cause::TooLarge { limit: MAX_EXPANSION, unit }));
-        }
+        check_expansion(consumed, self.produced).map_err(io::Error::other)?;
         Ok(count)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Seek, Write};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
@@ -28,6 +30,7 @@ trait Sink: Write + Send {
 
 impl Sink for File {}
 impl Sink for io::Stdout {}
+impl Sink for io::Stderr {}
 impl Sink for GzEncoder<File> {
     fn finish(&mut self) -> io::Result<()> {
         self.try_finish()
@@ -38,27 +41,27 @@ impl Output {
     /// Prepares to write `path`, failing now if it cannot be written.
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
-        let open = || {
-            if is_stream(path) {
-                return Ok(Self::new(path, Box::new(OpenOptions::new().append(true).open(path)?), None));
+        let sink = |file| -> Box<dyn Sink> {
+            match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+                true => Box::new(GzEncoder::new(file, Compression::new(3))),
+                false => Box::new(file),
             }
-            let target = if path.exists() {
-                // Renaming would get round a read-only file, and would replace a link instead of its target.
-                OpenOptions::new().write(true).open(path)?;
-                path.canonicalize()?
-            } else {
-                let path = std::path::absolute(path)?;
-                folder(&path).canonicalize()?.join(path.file_name().ok_or(io::ErrorKind::NotFound)?)
-            };
-            let draft = tempfile::tempfile_in(folder(&target))?;
-            let file = draft.try_clone()?;
-            let sink: Box<dyn Sink> = match path.extension() {
-                Some(extension) if extension.eq_ignore_ascii_case("gz") => {
-                    Box::new(GzEncoder::new(file, Compression::new(3)))
-                }
-                _ => Box::new(file),
-            };
-            Ok(Self::new(path, sink, Some((draft, target))))
+        };
+        let open = || match path.to_str() {
+            // Opened again, a redirected stream would have a position of its own, and writes would overlap.
+            Some("/dev/stdout" | "/dev/fd/1") => Ok(Self::stdout()),
+            Some("/dev/stderr" | "/dev/fd/2") => Ok(Self::new(path, Box::new(io::stderr()), None)),
+            _ if is_stream(path) => {
+                Ok(Self::new(path, sink(OpenOptions::new().append(true).open(path)?), None))
+            }
+            _ => {
+                let target = resolve(path)?;
+                let draft = tempfile::tempfile_in(folder(&target)).map_err(|error| {
+                    let cause = format!("its folder takes no new file: {}", error.kind());
+                    io::Error::new(error.kind(), cause)
+                })?;
+                Ok(Self::new(path, sink(draft.try_clone()?), Some((draft, target))))
+            }
         };
         open().map_err(|error| named(path, error))
     }
@@ -98,18 +101,44 @@ impl Write for Output {
     }
 }
 
-/// Whether two paths lead to one existing file, so that writing one would replace the other.
+/// Whether two paths lead to one existing file, by whatever links.
 pub fn same_file(a: impl AsRef<Path>, b: impl AsRef<Path>) -> bool {
-    matches!((a.as_ref().canonicalize(), b.as_ref().canonicalize()), (Ok(a), Ok(b)) if a == b && a.is_file())
+    let identity = |path: &Path| {
+        let _file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        #[cfg(unix)]
+        return Some((_file.dev(), _file.ino()));
+        #[cfg(not(unix))]
+        return path.canonicalize().ok();
+    };
+    identity(b.as_ref()).is_some_and(|b| identity(a.as_ref()) == Some(b))
 }
 
 fn named(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }
 
-/// `/dev/stdout` is a stream even when the shell has pointed it at a file.
+/// The file that an ordinary write would change or make. Renaming would replace a link, not its target.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    // Renaming would also get round a read-only file.
+    match OpenOptions::new().write(true).open(path) {
+        Ok(_) => path.canonicalize(),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => {
+            Err(io::ErrorKind::IsADirectory.into())
+        }
+        Err(error) => {
+            let path = std::path::absolute(path)?;
+            match fs::read_link(&path) {
+                Ok(target) => resolve(&folder(&path).join(target)),
+                Err(_) => Ok(folder(&path).canonicalize()?.join(path.file_name().ok_or(error)?)),
+            }
+        }
+    }
+}
+
+/// `/dev/fd/3` is a stream even when the shell has pointed it at a file.
 fn is_stream(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix))
+    ["/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix))
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
@@ -131,6 +160,11 @@ fn publish(draft: &mut File, target: &Path) -> io::Result<()> {
         }
     };
     if let Ok(existing) = fs::metadata(target) {
+        // Only the superuser may give a file away, and only a member may give it to a group.
+        #[cfg(unix)]
+        for (owner, group) in [(None, Some(existing.gid())), (Some(existing.uid()), None)] {
+            let _ = std::os::unix::fs::chown(&named, owner, group);
+        }
         fs::set_permissions(&named, existing.permissions())?;
     }
     Ok(named.persist(target)?)

@@ -1,6 +1,6 @@
 //! Binary numbers, as NPY, IDX, FCS and PLY store them.
 
-use rayon::prelude::*;
+use crate::simd::convert;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -10,7 +10,7 @@ pub(crate) enum Kind {
 }
 
 /// One binary number type of at most eight bytes.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Scalar {
     pub kind: Kind,
     pub size: usize,
@@ -55,6 +55,23 @@ impl Scalar {
         self.value(self.bits(bytes))
     }
 
+    /// Fills `values` with the numbers packed in `bytes`.
+    pub fn decode_all(self, bytes: &[u8], values: &mut [f64]) {
+        match (self.kind, self.size, self.big_endian) {
+            (Kind::Float, 4, false) => convert(bytes, values, |word| f32::from_le_bytes(word).into()),
+            (Kind::Float, 4, true) => convert(bytes, values, |word| f32::from_be_bytes(word).into()),
+            (Kind::Float, 8, false) => convert(bytes, values, f64::from_le_bytes),
+            (Kind::Signed, 4, false) => convert(bytes, values, |word| i32::from_le_bytes(word).into()),
+            (Kind::Signed, 2, false) => convert(bytes, values, |word| i16::from_le_bytes(word).into()),
+            (Kind::Unsigned, 1, _) => convert(bytes, values, |[byte]| byte.into()),
+            _ => {
+                for (index, value) in values.iter_mut().enumerate() {
+                    *value = self.decode(&bytes[index * self.size..]);
+                }
+            }
+        }
+    }
+
     fn spare_bits(self) -> usize {
         64 - 8 * self.size
     }
@@ -69,14 +86,4 @@ fn half_precision(bits: u64) -> f64 {
         exponent => (1024.0 + fraction) * 2_f64.powi(exponent - 25),
     };
     if bits >> 15 == 1 { -magnitude } else { magnitude }
-}
-
-/// The position of the first NaN or infinity.
-pub(crate) fn first_not_finite(values: &[f64]) -> Option<usize> {
-    const BLOCK: usize = 1 << 12;
-    // Zero times a finite number is zero, and a sweep with no early exit vectorises.
-    let is_tainted =
-        |block: &[f64]| block.iter().fold(0, |bits, value| bits | (value * 0.0).to_bits()) << 1 != 0;
-    let start = values.par_chunks(BLOCK).with_min_len(256).position_first(is_tainted)? * BLOCK;
-    Some(start + values[start..].iter().position(|value| !value.is_finite())?)
 }

@@ -1,12 +1,13 @@
 //! Sample sheets: small tables of text, one row a sample.
 
 use std::collections::HashSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::column::{self, Column};
-use crate::delimited::{Delimited, utf8};
+use crate::column::Column;
+use crate::delimited::{Delimited, cell};
 use crate::error::{Cause, Error, InFile, Result};
 use crate::input::{Format, Input};
 
@@ -21,16 +22,25 @@ pub struct Sheet {
     rows: Vec<Vec<String>>,
 }
 
-/// Reads a list with one name a line, without the spaces round each or the empty lines.
+/// Reads a list with one name a line, without the empty lines, or the spaces or quotes round a name.
 pub fn read_lines(path: impl AsRef<Path>) -> Result<Vec<String>> {
     let path = path.as_ref();
-    let text = std::io::read_to_string(utf8(Input::open(path)?.stream)).map_err(Cause::from).in_file(path)?;
-    Ok(text
-        .split(['\n', '\r'])
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .map(|line| line.nfc().collect())
-        .collect())
+    let mut text = Vec::new();
+    Input::open(path)?
+        .expect(Format::Text, "a list of names")?
+        .text()
+        .read_to_end(&mut text)
+        .in_file(path)?;
+    let mut names = Vec::new();
+    for (line, bytes) in (1..).zip(text.split(|&byte| byte == b'\n')) {
+        for bytes in bytes.split(|&byte| byte == b'\r') {
+            let name = cell::text(bytes).map_err(|cause| cause.in_file(path).at_line(line))?;
+            let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            names.push(quoted.map(|inside| inside.replace("\"\"", "\"")).unwrap_or(name));
+        }
+    }
+    names.retain(|name| !name.is_empty());
+    Ok(names)
 }
 
 impl Sheet {
@@ -41,14 +51,20 @@ impl Sheet {
         if input.format != Format::Text {
             return Err(Cause::Unsupported("a sample sheet must be a CSV or TSV file".into()).in_file(path));
         }
-        let mut file = Delimited::open(input)?;
-        let rows = std::iter::from_fn(|| file.next_text_row().transpose()).take(MAX_ROWS + 1);
-        let (lines, rows): (Vec<_>, Vec<_>) = rows.collect::<Result<_>>()?;
-        match rows.len() {
-            0 => Err(Cause::Empty("rows under its header").in_file(path)),
-            1..=MAX_ROWS => Ok(Self { path: path.to_owned(), columns: file.layout.columns, lines, rows }),
-            _ => Err(Cause::TooLarge { limit: MAX_ROWS as u64, unit: "rows in a sheet" }.in_file(path)),
-        }
+        let file = Delimited::open(input)?;
+        let columns = file.layout.columns.clone();
+        let (mut lines, mut rows) = (Vec::new(), Vec::new());
+        file.for_each_batch(&[], &Vec::from_iter(0..columns.len()), |mut batch| {
+            lines.append(&mut batch.lines);
+            if lines.len() > MAX_ROWS {
+                return Err(Cause::TooLarge { limit: MAX_ROWS as u64, unit: "rows in a sheet" }.in_file(path));
+            }
+            let take_row =
+                |row: usize| batch.text.iter_mut().map(|column| std::mem::take(&mut column[row])).collect();
+            rows.extend((0..batch.count).map(take_row));
+            Ok(())
+        })?;
+        Ok(Self { path: path.to_owned(), columns, lines, rows })
     }
 
     /// The file that was read.
@@ -74,7 +90,7 @@ impl Sheet {
 
     /// A column's values, of which some may be empty.
     pub fn column(&self, name: &str) -> Result<Vec<&str>> {
-        let index = column::find(&self.columns, name).in_file(&self.path)?;
+        let index = Column::find(&self.columns, name).in_file(&self.path)?;
         Ok(self.rows.iter().map(|row| row[index].as_str()).collect())
     }
 

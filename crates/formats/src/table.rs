@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 use crate::anndata::{AnnData, Slot};
 use crate::array::ArrayFile;
@@ -10,9 +10,12 @@ use crate::column::{self, Column};
 use crate::delimited::Delimited;
 use crate::error::{Cause, Error, InFile, Result};
 use crate::fcs::Fcs;
-use crate::input::{Format, Input, count_values};
-use crate::scalar::first_not_finite;
+use crate::input::{Format, Input};
+use crate::limits::MAX_VALUES;
+use crate::memory::reserve;
+use crate::rows::Rows;
 use crate::shape::Shape;
+use crate::simd::first_not_finite;
 
 /// Finite numbers under column names, one row a point, with any text columns beside them.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,11 +66,11 @@ impl TableFile {
     /// Opens a file, whatever its extension. An FCS file gives the decoded values of its first data set,
     /// an AnnData file its `X` and `obs`, and a mesh its vertices.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_input(Input::open(path)?, path)
+        Self::from_input(Input::open(path.as_ref())?)
     }
 
-    pub(crate) fn from_input(input: Input, path: &Path) -> Result<Self> {
+    pub(crate) fn from_input(input: Input) -> Result<Self> {
+        let path = &input.path.clone();
         let format = input.format;
         let not_a_table =
             |what: &str| Cause::Unsupported(format!("this is {what}, not a table")).in_file(path);
@@ -122,7 +125,7 @@ impl TableFile {
 
     /// The index of the column with this name or label. Letter case counts only where it has to.
     pub fn find(&self, name: &str) -> Result<usize> {
-        column::find(&self.columns, name).in_file(&self.path)
+        Column::find(&self.columns, name).in_file(&self.path)
     }
 
     /// Reads the numeric columns as numbers, and the others as text.
@@ -142,18 +145,13 @@ impl TableFile {
         let path = self.path.clone();
         let columns = numeric.iter().map(|&index| self.columns[index].name.clone()).collect();
         let names: Vec<_> = text.iter().map(|&index| self.columns[index].name.clone()).collect();
-        let mut whole: Option<Rows> = None;
-        self.for_each_batch(numeric, text, |batch| {
-            match &mut whole {
-                None => whole = Some(batch),
-                Some(whole) => {
-                    count_values(&[whole.count + batch.count, numeric.len() + text.len()]).in_file(&path)?;
-                    whole.append(batch);
-                }
-            }
-            Ok::<_, Error>(())
-        })?;
-        let rows = whole.expect("a table without rows is an error");
+        let mut rows = Rows::empty(text.len());
+        if let Source::Text(file) = &self.source {
+            // Growing would copy the numbers. This is only a guess, so it may fail.
+            let likely = (file.likely_rows + file.likely_rows / 8).saturating_mul(numeric.len());
+            let _ = reserve(&mut rows.numbers, likely.min(MAX_VALUES));
+        }
+        self.for_each_batch(numeric, text, usize::MAX, |batch| rows.append(batch).in_file(&path))?;
         let values =
             Array2::from_shape_vec((rows.count, numeric.len()), rows.numbers).expect("rows are whole");
         let text =
@@ -168,7 +166,8 @@ impl TableFile {
         text: &[usize],
         mut visit: impl FnMut(&[f64], &[&str]) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.for_each_batch(numeric, text, |batch| {
+        const VALUES_IN_A_BATCH: usize = 1 << 24;
+        self.for_each_batch(numeric, text, VALUES_IN_A_BATCH.div_ceil(numeric.len().max(1)), |batch| {
             let mut words = Vec::with_capacity(text.len());
             (0..batch.count).try_for_each(|row| {
                 words.clear();
@@ -178,15 +177,17 @@ impl TableFile {
         })
     }
 
+    /// `batch_rows` is for AnnData, which can be read in pieces of any size.
     fn for_each_batch<E: From<Error>>(
         self,
         numeric: &[usize],
         text: &[usize],
+        batch_rows: usize,
         mut visit: impl FnMut(Rows) -> Result<(), E>,
     ) -> Result<(), E> {
         let rows = match self.source {
             Source::Text(file) => return file.for_each_batch(numeric, text, visit),
-            Source::AnnData(data) => return data.for_each_batch(numeric, text, visit),
+            Source::AnnData(data) => return data.for_each_batch(numeric, text, batch_rows, visit),
             Source::Points(points) => Rows::select(points, numeric, text),
             Source::Fcs(fcs) => Rows::of_numbers(fcs.decoded(numeric)?, &fcs.decoded(text)?),
             Source::Array(file) => {
@@ -212,34 +213,5 @@ impl From<AnnData> for TableFile {
     fn from(data: AnnData) -> Self {
         let (path, columns) = (data.path().to_owned(), data.table_columns());
         Self { path, format: Format::H5ad, columns, has_names: true, source: Source::AnnData(Box::new(data)) }
-    }
-}
-
-/// Consecutive rows: their numbers row after row, their text column by column.
-pub(crate) struct Rows {
-    pub count: usize,
-    pub numbers: Vec<f64>,
-    pub text: Vec<Vec<String>>,
-}
-
-impl Rows {
-    fn of_numbers(numbers: Array2<f64>, as_text: &Array2<f64>) -> Self {
-        let text = as_text.axis_iter(Axis(1)).map(|column| column.iter().map(f64::to_string).collect());
-        Self { count: numbers.nrows(), numbers: numbers.into_raw_vec_and_offset().0, text: text.collect() }
-    }
-
-    fn select(all: Array2<f64>, numeric: &[usize], text: &[usize]) -> Self {
-        let pick = |columns: &[usize]| {
-            Array2::from_shape_fn((all.nrows(), columns.len()), |(row, column)| all[[row, columns[column]]])
-        };
-        let as_text = pick(text);
-        let numbers = if numeric.iter().copied().eq(0..all.ncols()) { all } else { pick(numeric) };
-        Self::of_numbers(numbers, &as_text)
-    }
-
-    fn append(&mut self, more: Self) {
-        self.count += more.count;
-        self.numbers.extend(more.numbers);
-        self.text.iter_mut().zip(more.text).for_each(|(column, more)| column.extend(more));
     }
 }

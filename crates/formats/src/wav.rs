@@ -5,8 +5,10 @@ use std::path::Path;
 use ndarray::Array2;
 
 use crate::error::{Cause, InFile, Result, malformed};
-use crate::input::{Format, Input, count_values};
+use crate::input::{Format, Input};
+use crate::memory::zeros;
 use crate::scalar::{Kind, Scalar};
+use crate::simd::first_not_finite;
 
 /// A sound and its sampling rate.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,9 +24,10 @@ pub fn read_wav(path: impl AsRef<Path>) -> Result<Recording> {
     let path = path.as_ref();
     let bytes = Input::open(path)?.expect(Format::Wav, "a WAV file")?.bytes()?;
     let recording = parse(&bytes).in_file(path)?;
-    match recording.samples.iter().enumerate().find(|(_, value)| !value.is_finite()) {
-        Some((at, &value)) => {
-            Err(Cause::NotFinite(value).in_file(path).at_row_index(at / recording.samples.ncols()))
+    let samples = recording.samples.as_slice().expect("in row-major order");
+    match first_not_finite(samples) {
+        Some(at) => {
+            Err(Cause::NotFinite(samples[at]).in_file(path).at_row_index(at / recording.samples.ncols()))
         }
         None => Ok(recording),
     }
@@ -49,7 +52,7 @@ fn parse(bytes: &[u8]) -> Result<Recording, Cause> {
     // Samples narrower than their container are aligned to its top, so the container sets the scale.
     let size = frame / channels;
     let (kind, zero, full_scale) = match (encoding, size) {
-        (1, 1) => (Kind::Unsigned, 128.0, 128.0),
+        (1, 1) => (Kind::Unsigned, 128.0, 128_f64),
         (1, 2..=4) => (Kind::Signed, 0.0, f64::from(1_u32 << (8 * size - 1))),
         (3, 4 | 8) => (Kind::Float, 0.0, 1.0),
         _ => {
@@ -61,11 +64,14 @@ fn parse(bytes: &[u8]) -> Result<Recording, Cause> {
     let scalar = Scalar::new(kind, size, false).expect("matched above");
     let data = chunk(bytes, "data")?;
     let shape = [data.len() / frame, channels];
-    if count_values(&shape)? == 0 {
+    let mut samples = zeros(&shape)?;
+    if samples.is_empty() {
         return Err(Cause::Empty("samples"));
     }
-    let sample = |(row, channel)| (scalar.decode(&data[row * frame + channel * size..]) - zero) / full_scale;
-    Ok(Recording { samples: Array2::from_shape_fn(shape, sample), rate })
+    scalar.decode_all(data, &mut samples);
+    let step = full_scale.recip();
+    samples.iter_mut().for_each(|sample| *sample = (*sample - zero) * step);
+    Ok(Recording { samples: Array2::from_shape_vec(shape, samples).expect("counted above"), rate })
 }
 
 fn chunk<'a>(bytes: &'a [u8], name: &str) -> Result<&'a [u8], Cause> {

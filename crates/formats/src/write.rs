@@ -45,31 +45,36 @@ impl<W: Write> CsvWriter<W> {
 ///
 /// # Panics
 /// If there is not one name a column.
-pub fn write_csv<T: ryu::Float + Sync>(
+pub fn write_csv<T: zmij::Float + Sync>(
     mut writer: impl Write,
     columns: &[impl AsRef<str>],
     values: ArrayView2<'_, T>,
 ) -> io::Result<()> {
     assert_eq!(columns.len(), values.ncols(), "one name a column");
     CsvWriter::new(&mut writer, columns)?;
-    let tile_rows = (1_usize << 14).div_ceil(values.ncols().max(1));
+    let tile_rows = (1_usize << 12).div_ceil(values.ncols().max(1));
     let format = |tile: &ArrayView2<'_, T>| {
         let mut text = Vec::with_capacity(20 * tile.len());
         tile.outer_iter().for_each(|row| push_row(&mut text, &[""; 0], row.iter().copied()));
         text
     };
     let tiles: Vec<_> = values.axis_chunks_iter(Axis(0), tile_rows).collect();
-    if let [only] = &tiles[..] {
-        return writer.write_all(&format(only));
-    }
+    let mut texts = Vec::new();
     for group in tiles.chunks(64) {
-        let texts: Vec<_> = group.par_iter().map(format).collect();
-        texts.iter().try_for_each(|text| writer.write_all(text))?;
+        // Writing is sequential, so it runs beside the formatting of the next group.
+        let earlier: Vec<Vec<u8>> = std::mem::take(&mut texts);
+        rayon::in_place_scope(|scope| {
+            match group {
+                [only] => texts.push(format(only)),
+                _ => scope.spawn(|_| group.par_iter().map(format).collect_into_vec(&mut texts)),
+            }
+            earlier.iter().try_for_each(|text| writer.write_all(text))
+        })?;
     }
-    Ok(())
+    texts.iter().try_for_each(|text| writer.write_all(text))
 }
 
-fn push_row<T: ryu::Float>(
+fn push_row<T: zmij::Float>(
     line: &mut Vec<u8>,
     text: &[impl AsRef<str>],
     numbers: impl IntoIterator<Item = T>,
@@ -78,14 +83,17 @@ fn push_row<T: ryu::Float>(
     for field in text {
         let field = guard(field.as_ref());
         // Semicolons and tabs too: a spreadsheet that splits at them must not find a formula behind one.
-        if field.contains([',', ';', '\t', '|', '"', '\n', '\r']) {
-            line.extend_from_slice(format!("\"{}\"", field.replace('"', "\"\"")).as_bytes());
+        if field.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'|' | b'"' | b'\n' | b'\r')) {
+            let field = if field.contains('"') { field.replace('"', "\"\"").into() } else { field };
+            line.push(b'"');
+            line.extend_from_slice(field.as_bytes());
+            line.push(b'"');
         } else {
             line.extend_from_slice(field.as_bytes());
         }
         line.push(b',');
     }
-    let mut buffer = ryu::Buffer::new();
+    let mut buffer = zmij::Buffer::new();
     for number in numbers {
         let digits = buffer.format(number);
         line.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
@@ -130,12 +138,11 @@ pub fn write_npy<T: NpyElement, D: Dimension>(
     let mut bytes = b"\x93NUMPY\x01\x00".to_vec();
     bytes.extend((length as u16).to_le_bytes());
     writeln!(bytes, "{header:0$}", length - 1)?;
-    for &value in &array {
-        value.push_to(&mut bytes);
-        if bytes.len() >= 1 << 16 {
-            writer.write_all(&bytes)?;
-            bytes.clear();
-        }
+    writer.write_all(&bytes)?;
+    for piece in array.as_standard_layout().as_slice().expect("just made so").chunks(1 << 15) {
+        bytes.clear();
+        piece.iter().for_each(|value| value.push_to(&mut bytes));
+        writer.write_all(&bytes)?;
     }
-    writer.write_all(&bytes)
+    Ok(())
 }

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use hdf5_reader::error::Error as Hdf5Error;
 use hdf5_reader::{
-    ByteOrder, Dataset, Datatype, FilterRegistry, H5Type, Hdf5File, OpenOptions, SliceInfo, SliceInfoElem,
+    ByteOrder, DEFAULT_MAX_CHUNK_BYTES, Dataset, Datatype, FilterRegistry, H5Type, Hdf5File, OpenOptions,
+    SliceInfo, SliceInfoElem,
 };
 
 use crate::error::{Cause, malformed};
+use crate::limits::most_unpacked;
 use crate::scalar::{Kind, Scalar};
 
 /// The most entries along one axis. HDF5 lets a tiny file claim any number, all of them unwritten.
@@ -18,8 +20,12 @@ pub(super) fn open(path: &Path, held: u64) -> Result<Hdf5File, Cause> {
     const LZF: u16 = 32_000;
     let mut filters = FilterRegistry::new();
     filters.register(LZF, Box::new(|_, chunk, _| decompress_lzf(chunk)));
-    let file = Hdf5File::open_with_options(path, OpenOptions::default().with_filter_registry(filters))
-        .map_err(unreadable)?;
+    let most_bytes = usize::try_from(most_unpacked(held)).unwrap_or(usize::MAX);
+    let options = OpenOptions::default()
+        .with_filter_registry(filters)
+        .with_max_chunk_bytes(most_bytes.min(DEFAULT_MAX_CHUNK_BYTES))
+        .with_max_read_bytes(most_bytes);
+    let file = Hdf5File::open_with_options(path, options).map_err(unreadable)?;
     let claimed = file.superblock().eof_address;
     if claimed > held { Err(Cause::Truncated { claimed, held }) } else { Ok(file) }
 }
@@ -114,6 +120,8 @@ impl H5Type for Number {
 
     fn decode_vec(raw: &[u8], datatype: &Datatype, count: usize) -> Option<Result<Vec<Self>, Hdf5Error>> {
         let scalar = scalar(datatype).filter(|scalar| count <= raw.len() / scalar.size)?;
-        Some(Ok((0..count).map(|index| Self(scalar.decode(&raw[index * scalar.size..]))).collect()))
+        let mut values = vec![0.0; count];
+        scalar.decode_all(raw, &mut values);
+        Some(Ok(values.into_iter().map(Self).collect()))
     }
 }

@@ -15,8 +15,9 @@ use self::matrix::Matrix;
 use crate::column::{self, Column};
 use crate::delimited::cell;
 use crate::error::{Cause, Error, InFile, Result};
-use crate::input::{Format, Input, count_values};
-use crate::table::Rows;
+use crate::input::{Format, Input};
+use crate::rows::Rows;
+use crate::simd::first_not_finite;
 
 /// Which of an AnnData file's matrices to read.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,7 +69,7 @@ impl AnnData {
             }
             let folder = folder.map(|folder| root.group(folder)).transpose().map_err(unreadable)?;
             let parent = folder.as_ref().unwrap_or(&root);
-            let matrix = Matrix::open(parent, name)?;
+            let matrix = Matrix::open(parent, name, size)?;
             let named = |parent| -> Result<Vec<_>, Cause> {
                 let names = Frame::open(parent, "var")?.index(matrix.columns)?;
                 Ok(names.into_iter().map(|name| Column::new(name, true)).collect())
@@ -100,7 +101,7 @@ impl AnnData {
 
     /// The index of the matrix's column with this name. Letter case counts only where it has to.
     pub fn find(&self, name: &str) -> Result<usize> {
-        column::find(&self.columns, name).in_file(&self.path)
+        Column::find(&self.columns, name).in_file(&self.path)
     }
 
     /// The names of the columns of `obs`.
@@ -111,7 +112,7 @@ impl AnnData {
     /// A categorical, string, numeric or boolean column of `obs` as text. Missing values are empty.
     pub fn obs(&self, name: &str) -> Result<Vec<String>> {
         let columns: Vec<_> = self.obs.columns.iter().map(|name| Column::new(name, false)).collect();
-        let found = column::find(&columns, name).in_file(&self.path)?;
+        let found = Column::find(&columns, name).in_file(&self.path)?;
         self.obs.column(&self.obs.columns[found], self.rows()).in_file(&self.path)
     }
 
@@ -122,46 +123,31 @@ impl AnnData {
 
     /// These rows and columns as a dense array, each in the order given.
     pub fn read(&self, rows: &[usize], columns: &[usize]) -> Result<Array2<f64>> {
-        count_values(&[rows.len(), columns.len()]).in_file(&self.path)?;
-        let mut places = vec![Vec::new(); self.columns.len()];
-        columns.iter().enumerate().for_each(|(place, &column)| places[column].push(place));
-        let mut values = Array2::zeros((rows.len(), columns.len()));
-        // Entries that a sparse matrix repeats add up.
-        let add = |row, column: usize, value| {
-            places[column].iter().for_each(|&place| values[[row, place]] += value)
-        };
-        self.scan(rows, |column| !places[column].is_empty(), add)?;
-        Ok(values)
+        let values = self.matrix.read(rows, columns).in_file(&self.path)?;
+        if let Some(at) = first_not_finite(&values) {
+            return Err(self.not_finite(rows[at / columns.len()], columns[at % columns.len()], values[at]));
+        }
+        Ok(Array2::from_shape_vec((rows.len(), columns.len()), values).expect("one value a row and column"))
     }
 
     /// Calls `visit(position in rows, column, value)` for each value of these rows that is not zero.
     ///
-    /// Memory use is small and fixed. The order follows the storage, and is the same on every run.
-    pub fn for_each_nonzero(&self, rows: &[usize], visit: impl FnMut(usize, usize, f64)) -> Result<()> {
-        self.scan(rows, |_| true, visit)
-    }
-
-    fn scan(
-        &self,
-        rows: &[usize],
-        is_used: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, usize, f64),
-    ) -> Result<()> {
+    /// Memory use does not grow with the rows. The order follows the storage, and is the same on every run.
+    pub fn for_each_nonzero(&self, rows: &[usize], mut visit: impl FnMut(usize, usize, f64)) -> Result<()> {
         let mut fault = None;
         let checked = |position: usize, column, value: f64| {
             if value.is_finite() {
                 visit(position, column, value);
-            } else if is_used(column) {
+            } else {
                 fault.get_or_insert((rows[position], column, value));
             }
         };
         self.matrix.scan(rows, checked).in_file(&self.path)?;
-        fault.map_or(Ok(()), |(row, column, value)| {
-            Err(Cause::NotFinite(value)
-                .in_file(&self.path)
-                .at_row_index(row)
-                .in_column(&self.columns[column].name))
-        })
+        fault.map_or(Ok(()), |(row, column, value)| Err(self.not_finite(row, column, value)))
+    }
+
+    fn not_finite(&self, row: usize, column: usize, value: f64) -> Error {
+        Cause::NotFinite(value).in_file(&self.path).at_row_index(row).in_column(&self.columns[column].name)
     }
 
     pub(crate) fn table_columns(&self) -> Vec<Column> {
@@ -174,41 +160,43 @@ impl AnnData {
         &self,
         numeric: &[usize],
         text: &[usize],
+        batch_rows: usize,
         mut visit: impl FnMut(Rows) -> Result<(), E>,
     ) -> Result<(), E> {
-        const VALUES_IN_A_BATCH: usize = 1 << 24;
         let all: Vec<_> = (0..self.rows()).collect();
         let width = self.columns.len();
-        let as_text = |column: usize| match column.checked_sub(width) {
-            None => Ok(self.read(&all, &[column])?.iter().map(f64::to_string).collect()),
-            Some(0) => self.row_names(),
-            Some(after) => self.obs(&self.obs.columns[after - 1]),
+        let as_text = |column: usize| -> Result<Vec<String>> {
+            match column.checked_sub(width) {
+                None => Ok(self.read(&all, &[column])?.iter().map(f64::to_string).collect()),
+                Some(0) => self.row_names(),
+                Some(after) => self.obs(&self.obs.columns[after - 1]),
+            }
         };
-        let text = text.iter().map(|&column| as_text(column)).collect::<Result<Vec<Vec<_>>>>()?;
-        let in_matrix: Vec<_> = numeric.iter().copied().filter(|&column| column < width).collect();
-        let in_obs = numeric.iter().filter(|&&column| column >= width).map(|&column| as_text(column));
-        let in_obs = in_obs.collect::<Result<Vec<_>>>()?;
+        let text = text.iter().map(|&column| as_text(column).map(Vec::into_iter));
+        let mut text = text.collect::<Result<Vec<_>>>()?;
+        // The first of the matrix's chosen columns stands in for each of `obs`, and is then overwritten.
+        let stand_in = numeric.iter().copied().find(|&column| column < width);
+        let in_matrix: Vec<_> = numeric
+            .iter()
+            .filter_map(|&column| if column < width { Some(column) } else { stand_in })
+            .collect();
+        let in_obs = numeric.iter().enumerate().filter(|&(_, &column)| column >= width);
+        let in_obs =
+            in_obs.map(|(place, &column)| Ok((place, as_text(column)?))).collect::<Result<Vec<_>>>()?;
 
-        for batch in all.chunks(VALUES_IN_A_BATCH.div_ceil(numeric.len().max(1))) {
-            let mut matrix = self.read(batch, &in_matrix)?.into_raw_vec_and_offset().0.into_iter();
-            let mut numbers = Vec::with_capacity(batch.len() * numeric.len());
-            for &row in batch {
-                let mut obs = in_obs.iter();
-                for &column in numeric {
-                    if column < width {
-                        numbers.extend(matrix.next());
-                    } else if let Some(values) = obs.next() {
-                        numbers.push(cell::number(values[row].as_bytes(), false).map_err(|cause| {
-                            cause
-                                .in_file(&self.path)
-                                .at_row_index(row)
-                                .in_column(&self.table_columns()[column].name)
-                        })?);
-                    }
+        for batch in all.chunks(batch_rows) {
+            let mut numbers = self.read(batch, &in_matrix)?.into_raw_vec_and_offset().0;
+            numbers.resize(batch.len() * numeric.len(), 0.0);
+            for (place, values) in &in_obs {
+                for (number, &row) in numbers[*place..].iter_mut().step_by(numeric.len()).zip(batch) {
+                    *number = cell::number(values[row].as_bytes(), false).map_err(|cause| {
+                        let column = &self.table_columns()[numeric[*place]];
+                        cause.in_file(&self.path).at_row_index(row).in_column(&column.name)
+                    })?;
                 }
             }
-            let text = text.iter().map(|column| column[batch[0]..][..batch.len()].to_vec()).collect();
-            visit(Rows { count: batch.len(), numbers, text })?;
+            let text = text.iter_mut().map(|column| column.take(batch.len()).collect()).collect();
+            visit(Rows { count: batch.len(), numbers, text, lines: Vec::new() })?;
         }
         Ok(())
     }

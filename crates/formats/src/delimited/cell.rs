@@ -7,19 +7,40 @@ use unicode_normalization::UnicodeNormalization;
 use crate::error::{Cause, excerpt, malformed};
 
 /// What spreadsheets, R and pandas write for a missing number.
-const MISSING: [&str; 9] = ["NA", "N/A", "#N/A", "<NA>", "null", "None", "#DIV/0!", "#VALUE!", "#NUM!"];
+pub(super) const MISSING: [&str; 9] =
+    ["NA", "N/A", "#N/A", "<NA>", "null", "None", "#DIV/0!", "#VALUE!", "#NUM!"];
 
 /// Parses a finite number written with the file's decimal mark.
 #[inline]
 pub(crate) fn number(cell: &[u8], decimal_comma: bool) -> Result<f64, Cause> {
-    match fast_float2::parse::<f64, _>(cell) {
-        Ok(value) if value.is_finite() && !(decimal_comma && cell.contains(&b'.')) => Ok(value),
-        _ => unusual_number(&String::from_utf8_lossy(cell), decimal_comma),
-    }
+    let value = if decimal_comma { with_comma(cell) } else { with_point(cell) };
+    if value.is_finite() { Ok(value) } else { unusual_number(cell, decimal_comma) }
 }
 
-fn unusual_number(cell: &str, decimal_comma: bool) -> Result<f64, Cause> {
-    let cell = trim(cell);
+/// A number with a decimal point, spelt as programs do; otherwise NaN.
+#[inline(always)]
+pub(super) fn with_point(cell: &[u8]) -> f64 {
+    fast_float2::parse(cell.trim_ascii()).unwrap_or(f64::NAN)
+}
+
+/// The same with a decimal comma.
+pub(super) fn with_comma(cell: &[u8]) -> f64 {
+    let mut buffer = [0; 32];
+    let Some(swapped) = buffer.get_mut(..cell.len()) else { return f64::NAN };
+    for (new, &old) in swapped.iter_mut().zip(cell) {
+        *new = match old {
+            b',' => b'.',
+            b'.' => b',',
+            _ => old,
+        };
+    }
+    with_point(swapped)
+}
+
+#[cold]
+fn unusual_number(cell: &[u8], decimal_comma: bool) -> Result<f64, Cause> {
+    let cell = String::from_utf8_lossy(cell);
+    let cell = trim(&cell);
     let (used, other) = if decimal_comma { ("comma", '.') } else { ("point", ',') };
     match either_mark(cell) {
         Some(_) if cell.contains(other) => Err(Cause::Ambiguous(format!(
@@ -36,7 +57,8 @@ fn unusual_number(cell: &str, decimal_comma: bool) -> Result<f64, Cause> {
 /// Parses a number with either decimal mark and either minus sign.
 pub(super) fn either_mark(cell: &str) -> Option<f64> {
     let parse = |text: &str| fast_float2::parse(text).ok();
-    parse(cell).or_else(|| parse(&cell.replace(',', ".").replace('−', "-")))
+    let respelt = || cell.contains([',', '−']).then(|| cell.replace(',', ".").replace('−', "-"));
+    parse(cell).or_else(|| parse(&respelt()?))
 }
 
 /// Whether a number was meant, even if it cannot be read: `1,234.5`, `12 %`, `$3`, `<0.1`.
@@ -54,7 +76,7 @@ pub(super) fn trim(cell: &str) -> &str {
 }
 
 /// A cell as the user wrote it: without stray spaces, and without the guard that [`guard`] adds.
-pub(super) fn text(cell: &[u8]) -> Result<String, Cause> {
+pub(crate) fn text(cell: &[u8]) -> Result<String, Cause> {
     let Ok(cell) = str::from_utf8(cell) else {
         let cell = excerpt(&String::from_utf8_lossy(cell));
         return Err(malformed(format!("{cell:?} is not UTF-8 text; save the file as \"CSV UTF-8\"")));

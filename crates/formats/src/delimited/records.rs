@@ -1,11 +1,12 @@
 //! Splitting text into rows of fields, with true line numbers.
 
 use std::io::{Chain, Cursor, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
-use crate::error::{Cause, Result, malformed};
+use crate::error::{Error, malformed};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dialect {
@@ -15,16 +16,25 @@ pub(super) struct Dialect {
     pub terminator: u8,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Record {
     pub line: u64,
+    /// Where it lies in the text, with any empty lines before it.
+    pub span: Range<usize>,
     pub fields: ByteRecord,
 }
 
-pub(super) struct Records<R> {
-    reader: csv::Reader<Chain<R, Cursor<[u8; 3]>>>,
+pub(super) struct Records<'a> {
+    reader: csv::Reader<Chain<&'a [u8], Cursor<[u8; 3]>>>,
     dialect: Dialect,
+    text: &'a [u8],
+    lines_before: u64,
     line: u64,
+    spaced: ByteRecord,
+    /// Whether `""` is a row. In a table of one column, that is how pandas writes a missing value.
+    pub keeps_empty_quotes: bool,
+    /// The line of the last row, if the text ends inside a quoted field of it. That row is not given out.
+    pub unclosed: Option<u64>,
 }
 
 impl Dialect {
@@ -34,45 +44,58 @@ impl Dialect {
     }
 }
 
-impl<R: Read> Records<R> {
-    pub fn new(text: R, dialect: Dialect) -> Self {
+impl<'a> Records<'a> {
+    pub fn new(text: &'a [u8], lines_before: u64, dialect: Dialect) -> Self {
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(dialect.delimiter)
             .terminator(Terminator::Any(dialect.terminator))
-            .buffer_capacity(1 << 16)
             .from_reader(text.chain(Cursor::new(dialect.end_mark())));
-        Self { reader, dialect, line: 0 }
+        let spaced = ByteRecord::new();
+        Self {
+            reader,
+            dialect,
+            text,
+            keeps_empty_quotes: false,
+            lines_before,
+            line: lines_before,
+            spaced,
+            unclosed: None,
+        }
     }
 
     /// Reads the next row that is not blank; false at the end.
-    pub fn read(&mut self, record: &mut Record, path: &Path) -> Result<bool> {
+    pub fn read(&mut self, record: &mut Record) -> bool {
         loop {
-            let more = self.reader.read_byte_record(&mut record.fields).map_err(|error| {
-                match error.into_kind() {
-                    csv::ErrorKind::Io(error) => Cause::from(error).in_file(path),
-                    other => malformed(format!("{other:?}")).in_file(path),
-                }
-            })?;
-            if !more {
-                return Ok(false);
+            let start = self.reader.position().byte() as usize;
+            if !self.reader.read_byte_record(&mut record.fields).expect("flexible rows in memory cannot fail")
+            {
+                return false;
             }
             if record.fields.as_slice().ends_with(&self.dialect.end_mark()) {
-                return Err(malformed("a quotation mark is never closed")
-                    .in_file(path)
-                    .at_line(self.line + 1));
+                self.unclosed = Some(self.line + 1);
+                return false;
             }
-            self.line = (self.line + 1).max(self.reader.position().line() - 1);
-            record.line = self.line;
-            if self.dialect.delimiter == b' ' {
-                record.fields = record.fields.iter().filter(|field| !is_blank(field)).collect();
+            let end = self.reader.position();
+            self.line = (self.line + 1).max(self.lines_before + end.line() - 1);
+            (record.line, record.span) = (self.line, start..self.text.len().min(end.byte() as usize));
+            if self.dialect.delimiter == b' ' && record.fields.iter().any(is_blank) {
+                std::mem::swap(&mut record.fields, &mut self.spaced);
+                record.fields.clear();
+                record.fields.extend(self.spaced.iter().filter(|field| !is_blank(field)));
             }
-            if !is_blank(record.fields.as_slice()) {
-                return Ok(true);
+            let is_quoted =
+                || self.text.get(record.span.clone()).is_some_and(|text| text.trim_ascii() == b"\"\"");
+            if !is_blank(record.fields.as_slice()) || (self.keeps_empty_quotes && is_quoted()) {
+                return true;
             }
         }
     }
+}
+
+pub(super) fn never_closed(path: &Path, line: u64) -> Error {
+    malformed("a quotation mark is never closed").in_file(path).at_line(line)
 }
 
 pub(super) fn is_blank(field: &[u8]) -> bool {

@@ -1,7 +1,9 @@
 //! One channel: its names, how its values are stored, and how they are decoded.
 
-use super::keywords::Keywords;
-use crate::error::Cause;
+use std::num::NonZeroUsize;
+
+use super::keywords::{ChannelKeywords, Keywords, Lookup};
+use crate::error::{Cause, malformed};
 use crate::scalar::{Kind, Scalar};
 
 /// One measured parameter of an FCS data set.
@@ -16,8 +18,8 @@ pub struct Channel {
     /// Decades of logarithmic amplification from `$PnE`; zero for a linear channel.
     pub decades: f64,
     log_zero: f64,
-    gain: f64,
-    time_step: f64,
+    /// `$TIMESTEP` for Time, and otherwise one over `$PnG`.
+    factor: f64,
     mask: u64,
     scalar: Scalar,
     /// Where the value lies within an event.
@@ -25,44 +27,48 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Describes channel `number`, counting from 1, whose values start `offset` bytes into each event.
-    pub(super) fn new(keywords: &Keywords, number: usize, offset: usize) -> Result<Self, Cause> {
-        let key = |suffix: &str| format!("$P{number}{suffix}");
-        let scalar = scalar(keywords, number)?;
-        let name = keywords.get(&key("N")).map_or_else(|| format!("P{number}"), str::to_owned);
-        let positive =
-            |key: &str| keywords.get(key)?.parse().ok().filter(|&x: &f64| x > 0.0 && x.is_finite());
-        let range = positive(&key("R"));
+    /// Every channel that the keywords describe.
+    pub(super) fn all(keywords: &Keywords) -> Result<Vec<Self>, Cause> {
+        let count = keywords.required::<NonZeroUsize>("$PAR")?.get();
+        let (big_endian, datatype) = (is_big_endian(keywords)?, keywords.get("$DATATYPE"));
+        let time_step = keywords.positive("$TIMESTEP").unwrap_or(1.0);
+        let mut channels = Vec::new();
+        for own in keywords.of_channels(count) {
+            // FCS 3.2 lets a channel override the file's type.
+            let datatype = own.get("DATATYPE").or(datatype);
+            let datatype = datatype.ok_or_else(|| malformed("the FCS keyword $DATATYPE is missing"))?;
+            let scalar = scalar(&own, datatype, big_endian)?;
+            channels.push(Self::new(&own, scalar, event_bytes(&channels), time_step)?);
+        }
+        Ok(channels)
+    }
+
+    fn new(keywords: &ChannelKeywords, scalar: Scalar, offset: usize, time_step: f64) -> Result<Self, Cause> {
+        let name = keywords.get("N").map_or_else(|| format!("P{}", keywords.number), str::to_owned);
+        let range = keywords.positive("R");
 
         // Floats are always linear, whatever a converter has left in `$PnE`.
         let is_integer = scalar.kind == Kind::Unsigned;
-        let (decades, log_zero) = match keywords.get(&key("E")).filter(|_| is_integer) {
-            Some(pair) => amplification(pair).ok_or_else(|| keywords.invalid(&key("E")))?,
+        let (decades, log_zero) = match keywords.get("E").filter(|_| is_integer) {
+            Some(pair) => amplification(pair).ok_or_else(|| keywords.invalid("E"))?,
             None => (0.0, 1.0),
         };
         if decades > 0.0 && range.is_none() {
-            return Err(keywords.invalid(&key("R")));
+            return Err(keywords.invalid("R"));
         }
         let mask = range
             .filter(|_| is_integer)
             .and_then(|range| (range.ceil() as u64).checked_next_power_of_two())
             .map_or(u64::MAX, |power| power - 1);
-        let (gain, time_step) = if name.eq_ignore_ascii_case("time") {
-            (1.0, positive("$TIMESTEP").unwrap_or(1.0))
-        } else {
-            (positive(&key("G")).unwrap_or(1.0), 1.0)
-        };
-        let label = keywords.get(&key("S")).map(str::to_owned);
-        Ok(Self { name, label, range, decades, log_zero, gain, time_step, mask, scalar, offset })
-    }
-
-    pub(super) fn end(&self) -> usize {
-        self.offset + self.scalar.size
+        let is_time = name.eq_ignore_ascii_case("time");
+        let factor = if is_time { time_step } else { 1.0 / keywords.positive("G").unwrap_or(1.0) };
+        let label = keywords.get("S").map(str::to_owned);
+        Ok(Self { name, label, range, decades, log_zero, factor, mask, scalar, offset })
     }
 
     /// Turns this channel's stored values into linear ones.
     pub(super) fn decode<'a>(&self, values: impl Iterator<Item = &'a mut f64>) {
-        let factor = self.time_step / self.gain;
+        let factor = self.factor;
         if let Some(range) = self.range.filter(|_| self.decades > 0.0) {
             let (rate, factor) = (std::f64::consts::LN_10 * self.decades / range, self.log_zero * factor);
             values.for_each(|value| *value = (rate * *value).exp() * factor);
@@ -72,16 +78,20 @@ impl Channel {
     }
 }
 
+pub(super) fn event_bytes(channels: &[Channel]) -> usize {
+    channels.last().map_or(0, |last| last.offset + last.scalar.size)
+}
+
 /// Fills one row of `values` for each event in `bytes` with the stored values of `channels`.
 pub(super) fn unpack(channels: &[&Channel], bytes: &[u8], event_bytes: usize, values: &mut [f64]) {
-    let is_single = |channel: &&Channel| channel.scalar.kind == Kind::Float && channel.scalar.size == 4;
-    if channels.iter().all(is_single) {
-        // Nearly every modern instrument writes these, so they get loops with no choice inside.
+    let scalar = channels[0].scalar;
+    // Nearly every modern instrument writes only these, so they get loops with no choice inside.
+    if scalar.kind == Kind::Float && scalar.size == 4 && channels.iter().all(|other| other.scalar == scalar) {
         let offsets: Vec<_> = channels.iter().map(|channel| channel.offset).collect();
-        return if channels[0].scalar.big_endian {
-            unpack_singles(&offsets, bytes, event_bytes, values, f32::from_be_bytes)
-        } else {
-            unpack_singles(&offsets, bytes, event_bytes, values, f32::from_le_bytes)
+        return match scalar.big_endian {
+            _ if offsets.iter().copied().eq((0..event_bytes).step_by(4)) => scalar.decode_all(bytes, values),
+            true => pick_singles(&offsets, bytes, event_bytes, values, f32::from_be_bytes),
+            false => pick_singles(&offsets, bytes, event_bytes, values, f32::from_le_bytes),
         };
     }
     for (index, row) in values.chunks_exact_mut(channels.len()).enumerate() {
@@ -91,17 +101,13 @@ pub(super) fn unpack(channels: &[&Channel], bytes: &[u8], event_bytes: usize, va
     }
 }
 
-fn unpack_singles(
+fn pick_singles(
     offsets: &[usize],
     bytes: &[u8],
     event_bytes: usize,
     values: &mut [f64],
     read: impl Fn([u8; 4]) -> f32,
 ) {
-    if offsets.iter().copied().eq((0..event_bytes).step_by(4)) {
-        values.iter_mut().zip(bytes.as_chunks().0).for_each(|(value, &word)| *value = read(word).into());
-        return;
-    }
     for (row, event) in values.chunks_exact_mut(offsets.len()).zip(bytes.chunks_exact(event_bytes)) {
         for (value, &offset) in row.iter_mut().zip(offsets) {
             *value = read(*event[offset..].first_chunk().expect("within the event")).into();
@@ -116,28 +122,28 @@ fn amplification(pair: &str) -> Option<(f64, f64)> {
     Some((parse(decades)?, parse(zero).map(|zero| if zero == 0.0 { 1.0 } else { zero })?))
 }
 
-fn scalar(keywords: &Keywords, number: usize) -> Result<Scalar, Cause> {
-    let unsupported = |what: String| Cause::Unsupported(format!("FCS files with {what} are not supported"));
+fn unsupported(what: String) -> Cause {
+    Cause::Unsupported(format!("FCS files with {what} are not supported"))
+}
+
+fn is_big_endian(keywords: &Keywords) -> Result<bool, Cause> {
     let order = keywords.required::<String>("$BYTEORD")?.replace([',', ' '], "");
-    let big_endian = match order.as_bytes() {
-        order if order.is_sorted() => false,
-        order if order.iter().rev().is_sorted() => true,
-        _ => return Err(unsupported(format!("the mixed byte order {order}"))),
-    };
-    // FCS 3.2 lets a channel override the file's type.
-    let datatype = match keywords.get(&format!("$P{number}DATATYPE")) {
-        Some(datatype) => datatype.to_owned(),
-        None => keywords.required("$DATATYPE")?,
-    };
-    let width_key = format!("$P{number}B");
-    let bits = || keywords.required::<usize>(&width_key);
-    let scalar = match datatype.to_uppercase().as_str() {
-        "I" if bits()? % 8 != 0 => return Err(unsupported(format!("integers of {} bits", bits()?))),
-        "I" => Scalar::new(Kind::Unsigned, bits()? / 8, big_endian),
-        "F" if bits()? == 32 => Scalar::new(Kind::Float, 4, big_endian),
-        "D" if bits()? == 64 => Scalar::new(Kind::Float, 8, big_endian),
-        "F" | "D" => None,
+    match order.as_bytes() {
+        order if order.is_sorted() => Ok(false),
+        order if order.iter().rev().is_sorted() => Ok(true),
+        _ => Err(unsupported(format!("the mixed byte order {order}"))),
+    }
+}
+
+fn scalar(keywords: &ChannelKeywords, datatype: &str, big_endian: bool) -> Result<Scalar, Cause> {
+    let bits = || keywords.required::<usize>("B");
+    let scalar = match datatype {
+        "I" | "i" if bits()? % 8 != 0 => return Err(unsupported(format!("integers of {} bits", bits()?))),
+        "I" | "i" => Scalar::new(Kind::Unsigned, bits()? / 8, big_endian),
+        "F" | "f" if bits()? == 32 => Scalar::new(Kind::Float, 4, big_endian),
+        "D" | "d" if bits()? == 64 => Scalar::new(Kind::Float, 8, big_endian),
+        "F" | "f" | "D" | "d" => None,
         _ => return Err(unsupported(format!("$DATATYPE {datatype:?}"))),
     };
-    scalar.ok_or_else(|| keywords.invalid(&width_key))
+    scalar.ok_or_else(|| keywords.invalid("B"))
 }

@@ -5,28 +5,25 @@ mod keywords;
 mod spillover;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use ndarray::Array2;
-use rayon::prelude::*;
 
 pub use self::channel::Channel;
-use self::keywords::Keywords;
+use self::channel::event_bytes;
+use self::keywords::{Keywords, Lookup};
 pub use self::spillover::Spillover;
+use crate::binary::Binary;
 use crate::column::Column;
 use crate::error::{Cause, InFile, Result, malformed};
-use crate::input::{Format, Input, count_values};
-use crate::memory::zeros;
+use crate::input::{Format, Input};
 
 const HEADER_BYTES: u64 = 58;
 
 /// One data set of an FCS file. Opening it reads the keywords alone and checks them against the file's size.
 #[derive(Debug, Clone)]
 pub struct Fcs {
-    source: Source,
+    source: Binary,
     /// Where this data set starts; its offsets count from here.
     base: u64,
     version: String,
@@ -34,14 +31,6 @@ pub struct Fcs {
     channels: Vec<Channel>,
     events: usize,
     data_start: u64,
-}
-
-#[derive(Debug, Clone)]
-struct Source {
-    path: PathBuf,
-    size: u64,
-    /// The whole content of a pipe or gzipped file, in which one cannot seek.
-    memory: Option<Arc<Vec<u8>>>,
 }
 
 impl Fcs {
@@ -52,14 +41,7 @@ impl Fcs {
 
     pub(crate) fn from_input(input: Input) -> Result<Self> {
         let path = input.path.clone();
-        let source = match input.size {
-            Some(size) => Source { path: path.clone(), size, memory: None },
-            None => {
-                let bytes = input.bytes()?;
-                Source { path: path.clone(), size: bytes.len() as u64, memory: Some(Arc::new(bytes)) }
-            }
-        };
-        Self::parse(source, 0).in_file(&path)
+        Self::parse(Binary::new(input)?, 0).in_file(&path)
     }
 
     /// Opens the data set after this one, if the file has another.
@@ -87,7 +69,7 @@ impl Fcs {
 
     /// Every keyword that has a value, in upper case, such as `$CYT`.
     pub fn keywords(&self) -> &BTreeMap<String, String> {
-        &self.keywords.0
+        self.keywords.sorted()
     }
 
     /// The instrument's model, `$CYT`.
@@ -131,29 +113,18 @@ impl Fcs {
 
     /// Reads stored values, and applies `finish` to each run of rows while it is still in the cache.
     fn read(&self, channels: &[&Channel], finish: impl Fn(&mut [f64]) + Sync) -> Result<Array2<f64>, Cause> {
-        const RUNS_IN_A_TASK: usize = 32;
-        let mut values = zeros(count_values(&[self.events, channels.len()])?);
         let event_bytes = event_bytes(&self.channels);
-        let run_events = (1_usize << 16).div_ceil(event_bytes);
-        let run_values = run_events * channels.len().max(1);
-        let fill = |(task, values): (usize, &mut [f64])| {
-            let skipped = task * RUNS_IN_A_TASK * run_events * event_bytes;
-            let mut stream = self.source.stream(self.data_start + skipped as u64)?;
-            let mut bytes = Vec::new();
-            for rows in values.chunks_mut(run_values) {
-                bytes.resize(rows.len() / channels.len() * event_bytes, 0);
-                stream.read_exact(&mut bytes)?;
-                channel::unpack(channels, &bytes, event_bytes, rows);
-                finish(rows);
-            }
-            Ok::<_, Cause>(())
+        let decode = |bytes: &[u8], rows: &mut [f64]| {
+            channel::unpack(channels, bytes, event_bytes, rows);
+            finish(rows);
         };
-        values.par_chunks_mut(RUNS_IN_A_TASK * run_values).enumerate().try_for_each(fill)?;
+        let values =
+            self.source.table(self.data_start, event_bytes, [self.events, channels.len()], decode)?;
         Ok(Array2::from_shape_vec((self.events, channels.len()), values).expect("counted above"))
     }
 
-    fn parse(source: Source, base: u64) -> Result<Self, Cause> {
-        let header = source.read(base, HEADER_BYTES)?;
+    fn parse(source: Binary, base: u64) -> Result<Self, Cause> {
+        let header = source.bytes(base, HEADER_BYTES)?;
         if !header.starts_with(b"FCS") {
             return Err(malformed(format!("no FCS data set starts at byte {base}, where $NEXTDATA points")));
         }
@@ -163,7 +134,7 @@ impl Fcs {
             if field.is_empty() { Ok(0) } else { field.parse::<u64>().map_err(bad) }
         };
         let segment = |first: u64, last: u64| {
-            source.read(base.saturating_add(first), last.saturating_add(1).saturating_sub(first))
+            source.bytes(base.saturating_add(first), last.saturating_add(1).saturating_sub(first))
         };
         let mut keywords = Keywords::default();
         keywords.add(&segment(offset(0)?, offset(1)?)?);
@@ -181,10 +152,7 @@ impl Fcs {
             )));
         }
 
-        let mut channels = Vec::new();
-        for number in 1..=keywords.required::<std::num::NonZeroUsize>("$PAR")?.get() {
-            channels.push(Channel::new(&keywords, number, event_bytes(&channels))?);
-        }
+        let channels = Channel::all(&keywords)?;
         // Offsets past 99,999,999 do not fit the header, and stand only in TEXT.
         let in_header = Some((offset(2)?, offset(3)?)).filter(|&(first, last)| first > 0 && last > 0);
         let (first, events) = locate_events(
@@ -197,10 +165,6 @@ impl Fcs {
         let version = String::from_utf8_lossy(&header[3..6]).into_owned();
         Ok(Self { source, base, version, keywords, channels, events: events as usize, data_start })
     }
-}
-
-fn event_bytes(channels: &[Channel]) -> usize {
-    channels.last().map_or(0, Channel::end)
 }
 
 /// The first byte and the number of events, from the offsets in the header and in TEXT.
@@ -228,29 +192,5 @@ fn locate_events(
         (Some((_, length)), Some(total)) => Err(malformed(format!(
             "$TOT claims {total} events of {event_bytes} bytes, but the DATA segment holds {length} bytes"
         ))),
-    }
-}
-
-impl Source {
-    fn check(&self, start: u64, length: u64) -> Result<(), Cause> {
-        let claimed = start.saturating_add(length);
-        if claimed > self.size { Err(Cause::Truncated { claimed, held: self.size }) } else { Ok(()) }
-    }
-
-    fn read(&self, start: u64, length: u64) -> Result<Vec<u8>, Cause> {
-        self.check(start, length)?;
-        let mut bytes = vec![0; length as usize];
-        self.stream(start)?.read_exact(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    /// The content from `start`, which has been checked.
-    fn stream(&self, start: u64) -> Result<Box<dyn Read + '_>, Cause> {
-        if let Some(memory) = &self.memory {
-            return Ok(Box::new(&memory[start as usize..]));
-        }
-        let mut file = File::open(&self.path)?;
-        file.seek(SeekFrom::Start(start))?;
-        Ok(Box::new(file))
     }
 }

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::channel::Channel;
-use super::keywords::Keywords;
+use super::keywords::{Keywords, Lookup};
 use crate::error::{Cause, malformed};
 
 /// How much of each dye's light reaches each detector: measured = true × `matrix`, one row an event.

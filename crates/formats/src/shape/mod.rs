@@ -14,7 +14,6 @@ use std::path::Path;
 use ndarray::Array2;
 
 pub use self::ply::write_ply;
-use crate::delimited::utf8;
 use crate::error::{Cause, InFile, Result, malformed};
 use crate::input::{Format, Input, extension};
 use crate::table::TableFile;
@@ -38,13 +37,10 @@ impl Shape {
         let path = &input.path.clone();
         let extension = extension(path);
         if extension == "xyz" {
-            return Self::from_table(
-                TableFile::from_input(Input { format: Format::Text, ..input }, path)?,
-                path,
-            );
+            return Self::from_table(TableFile::from_input(Input { format: Format::Text, ..input })?, path);
         }
         let mut bytes = Vec::new();
-        utf8(input.stream).read_to_end(&mut bytes).in_file(path)?;
+        input.text().read_to_end(&mut bytes).in_file(path)?;
         let parse = match extension.as_str() {
             _ if bytes.starts_with(b"ply") => ply::parse,
             "obj" if !bytes.starts_with(b"OFF") => obj::parse,
@@ -54,10 +50,16 @@ impl Shape {
         parse(&bytes, path)?.triangulated().in_file(path)
     }
 
-    /// XYZ is a text table. Columns after the third hold normals, colours or intensities.
+    /// XYZ is a text table. Its other columns hold numberings, normals, colours or intensities.
     fn from_table(table: TableFile, path: &Path) -> Result<Self> {
         let numeric: Vec<_> =
             (0..table.columns().len()).filter(|&index| table.columns()[index].numeric).collect();
+        // CloudCompare starts its header with two slashes.
+        let is_called = |index: usize, axis| {
+            table.columns()[index].name.trim_start_matches('/').eq_ignore_ascii_case(axis)
+        };
+        let find = |axis| numeric.iter().copied().find(|&index| is_called(index, axis));
+        let numeric = ["x", "y", "z"].into_iter().map(find).collect::<Option<_>>().unwrap_or(numeric);
         let too_few = || malformed(format!("XYZ needs three numbers a line, and has {}", numeric.len()));
         let points = table.read(numeric.get(..3).ok_or_else(too_few).in_file(path)?, &[])?.values;
         Ok(Self { points, triangles: Vec::new() })

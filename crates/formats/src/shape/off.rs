@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::words::{Words, ends_early, lines};
+use super::words::{Words, ends_early, expect_end, lines};
 use super::{Polygons, whole};
 use crate::error::{Cause, InFile, Result, malformed};
 
@@ -19,7 +19,7 @@ pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
         None => {}
     }
     let mut count = || header.number().and_then(whole).map_err(|cause| cause.in_file(path).at_line(line));
-    let (vertices, faces) = (count()?, count()?);
+    let (vertices, faces, edges) = (count()?, count()?, count().unwrap_or(0));
 
     let mut mesh = Polygons::default();
     for index in 0..vertices {
@@ -31,6 +31,7 @@ pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
         let (line, words) = lines.next().ok_or_else(|| ends_early("face", index, faces)).in_file(path)?;
         face(words, &mut mesh).map_err(|cause| cause.in_file(path).at_line(line))?;
     }
+    expect_end(lines.skip(edges), path)?;
     Ok(mesh)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ndarray::ArrayView2;
 
-use super::words::{Words, ends_early, lines};
+use super::words::{Words, ends_early, expect_end, lines};
 use super::{Polygons, whole};
 use crate::delimited::cell;
 use crate::error::{Cause, InFile, Result, excerpt, malformed};
@@ -61,6 +61,9 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Polygons> {
                 element.read(next, &mut mesh).map_err(|cause| cause.in_file(path).at_line(line))?;
             }
         }
+    }
+    if !header.binary {
+        expect_end(text, path)?;
     }
     Ok(mesh)
 }

@@ -1,13 +1,24 @@
 //! Text meshes as numbered lines of words.
 
+use std::path::Path;
+
+use memchr::{memchr2, memchr3};
+
 use crate::delimited::cell;
-use crate::error::{Cause, malformed};
+use crate::error::{Cause, Result, malformed};
 
 /// The lines that hold more than a `#` comment, numbered from `first`.
-pub(super) fn lines(text: &[u8], first: u64) -> impl Iterator<Item = (u64, Words<'_>)> {
-    let without_comment = |line| <[u8]>::split(line, |&byte| byte == b'#').next().unwrap_or_default();
-    let lines = text.split(|&byte| byte == b'\n').map(move |line| Words(without_comment(line).trim_ascii()));
-    (first..).zip(lines).filter(|(_, words)| !words.0.is_empty())
+pub(super) fn lines(mut text: &[u8], first: u64) -> impl Iterator<Item = (u64, Words<'_>)> {
+    let next = move || {
+        if text.is_empty() {
+            return None;
+        }
+        let (line, rest) = text.split_at(memchr3(b'\n', b'\r', b'#', text).unwrap_or(text.len()));
+        let end = &rest[memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())..];
+        text = end.strip_prefix(b"\r\n").or(end.get(1..)).unwrap_or_default();
+        Some(Words(line.trim_ascii()))
+    };
+    (first..).zip(std::iter::from_fn(next)).filter(|(_, words)| !words.0.is_empty())
 }
 
 /// What remains of a line.
@@ -35,6 +46,16 @@ impl<'a> Words<'a> {
 
     pub fn point(&mut self) -> Result<[f64; 3], Cause> {
         Ok([self.number()?, self.number()?, self.number()?])
+    }
+}
+
+/// Lines beyond the header's counts would be dropped without a word.
+pub(super) fn expect_end<'a>(mut rest: impl Iterator<Item = (u64, Words<'a>)>, path: &Path) -> Result<()> {
+    match rest.next().filter(|(_, words)| Words(words.0).number().is_ok()) {
+        Some((line, _)) => {
+            Err(malformed("there are more lines than the header counts").in_file(path).at_line(line))
+        }
+        None => Ok(()),
     }
 }
 

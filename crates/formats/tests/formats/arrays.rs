@@ -45,7 +45,10 @@ fn bad_arrays_are_refused() {
     let huge = npy("<f8", "False", "(1000000000, 1)", &[0; 8]);
     assert_refused(read_array(file("", &huge)), "truncated");
     assert_refused(read_array(file("", gzip(&huge))), "truncated");
-    assert_refused(read_array(file("", gzip(npy("<f8", "False", "(9999999999, 9999999999)", &[])))), "limit");
+    assert_refused(
+        read_array(file("", gzip(npy("<f8", "False", "(9999999999, 9999999999)", &[])))),
+        "truncated",
+    );
     assert_refused(read_array(file("", npy("|O", "False", "(1,)", &[]))), "type is \"|O\"");
     assert_refused(read_array(file("", npy("<f8", "False", "(0, 3)", &[]))), "empty");
     let nan =

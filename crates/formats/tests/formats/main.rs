@@ -3,6 +3,7 @@
 mod anndata;
 mod arrays;
 mod fcs;
+mod limits;
 mod media;
 mod mutation;
 mod outputs;

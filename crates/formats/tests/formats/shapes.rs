@@ -27,6 +27,8 @@ fn every_format_gives_the_same_square() {
     for path in [
         file(".obj", OBJ),
         file(".OBJ.gz", gzip(OBJ)),
+        file(".obj", OBJ.replace('\n', "\r")),
+        file(".obj", OBJ.replace(" -2", " \\\n -2")),
         file(".off", OFF),
         file(".off", OFF.replace("COFF\n# a square\n", "OFF")),
         file("", PLY),
@@ -37,6 +39,8 @@ fn every_format_gives_the_same_square() {
     }
     let cloud = read_shape(file(".xyz", "0 0 0 7\n1 0 0 7\n9  9 9 7\n1 1 0 7\n0 1 0 7\n")).unwrap();
     assert_eq!(cloud, Shape { triangles: vec![], ..square() });
+    let numbered = read_shape(file(".xyz", "id,Z,X,Y\n1,0.5,2,3\n")).unwrap();
+    assert_eq!(numbered.points, array![[2.0, 3.0, 0.5]]);
 
     let header = "ply\nformat binary_big_endian 1.0\nelement vertex 1\nproperty short x\nproperty short y\n\
         property char z\nend_header\n";
@@ -70,6 +74,8 @@ fn truncated_and_inconsistent_meshes_are_refused() {
         (".ply", &PLY.replace("double x", "double w"), "lack one of the properties"),
         (".off", "OFF\n99999999999 1 0\n0 0 0\n", "ends after 1 of its 99999999999 vertex"),
         (".off", &OFF.replace("4 0 1 3 4", "4 0 1 3 5"), "face 1 uses vertex 5"),
+        (".off", "OFF\n1 0 0\n0 0 0\n1 0 0\n", "line 4: there are more lines than the header counts"),
+        (".ply", &PLY.replace("face 1", "face 0"), "more lines than the header counts"),
         (".obj", "v 0 0 0\nv 1 nan 0\n", "line 2: NaN is not a finite"),
         (".obj", "v 0 0 0\nv 1 0", "line 2: the line is truncated"),
         (".obj", "v 0 0 0\nf 1 1", "a face has 2 corners"),

@@ -1,5 +1,5 @@
-use mscat_formats::{Error, Sheet, Table, TableFile, read_table};
-use ndarray::array;
+use mscat_formats::{Error, Sheet, Table, TableFile, read_lines, read_table, write_csv};
+use ndarray::{Array2, array};
 
 use crate::{assert_refused, file, gzip};
 
@@ -25,6 +25,7 @@ fn every_way_of_saving_gives_the_clean_table() {
         ",a,b,c\n0,1.5,-2,3\n1,4,5.25,6e-3\n",
         "Unnamed: 0,a,b,c\n0,1.5,-2,3\n1,4,5.25,6e-3\n",
         "\"a\"\t\"b\"\t\"c\"\n\"7\"\t1.5\t-2\t3\n\"9\"\t4\t5.25\t6e-3\n",
+        "\"a\" \"b\" \"c\"\n\"7\" 1.5 -2 3\n\"9\" 4 5.25 6e-3\n",
         "cell,a,b,c\nAAC-1,1.5,-2,3\nAAG-1,4,5.25,6e-3\n",
         "# a b c\n1.5  -2 3\n 4 5.25 6e-3\n",
     ];
@@ -40,6 +41,7 @@ fn a_first_row_of_numbers_is_data_unless_pandas_wrote_it() {
     for text in ["1.5,2\n3,4.5\n", "0,1\n1.5,2\n3,4.5\n", ",0,1\n0,1.5,2\n1,3,4.5\n", "1,5;2\n3;4,5\n"] {
         assert_eq!(read(text).unwrap().values, array![[1.5, 2.0], [3.0, 4.5]], "{text}");
     }
+    assert_eq!(read("\"1\" 1.5 2\n\"2\" 3 4.5\n").unwrap().values, array![[1.5, 2.0], [3.0, 4.5]]);
     assert_eq!(read("0,1\n2,3\n").unwrap().values.nrows(), 2);
     let counts = format!("0,1\n{}", "19,22\n".repeat(10));
     for (text, rows) in
@@ -75,6 +77,11 @@ fn faults_are_named_with_their_place() {
         ("a;b\n1,5;2\n1.234;3,5\n", "\"1.234\" is ambiguous"),
         ("a,b\n1,x\n2,\"y\n3,z\n", "line 3: a quotation mark is never closed"),
         ("id,a\nx,1\ny,2\nTotal,3\n", "line 4: the last row looks like a row of totals"),
+        ("id,a\nx,1\nMean,1\nSD,0\n", "line 4: the last row looks like a row of totals or means"),
+        ("a\n1\n\"\"\n3\n", "line 3, column \"a\": the value is empty"),
+        ("NA\n1\n2\n", "line 1, column \"x0\": \"NA\" is not a number"),
+        (&format!("450,530,610,780\n{}", "1.5,2,2.5,.1\n".repeat(10)), "line 1: this row of rising whole"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"),
         ("PK\x03\x04", "workbook"),
     ] {
         assert_refused(read(text), expected);
@@ -85,12 +92,41 @@ fn faults_are_named_with_their_place() {
 }
 
 #[test]
-fn gzip_bombs_and_endless_lines_are_refused() {
-    let rows = gzip(format!("1{}\n", " ".repeat(1023)).repeat(2048));
-    let blanks = gzip(" ".repeat(2 << 20));
-    assert_refused(read([rows, blanks.repeat(500)].concat()), "limit of 400 times");
-    assert_refused(read(blanks.repeat(500)), "bytes in the first line");
-    assert_refused(read("1,".repeat(5 << 20)), "limit of 4194304 columns");
+fn where_a_long_table_is_cut_for_the_threads_does_not_matter() {
+    // Nearly every line break is between quotes, and what follows it looks like a row.
+    let note = |row: usize| format!("a \"b\"{}", "\n7,7".repeat(row % 40));
+    let rows: String =
+        (0..9000).map(|row| format!("\"{}\",{row}\r\n", note(row).replace('"', "\"\""))).collect();
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let table = pool.install(|| read(format!("note,a\r\n{}", rows.repeat(3)))).unwrap();
+        assert!(table.values.iter().copied().eq((0..27_000).map(|row| f64::from(row % 9000))));
+        assert!(table.text[0].values.iter().cloned().eq((0..27_000).map(|row| note(row % 9000))));
+    }
+    let plain = "x,1.5\n".repeat(900_000);
+    for (faults, expected) in [
+        (["y,oops\n", "z\n"], "line 900002, column \"a\": \"oops\""),
+        (["\"y,1\n", ""], "line 900002: a quotation mark is never closed"),
+        (["", "Total,9\n\n"], "line 1800002: the last row looks like"),
+    ] {
+        assert_refused(read(["id,a\n", &plain, faults[0], &plain, faults[1]].concat()), expected);
+    }
+}
+
+#[test]
+fn rows_longer_than_a_block_are_whole() {
+    let values = Array2::from_shape_fn((15, 60_000), |(row, column)| (row + column) as f64 / 4.0);
+    let (header, mut text) = (Vec::from_iter((0..60_000).map(|gene| format!("g{gene}"))), Vec::new());
+    write_csv(&mut text, &header, values.view()).unwrap();
+    assert!(read(text.trim_ascii_end()).unwrap().values == values);
+}
+
+#[test]
+fn a_list_of_names_is_read_as_editors_and_r_save_it() {
+    for text in ["CD4\nHLA A, B\n", "\u{feff}CD4\u{a0}\r\n\r\n HLA A, B", "\"CD4\"\r\"HLA A, B\"\r"] {
+        assert_eq!(read_lines(file(".txt", text)).unwrap(), ["CD4", "HLA A, B"]);
+    }
+    assert_refused(read_lines(file(".txt", b"CD4\nIFN\xe3")), "line 2: ");
 }
 
 #[test]

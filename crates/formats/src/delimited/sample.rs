@@ -1,0 +1,122 @@
+//! A table's first rows, and the delimiter that splits them.
+
+use memchr::{memchr, memchr2_iter};
+
+use super::blocks::{check_line, read_more};
+use super::cell::{self, either_mark};
+use super::records::{Dialect, Record, Records};
+use crate::error::Cause;
+use crate::input::Stream;
+
+const SAMPLE_ROWS: usize = 64;
+/// Of rows longer than this, fewer serve, once they outnumber any titles.
+const WIDE_ROW_BYTES: usize = 1 << 12;
+const WIDE_SAMPLE_ROWS: usize = 12;
+const MOST_SAMPLE_BYTES: usize = 16 << 20;
+
+pub(super) struct Row {
+    pub record: Record,
+    /// The number of cells, without the empty ones at the end.
+    pub width: usize,
+}
+
+impl Row {
+    fn new(record: Record) -> Self {
+        let mut row = Self { width: record.fields.len(), record };
+        row.width = (0..row.width).rfind(|&index| !row.cell(index).is_empty()).map_or(0, |last| last + 1);
+        row
+    }
+
+    /// Trimmed, and empty past the row's end.
+    pub fn cell(&self, index: usize) -> &str {
+        let field = self.record.fields.get(index).unwrap_or_default();
+        str::from_utf8(field).map_or("\u{fffd}", cell::trim)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.width).map(|index| self.cell(index))
+    }
+
+    pub fn filled(&self) -> usize {
+        self.cells().filter(|cell| !cell.is_empty()).count()
+    }
+
+    pub fn numbers(&self) -> usize {
+        self.cells().filter(|cell| either_mark(cell).is_some()).count()
+    }
+
+    pub fn is_mostly_numbers(&self) -> bool {
+        2 * self.numbers() >= self.filled()
+    }
+}
+
+/// Reads enough to judge the layout, and says how much of that is whole lines.
+pub(super) fn read_start(stream: &mut Option<Stream>) -> Result<(Vec<u8>, usize), Cause> {
+    let (mut start, mut whole, mut lines, mut wide) = (Vec::new(), 0, 0, 0);
+    loop {
+        let searched = start.len();
+        read_more(stream, &mut start, 1 << 15)?;
+        if memchr(0, &start[searched..]).is_some() {
+            let message =
+                "this is not text, nor any binary format that can be read here; save it as \"CSV UTF-8\"";
+            return Err(Cause::Unsupported(message.into()));
+        }
+        if stream.is_none() {
+            let length = start.len();
+            return Ok((start, length));
+        }
+        for end in memchr2_iter(b'\n', b'\r', &start[searched..]).map(|end| searched + end + 1) {
+            lines += usize::from(start[whole..end].iter().any(u8::is_ascii_alphanumeric));
+            wide += usize::from(end - whole > WIDE_ROW_BYTES);
+            whole = end;
+        }
+        if lines > SAMPLE_ROWS || wide > WIDE_SAMPLE_ROWS.max(2 * lines / 3) || whole > MOST_SAMPLE_BYTES {
+            return Ok((start, whole));
+        }
+        check_line(start.len() - whole)?;
+    }
+}
+
+/// Splits by the delimiter under which the most rows agree on a width.
+pub(super) fn split(start: &[u8]) -> (Dialect, Vec<Row>) {
+    let has = |byte| memchr(byte, start).is_some();
+    let terminator = if has(b'\r') && !has(b'\n') { b'\r' } else { b'\n' };
+    let split_by = |delimiter| {
+        let dialect = Dialect { delimiter, terminator };
+        (dialect, first_rows(start, dialect))
+    };
+    let agreement = |rows: &[Row]| {
+        let widths = rows.iter().map(|row| row.record.fields.len()).filter(|&width| width > 1);
+        if 2 * widths.clone().count() >= rows.len() { commonest(widths).1 } else { 0 }
+    };
+    // The last wins a tie: commas beside tabs or semicolons are decimal marks.
+    let candidates = b"|,;\t".iter().copied().filter(|&delimiter| has(delimiter)).map(split_by);
+    let best = candidates.filter(|(_, rows)| agreement(rows) > 0).max_by_key(|(_, rows)| agreement(rows));
+    let spaced = || {
+        Some(split_by(b' '))
+            .filter(|(_, rows)| agreement(rows) > 0 && rows.last().is_some_and(|row| row.numbers() > 1))
+    };
+    best.or_else(spaced).unwrap_or_else(|| split_by(b','))
+}
+
+/// A quote that is never closed ends them; reading the table will meet it again and report it.
+fn first_rows(start: &[u8], dialect: Dialect) -> Vec<Row> {
+    let (mut records, mut record, mut rows) =
+        (Records::new(start, 0, dialect), Record::default(), Vec::new());
+    while rows.len() < SAMPLE_ROWS && records.read(&mut record) {
+        rows.push(Row::new(record.clone()));
+    }
+    rows
+}
+
+/// The commonest width, the greatest among equals, and how often it occurs.
+fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
+    let mut widths: Vec<_> = widths.collect();
+    widths.sort_unstable();
+    let runs = widths.chunk_by(|a, b| a == b).map(|run| (run[0], run.len()));
+    runs.max_by_key(|&(_, count)| count).unwrap_or((0, 0))
+}
+
+pub(super) fn usual_width(rows: &[Row]) -> usize {
+    commonest(rows.iter().map(|row| row.width)).0
+}
