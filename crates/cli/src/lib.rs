@@ -5,12 +5,13 @@
 //! ```
 
 mod commands;
+mod interrupt;
 mod options;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 
 /// Training-free wavelet features for point clouds, and whether they predict an outcome.
@@ -26,21 +27,16 @@ struct Cli {
 
 /// Runs a command line, program name first, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
-        Err(usage) => {
+    let outcome = match Cli::try_parse_from(arguments) {
+        Ok(cli) => execute(cli),
+        Err(usage) if usage.use_stderr() => {
             // Nothing is left to tell if even this cannot be written.
             let _ = usage.print();
             return usage.exit_code() as u8;
         }
+        Err(help) => unless_closed_pipe(help.print()).context("cannot write standard output"),
     };
-    match execute(cli) {
-        Err(error) if !is_closed_pipe(&error) => {
-            note(format_args!("error: {error:#}"));
-            1
-        }
-        _ => 0,
-    }
+    outcome.inspect_err(|error| note(format_args!("error: {error:#}"))).map_or(1, |()| 0)
 }
 
 fn execute(cli: Cli) -> Result<()> {
@@ -48,12 +44,9 @@ fn execute(cli: Cli) -> Result<()> {
     pool.install(|| cli.command.run())
 }
 
-/// A reader such as `head` has all that it wants.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>())
-        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+/// A reader such as `head` has all that it wants, so that is no failure.
+fn unless_closed_pipe(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.

@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use mscat::formats::{Fcs, Format, read_table};
+use mscat::formats::TableFile;
 use ndarray::Array2;
 
+use crate::note;
 use crate::options::{CloudFile, Destination, PreparationOptions};
 
 #[derive(clap::Args)]
@@ -36,10 +37,13 @@ pub fn run(Arguments { file, output, raw, preparation }: Arguments) -> Result<()
 }
 
 fn stored(path: &Path) -> Result<(Vec<String>, Array2<f64>)> {
-    // A pipe can be opened only once.
-    if path.is_file() && Format::of(path)? != Format::Fcs {
-        return Ok(read_table(path).map(|table| (table.columns, table.values))?);
+    let file = TableFile::open(path)?;
+    if let Some(fcs) = file.fcs() {
+        return Ok((fcs.channels().iter().map(|channel| channel.name.clone()).collect(), fcs.stored()?));
     }
-    let fcs = Fcs::open(path)?;
-    Ok((fcs.channels().iter().map(|channel| channel.name.clone()).collect(), fcs.stored()?))
+    let table = file.read_all()?;
+    for column in table.text.iter().filter(|column| !column.name.is_empty()) {
+        note(format_args!("left out, since it is text: {}", column.name));
+    }
+    Ok((table.columns, table.values))
 }

@@ -1,9 +1,16 @@
+//! Where results go, and what may not be written over.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use mscat::formats::{Output, extension, same_file, write_csv, write_npy};
 use ndarray::ArrayView2;
+
+use crate::{interrupt, unless_closed_pipe};
+
+/// The shell may have pointed it at a file.
+const STANDARD_OUTPUT: &str = "/dev/stdout";
 
 /// Extensions that promise a format. A file must not be given one that it does not keep.
 #[rustfmt::skip]
@@ -16,7 +23,7 @@ const FORMATS: &[&str] = &[
 /// Where a result will go. It is opened before the work starts, and appears only once the result is whole.
 pub struct Destination {
     output: Output,
-    path: Option<PathBuf>,
+    path: PathBuf,
 }
 
 impl Destination {
@@ -27,10 +34,11 @@ impl Destination {
         formats: &[&str],
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::stdout()) };
-        if inputs.into_iter().any(|input| same_file(input, path)) {
-            bail!("{} is an input, so it cannot also be the output", path.display());
+        let written = path.unwrap_or(Path::new(STANDARD_OUTPUT));
+        if let Some(input) = inputs.into_iter().find(|input| same_file(input, written)) {
+            bail!("{} is an input, so it cannot also be the output", input.display());
         }
+        let Some(path) = path else { return Ok(Self::stdout()) };
         let promised = extension(path);
         if FORMATS.contains(&promised.as_str()) && !formats.contains(&promised.as_str()) {
             bail!(
@@ -39,7 +47,7 @@ impl Destination {
                 formats.join(" or .")
             );
         }
-        Ok(Self { output: Output::create(path)?, path: Some(path.to_owned()) })
+        Ok(Self { output: Output::create(path)?, path: path.to_owned() })
     }
 
     /// The same for a table of numbers.
@@ -48,26 +56,32 @@ impl Destination {
     }
 
     pub fn stdout() -> Self {
-        Self { output: Output::stdout(), path: None }
+        Self { output: Output::stdout(), path: STANDARD_OUTPUT.into() }
     }
 
     /// Refuses a file that another result is to go to.
     pub fn apart_from<'a>(self, others: impl IntoIterator<Item = &'a Self>) -> Result<Self> {
-        match self.output.target() {
-            Some(target) if others.into_iter().any(|other| other.output.target() == Some(target)) => {
-                bail!("two outputs name the same file, {}", target.display())
+        for other in others {
+            let (own, theirs) = (self.output.target(), other.output.target());
+            // Two streams follow one another, but a file would replace whatever else went there.
+            if let Some(file) = own.or(theirs).filter(|_| own == theirs || same_file(&self.path, &other.path))
+            {
+                bail!("two outputs name the same file, {}", file.display());
             }
-            _ => Ok(self),
         }
+        Ok(self)
     }
 
     pub fn has_extension(&self, wanted: &str) -> bool {
-        self.path.as_deref().is_some_and(|path| extension(path) == wanted)
+        extension(&self.path) == wanted
     }
 
     pub fn write(mut self, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
-        write(&mut self.output)?;
-        Ok(self.output.commit()?)
+        let written = write(&mut self.output).and_then(|()| match self.output.target() {
+            Some(_) => interrupt::deferred(|| self.output.commit()),
+            None => self.output.commit(),
+        });
+        Ok(unless_closed_pipe(written)?)
     }
 
     /// Writes NPY if the name asks for it, and otherwise CSV.

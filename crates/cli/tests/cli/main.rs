@@ -3,6 +3,7 @@
 mod clouds;
 mod cohort;
 mod condense;
+mod endings;
 mod euclidean;
 mod media_cohorts;
 mod oracle;
