@@ -1,5 +1,13 @@
 //! Where the experiments' and the demo's data comes from: loaders for public sets, and seeded simulators.
 //!
+//! | Data | Real | Simulated |
+//! |---|---|---|
+//! | Cohorts of cells | [`melanoma`] | [`Simulation`] |
+//! | Point clouds | | [`clouds`] |
+//! | Handwritten digits | [`mnist`] | [`surfaces::strokes`] |
+//! | Bodies in poses | [`surfaces::faust`] | [`surfaces::bodies`] |
+//! | Spoken digits | [`signals::spoken_digits`] | [`signals::simulated_digits`] |
+//!
 //! With the cargo feature `fetch`, the function of that name downloads a public set and checks its SHA-256.
 //!
 //! ```

@@ -14,8 +14,8 @@ use tissue::Tissue;
 
 /// A simulated cohort of two classes, with one sample a patient. Every name starts with `simulated`.
 ///
-/// Only the sizes and marker names follow real cohorts. The biology is a plausible sketch that was fitted to no
-/// data, so a figure from it says nothing about any disease.
+/// Each constructor says what it takes from a real cohort. The biology is a plausible sketch that was fitted to
+/// no data, so a figure from it says nothing about any disease.
 #[derive(Debug, Clone)]
 pub struct Simulation {
     source: Source,
@@ -49,7 +49,8 @@ struct Sizes {
 }
 
 impl Simulation {
-    /// Raw counts for T cells, of the public melanoma deposit's size: 54 patients, 29 markers, 54,989 cells.
+    /// Raw counts for T cells, with the public melanoma deposit's 29 markers and its size: 54 patients, 54,989
+    /// cells.
     pub fn melanoma(seed: u64) -> Self {
         let [unresponsive, responsive] = melanoma::LABELS;
         let sizes = Sizes { least: 489, most: 1784, total: 54_989 };
@@ -58,7 +59,8 @@ impl Simulation {
 
     /// Raw counts for monocytes, of the COVID study's size: 148 samples, 14 markers, 1,502,334 cells.
     ///
-    /// The split of outcomes, 111 to 37, and the range of sample sizes are this simulator's own.
+    /// Only those three counts follow the study. The markers' names, the split of outcomes (111 to 37) and the
+    /// range of sample sizes are this simulator's own.
     pub fn covid(seed: u64) -> Self {
         let sizes = Sizes { least: 2000, most: 30_000, total: 1_502_334 };
         Self::new(Source::Tissue(&panels::COVID), [("survived", 111), ("died", 37)], sizes, seed)

@@ -34,6 +34,7 @@ pub(super) static MELANOMA: Tissue = Tissue {
     ],
 };
 
+/// Common monocyte markers, chosen here. They are not the panel of any study.
 #[rustfmt::skip]
 pub(super) static COVID: Tissue = Tissue {
     markers: &[
