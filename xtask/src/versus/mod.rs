@@ -3,6 +3,7 @@
 mod cells;
 mod learning;
 mod peak;
+mod reading;
 mod surfaces;
 mod workbench;
 
@@ -36,6 +37,8 @@ enum Contest {
     Kymatio,
     /// The same, against Kymatio on PyTorch
     KymatioTorch,
+    /// Reading FCS, CSV and AnnData files and writing CSV, against the Python libraries for each
+    Reading,
 }
 
 #[derive(clap::Args)]
@@ -74,6 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Contest::Svm => learning::svm(&bench),
             Contest::Kymatio => learning::kymatio(&bench, "numpy"),
             Contest::KymatioTorch => learning::kymatio(&bench, "torch"),
+            Contest::Reading => reading::reading(&bench),
         };
         let message = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
         match message.lines().find(|line| line.starts_with("ModuleNotFoundError")) {
@@ -85,8 +89,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn print_row(job: &str, ours: f64, peer: &str, theirs: f64) {
-    let time = |seconds: f64| {
-        if seconds < 1.0 { format!("{:.1} ms", 1e3 * seconds) } else { format!("{seconds:.2} s") }
+    let time = |seconds: f64| match seconds {
+        ..1e-3 => format!("{:.0} µs", 1e6 * seconds),
+        ..1.0 => format!("{:.1} ms", 1e3 * seconds),
+        _ => format!("{seconds:.2} s"),
     };
     let (ratio, digits) = (theirs / ours, if theirs < ours { 2 } else { 1 });
     println!("| {job} | {} | {peer} | {} | {ratio:.digits$}x |", time(ours), time(theirs));

@@ -73,8 +73,12 @@ impl Workbench {
         })
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
     pub fn save<T: NpyElement, D: Dimension>(&self, name: &str, array: ArrayView<'_, T, D>) -> Result<()> {
-        Ok(write_npy(File::create(self.folder.path().join(name))?, array)?)
+        Ok(write_npy(File::create(self.path(name))?, array)?)
     }
 
     /// The best time of the whole `mscat` process: starting, reading, computing and writing.
