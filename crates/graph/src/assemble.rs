@@ -38,25 +38,37 @@ pub(crate) fn foresee_links(cloud: &Cloud, linked: impl Fn(usize, usize, f64) ->
 }
 
 /// For each location, those that it is linked to. Every link is listed at both ends.
-pub(crate) struct Links(Vec<Vec<Near>>);
+pub(crate) struct Links {
+    /// Those that each location found for itself.
+    lists: Vec<Vec<Near>>,
+    /// Those that found it and that it lacks, as the location, the finder and their squared distance.
+    returns: Vec<(u32, u32, f64)>,
+    /// Where each location's returns start.
+    starts: Vec<usize>,
+}
 
 impl Links {
     /// Completes one-sided lists. `mutual` tells whether a location's neighbour already lists it back.
-    pub fn new(mut lists: Vec<Vec<Near>>, mutual: impl Fn(&[Vec<Near>], u32, Near) -> bool + Sync) -> Self {
+    pub fn new(lists: Vec<Vec<Near>>, mutual: impl Fn(&[Vec<Near>], u32, Near) -> bool + Sync) -> Self {
         let (listed, mutual) = (&lists, &mutual);
         let one_sided = listed.par_iter().enumerate().flat_map_iter(|(location, list)| {
             let lonely = list.iter().filter(move |&&near| !mutual(listed, location as u32, near));
             lonely.map(move |near| (near.location, location as u32, near.distance2))
         });
-        for (target, location, distance2) in one_sided.collect_vec_list().into_iter().flatten() {
-            let list = &mut lists[target as usize];
-            if list.len() == list.capacity() {
-                // Doubling a million lists would waste hundreds of megabytes.
-                list.reserve_exact(list.len() / 2);
-            }
-            list.push(Near { distance2, location });
-        }
-        Self(lists)
+        let mut returns: Vec<_> = one_sided.collect();
+        returns.par_sort_unstable_by_key(|link| link.0);
+        let mut counts = vec![0; lists.len()];
+        returns.iter().for_each(|link| counts[link.0 as usize] += 1);
+        Self { lists, returns, starts: starts_of(&counts) }
+    }
+
+    /// In no particular order.
+    fn of(&self, location: usize) -> impl Iterator<Item = Near> {
+        let returns = self.returns[self.starts[location]..self.starts[location + 1]].iter();
+        self.lists[location]
+            .iter()
+            .copied()
+            .chain(returns.map(|&(_, location, distance2)| Near { distance2, location }))
     }
 
     /// Links the pairs that lie within the squared radius of either end, and that `keep` accepts from both.
@@ -86,24 +98,24 @@ impl Links {
         weight: impl Fn(usize, Near) -> f64 + Sync,
         remedy: &'static str,
     ) -> Result<CsMatI<f64, I, usize>, Error> {
-        let length = |list: &Vec<Near>| list.iter().map(|near| copies.at(near.location).len()).sum();
-        let lengths = cloud.by_row(&self.0.par_iter().map(length).collect::<Vec<usize>>());
-        let mut starts = vec![0];
-        for length in &lengths {
-            starts.push(starts[starts.len() - 1] + length);
-        }
+        let length = |location| self.of(location).map(|near| copies.at(near.location).len()).sum();
+        let lengths = cloud.by_row(&(0..cloud.len()).into_par_iter().map(length).collect::<Vec<usize>>());
+        let starts = starts_of(&lengths);
         let entries = starts[lengths.len()];
         require_room(entries, remedy).map_err(|error| blame_repeats(cloud, copies).unwrap_or(error))?;
 
         let (mut indices, mut values) = (vec![I::zero(); entries], vec![0.0; entries]);
-        let rows: Vec<_> = cut(&mut indices, &lengths).zip(cut(&mut values, &lengths)).collect();
-        rows.into_par_iter().zip(&cloud.location_of).for_each_init(
+        let mut rows: Vec<_> = cut(&mut indices, &lengths).zip(cut(&mut values, &lengths)).collect();
+        // In the order of the locations, what one row reads is still in the cache from the last.
+        let in_order =
+            |&row: &u32| (std::mem::take(&mut rows[row as usize]), cloud.location_of[row as usize]);
+        copies.rows.iter().map(in_order).collect::<Vec<_>>().into_par_iter().for_each_init(
             || (Vec::new(), Vec::new()),
-            |(keys, weights): &mut (Vec<u64>, Vec<f64>), ((indices, values), &location)| {
+            |(keys, weights): &mut (Vec<u64>, Vec<f64>), ((indices, values), location)| {
                 keys.clear();
                 weights.clear();
                 // A column and the place of its weight make one integer, which sorts fastest.
-                for (place, &near) in (0..).zip(&self.0[location as usize]) {
+                for (place, near) in (0..).zip(self.of(location as usize)) {
                     weights.push(weight(location as usize, near));
                     keys.extend(copies.at(near.location).iter().map(|&row| u64::from(row) << 32 | place));
                 }
@@ -123,6 +135,15 @@ fn blame_repeats(cloud: &Cloud, copies: &Copies) -> Option<Error> {
     let among_copies: usize = groups.clone().map(|rows| rows.len().pow(2)).sum();
     let worst = groups.max_by_key(|rows| rows.len()).filter(|_| among_copies > MAX_ENTRIES / 2)?;
     Some(Error::TooManyRepeats { row: worst[0] as usize, copies: worst.len(), limit: MAX_ENTRIES })
+}
+
+/// Where consecutive pieces of the given lengths start, and where the last one ends.
+pub(crate) fn starts_of<'a>(lengths: impl IntoIterator<Item = &'a usize>) -> Vec<usize> {
+    let ends = lengths.into_iter().scan(0, |end, length| {
+        *end += length;
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends).collect()
 }
 
 /// Consecutive pieces of the given lengths.

@@ -1,5 +1,7 @@
 //! The plain nearest-neighbour query.
 
+use std::sync::Mutex;
+
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
@@ -62,21 +64,26 @@ pub fn nearest_neighbours(
     require(count < points.nrows(), "neighbours", count as f64, "less than the number of points")?;
     require_room(points.nrows() * count, "ask for fewer neighbours")?;
     let (cloud, copies) = (&tree.cloud, tree.cloud.copies());
-    let lists = search.map(&tree, count + 1, |_, nearest| {
-        let rows = nearest.iter().flat_map(|near| {
-            let distance = near.distance2.sqrt() / cloud.scale;
-            copies.at(near.location).iter().map(move |&row| (row as usize, distance))
-        });
-        rows.take(count + 1).collect::<Vec<_>>()
-    })?;
-    let others = cloud.location_of.iter().enumerate().flat_map(|(row, &location)| {
-        lists[location as usize].iter().copied().filter(move |other| other.0 != row).take(count)
-    });
-    let (indices, distances) = others.unzip();
     let shape = (points.nrows(), count);
+    let (mut indices, mut distances) = (vec![0; shape.0 * count], vec![0.0; shape.0 * count]);
+    // Locations are visited in the tree's order, on any thread, and each writes its own rows.
+    let rows: Vec<_> = indices.chunks_mut(count).zip(distances.chunks_mut(count)).map(Mutex::new).collect();
+    search.map(&tree, count + 1, |location, nearest| {
+        for &row in copies.at(location as u32) {
+            let others = nearest.iter().flat_map(|near| {
+                let rows = copies.at(near.location).iter().filter(move |&&other| other != row);
+                rows.map(|&other| (other as usize, near.distance2.sqrt() / cloud.scale))
+            });
+            let (indices, distances) =
+                &mut *rows[row as usize].lock().expect("no other thread takes this row");
+            for ((index, distance), other) in indices.iter_mut().zip(distances.iter_mut()).zip(others) {
+                (*index, *distance) = other;
+            }
+        }
+    })?;
     Ok(Neighbours {
-        indices: Array2::from_shape_vec(shape, indices).expect("every list is full"),
-        distances: Array2::from_shape_vec(shape, distances).expect("every list is full"),
+        indices: Array2::from_shape_vec(shape, indices).expect("it has that shape"),
+        distances: Array2::from_shape_vec(shape, distances).expect("it has that shape"),
     })
 }
 

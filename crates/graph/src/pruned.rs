@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use sprs::CsMatI;
 
 use crate::AdaptiveKernel;
+use crate::assemble::starts_of;
 use crate::tree::LEAF;
 
 /// Rows that are computed together, and stay in the cache until their large entries have been picked.
@@ -56,10 +57,9 @@ impl AdaptiveKernel {
         let parts: Vec<Rows> = groups.par_iter().map_init(Rows::default, rows_of).collect::<Option<_>>()?;
 
         let entries = entries.into_inner();
-        let (mut starts, mut columns, mut values) =
-            (vec![0], Vec::with_capacity(entries), Vec::with_capacity(entries));
+        let starts = starts_of(parts.iter().flat_map(|part| &part.lengths));
+        let (mut columns, mut values) = (Vec::with_capacity(entries), Vec::with_capacity(entries));
         for part in parts {
-            part.lengths.iter().for_each(|length| starts.push(starts[starts.len() - 1] + length));
             columns.extend(part.columns);
             values.extend(part.values);
         }
