@@ -54,7 +54,7 @@ impl Cloud {
         Self::Offset,
     ];
 
-    /// A cloud in three or more dimensions.
+    /// A seeded cloud of this kind.
     pub fn sample(self, points: usize, dimensions: usize, seed: u64) -> Array2<f64> {
         let mut random = ChaCha8Rng::seed_from_u64(seed ^ 0x5eed);
         let noise = white_noise(points, dimensions, seed);

@@ -27,6 +27,8 @@ enum Task {
     },
     /// Time mscat beside its peers
     Versus(versus::Arguments),
+    /// Measure time and memory at ten times the usual size
+    Growth(versus::Setup),
 }
 
 fn fetch(name: &str, folder: Option<PathBuf>) -> Result<()> {
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Task::Experiment(arguments) => experiments::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
         Task::Versus(arguments) => versus::run(&arguments),
+        Task::Growth(setup) => versus::growth::run(&setup),
     };
     outcome
         .inspect_err(|error| eprintln!("error: {error:#}"))

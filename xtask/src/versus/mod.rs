@@ -1,9 +1,11 @@
 //! mscat beside its peers: the same input and threads, in the same run, each side at its best.
 
 mod cells;
+pub mod growth;
 mod learning;
 mod peak;
 mod reading;
+mod sizes;
 mod surfaces;
 mod workbench;
 
@@ -19,7 +21,11 @@ enum Contest {
     Markov,
     /// The same on clouds where diffusion is slow or precision is hard
     Hard,
-    /// The kernel product, against the machine's peak
+    /// The library on few and many points, dimensions and signals, against tuned NumPy
+    Sizes,
+    /// The exact search, against pykdtree and scikit-learn
+    Neighbours,
+    /// The headline kernels, against the machine's peak
     Peak,
     /// The spectral method, against tuned NumPy
     Spectral,
@@ -45,6 +51,12 @@ enum Contest {
 pub struct Arguments {
     /// Which to run [default: all]
     contests: Vec<Contest>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(clap::Args)]
+pub struct Setup {
     /// A folder with cohorts/bcrxl_bodenmiller and faust [default: $MSCAT_DATA, or else simulated data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -57,7 +69,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let bench = Workbench::new(arguments)?;
+    let bench = Workbench::new(&arguments.setup)?;
     let contests =
         if arguments.contests.is_empty() { Contest::value_variants() } else { &arguments.contests };
     println!(
@@ -68,7 +80,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let outcome = match contest {
             Contest::Markov => cells::markov(&bench),
             Contest::Hard => cells::hard(&bench),
-            Contest::Peak => peak::product(&bench),
+            Contest::Sizes => sizes::walks(&bench).and_then(|()| sizes::spectra(&bench)),
+            Contest::Neighbours => sizes::neighbours(&bench),
+            Contest::Peak => peak::kernels(&bench),
             Contest::Spectral => surfaces::spectral(&bench),
             Contest::Eigen => surfaces::eigen(&bench),
             Contest::Sparse => cells::sparse(&bench),
@@ -88,12 +102,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn print_row(job: &str, ours: f64, peer: &str, theirs: f64) {
-    let time = |seconds: f64| match seconds {
-        ..1e-3 => format!("{:.0} µs", 1e6 * seconds),
+fn seconds(seconds: f64) -> String {
+    match seconds {
+        ..0.001 => format!("{:.0} µs", 1e6 * seconds),
         ..1.0 => format!("{:.1} ms", 1e3 * seconds),
         _ => format!("{seconds:.2} s"),
-    };
+    }
+}
+
+fn print_row(job: &str, ours: f64, peer: &str, theirs: f64) {
     let (ratio, digits) = (theirs / ours, if theirs < ours { 2 } else { 1 });
-    println!("| {job} | {} | {peer} | {} | {ratio:.digits$}x |", time(ours), time(theirs));
+    println!("| {job} | {} | {peer} | {} | {ratio:.digits$}x |", seconds(ours), seconds(theirs));
 }

@@ -1,9 +1,14 @@
-//! The kernel product beside the most that the machine's multiply-add units can do.
+//! The headline kernels beside the most that the machine's multiply-add units and its memory can do.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mscat::diffusion::{Block, Demand, Diffusion, Filter, Markov};
+use mscat::graph::{Search, SparseGraph, Sparsity, nearest_neighbours};
+use mscat_datasets::clouds::{Cloud, white_noise};
 use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
 
+use super::cells::cells;
+use super::print_row;
 use super::workbench::{Workbench, time};
 
 /// Independent chains of multiply-adds that touch no memory. Gives the flops that it did.
@@ -26,24 +31,71 @@ impl WithSimd for Spin {
     }
 }
 
-pub fn product(bench: &Workbench) -> Result<()> {
+fn flops_a_second() -> Result<f64> {
     let mut flops = 0.0;
     let seconds = time(|| {
         flops = rayon::broadcast(|_| Arch::new().dispatch(Spin)).iter().sum();
         anyhow::Ok(())
     })?;
-    let peak = flops / seconds;
+    Ok(flops / seconds)
+}
 
-    let points = 12_000;
-    let (cells, kind) = super::cells::cells(bench, points, 24)?;
-    let (walk, step) = (Markov::all_pairs(cells.view(), 3)?, [Filter::low_pass(1.0)]);
-    let bank = walk.bank::<f32>(&Demand::once(&step, 1, 1e-5))?;
+/// The rate of reading an array far larger than the caches.
+fn bytes_a_second() -> Result<f64> {
+    let words: Vec<u64> = (0..1 << 26).collect();
+    let read = |chunk: &[u64]| Arch::new().dispatch(|| chunk.iter().fold(0, |all, word| all ^ word));
+    let seconds = time(|| anyhow::Ok(words.par_chunks(1 << 20).map(read).max()))?;
+    Ok(size_of_val(&*words) as f64 / seconds)
+}
+
+/// The seconds that a low-pass filter takes on some signals, with no eigenvectors to help it.
+fn filter(walk: &Markov, steps: f64, columns: usize) -> Result<f64> {
+    let filters = [Filter::low_pass(steps)];
+    let bank = walk.bank::<f32>(&Demand::once(&filters, 1, 1e-5))?;
+    let signals = Block::from_rows(walk.points(), columns, |point, row| row.fill((point as f32).sin()));
+    // At this tolerance no term is dropped, so there is one product for each step.
+    time(|| anyhow::Ok(bank.apply(&signals, 0..1, &vec![1e-12; columns]).len()))
+}
+
+pub fn kernels(bench: &Workbench) -> Result<()> {
+    let peak = flops_a_second()?;
+    let beside_peak = |job: &str, ours: f64, multiply_adds: usize| {
+        print_row(
+            job,
+            ours,
+            &format!("the peak, {:.0} GFLOP/s", peak / 1e9),
+            2.0 * multiply_adds as f64 / peak,
+        );
+    };
+
+    let (points, kind) = cells(bench, 12_000, 24)?;
+    let walk = Markov::all_pairs(points.view(), 3)?;
     for columns in [16, 32, 80] {
-        let signals = Block::from_rows(points, columns, |point, row| row.fill(cells[(point, 0)] as f32));
-        let ours = time(|| anyhow::Ok(bank.apply(&signals, 0..1, &vec![1e-5; columns]).len()))?;
-        let job = format!("one step of {columns} signals on {points} {kind} cells");
-        let peer = format!("the peak, {:.0} GFLOP/s", peak / 1e9);
-        super::print_row(&job, ours, &peer, (2 * points * points * columns) as f64 / peak);
+        let job = format!("one step of {columns} signals on 12000 {kind} cells");
+        beside_peak(&job, filter(&walk, 1.0, columns)?, points.nrows().pow(2) * columns);
     }
+
+    let (roll, filters) = (Cloud::SwissRoll.sample(1_000, 3, 0), [Filter::low_pass(256.0)]);
+    let (walk, demand) = (Markov::all_pairs(roll.view(), 3)?, Demand::once(&filters, 10_000, 1e-5));
+    let ours = time(|| {
+        let mut bank = walk.bank::<f32>(&demand)?;
+        bank.deflate_within(&demand, bank.least_noise())?;
+        ensure!(bank.noise() == bank.least_noise(), "the bank chose not to square");
+        Ok(())
+    })?;
+    beside_peak("a kernel of 1000 simulated points, squared 8 times", ours, 8 * roll.nrows().pow(3) / 2);
+
+    // In so many dimensions the tree spares no distance.
+    let noise = white_noise(10_000, 200, 0);
+    let ours = time(|| nearest_neighbours(noise.view(), 3, Search::Exact))?;
+    beside_peak("3 neighbours of 10000 noise points x 200", ours, noise.nrows() * noise.len());
+
+    let (points, kind) = cells(bench, 100_000, 14)?;
+    let graph = SparseGraph::new(points.view(), 3, Sparsity { neighbours: Some(15), ..Sparsity::default() })?;
+    // A step reads each entry and its column, two blocks and half a sum, and writes one block and half a sum.
+    let bytes = 32 * (8 * graph.weights.nnz() + 4 * points.nrows() * 32 * size_of::<f32>());
+    let (ours, rate) = (filter(&graph.into(), 32.0, 32)?, bytes_a_second()?);
+    let job = format!("32 steps of 32 signals on 100000 {kind} cells, 15 neighbours");
+    print_row(&job, ours, &format!("the memory, {:.0} GB/s", rate / 1e9), bytes as f64 / rate);
     Ok(())
 }

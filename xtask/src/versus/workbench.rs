@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use mscat::formats::{NpyElement, write_npy};
 use ndarray::{ArrayView, Dimension};
 
-use super::Arguments;
+use super::Setup;
 
 /// Each side runs again until it has had this many seconds.
 const PATIENCE: f64 = 3.0;
@@ -53,20 +53,20 @@ fn output_of(command: &mut Command) -> Result<String> {
 }
 
 impl Workbench {
-    pub fn new(arguments: &Arguments) -> Result<Self> {
+    pub fn new(setup: &Setup) -> Result<Self> {
         if let Some(cargo) = env::var_os("CARGO") {
             output_of(
                 Command::new(cargo).args(["build", "--release", "--bin", "mscat"]).current_dir(workspace()),
             )?;
         }
-        let threads = arguments.threads.map_or_else(std::thread::available_parallelism, Ok)?.get();
+        let threads = setup.threads.map_or_else(std::thread::available_parallelism, Ok)?.get();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
         let or_variable =
             |given: &Option<PathBuf>, name| given.clone().or_else(|| env::var_os(name).map(PathBuf::from));
         Ok(Self {
-            data: or_variable(&arguments.data, "MSCAT_DATA").map(std::path::absolute).transpose()?,
+            data: or_variable(&setup.data, "MSCAT_DATA").map(std::path::absolute).transpose()?,
             threads,
-            python: or_variable(&arguments.python, "MSCAT_PYTHON")
+            python: or_variable(&setup.python, "MSCAT_PYTHON")
                 .map_or(Ok("python3".into()), std::path::absolute)?,
             binary: env::current_exe()?.with_file_name(format!("mscat{}", env::consts::EXE_SUFFIX)),
             folder: tempfile::tempdir()?,
@@ -91,6 +91,21 @@ impl Workbench {
         let mut command = Command::new(&self.binary);
         command.args(arguments.split_whitespace()).args(files).arg(format!("--threads={}", self.threads));
         time(|| output_of(command.current_dir(&self.folder).stdout(Stdio::null())))
+    }
+
+    /// The best time of the `mscat` process, and its peak memory in MB.
+    pub fn footprint(&self, arguments: &str) -> Result<[f64; 2]> {
+        let mut command = Command::new(&self.python);
+        command.arg(workspace().join("benches/footprint.py")).arg(&self.binary).current_dir(&self.folder);
+        command.args(arguments.split_whitespace()).arg(format!("--threads={}", self.threads));
+        let mut memory = 0.0;
+        let seconds = best_of(|| {
+            let printed = output_of(&mut command)?;
+            let (seconds, peak) = printed.trim().split_once(' ').context("footprint.py printed nothing")?;
+            memory = peak.parse()?;
+            Ok(seconds.parse()?)
+        })?;
+        Ok([seconds, memory])
     }
 
     /// The best time that a peer's script prints. That leaves out starting Python and reading the input.
