@@ -2,7 +2,6 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use rand::SeedableRng;
-use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
@@ -101,29 +100,6 @@ impl Design {
         let kept: BTreeSet<usize> = rows.iter().map(|&row| self.patients[row]).collect();
         let patient_names = kept.iter().map(|&patient| self.patient_names[patient].clone()).collect();
         Self { labels: pick(&self.labels, rows), patients, classes: self.classes.clone(), patient_names }
-    }
-
-    /// Labels as they might have fallen if the features said nothing about them; `draw` numbers the shuffle.
-    ///
-    /// Patients with one class swap labels whole. A patient with several has those classes shuffled among
-    /// themselves, so that replicates of one condition still share a label.
-    pub fn permuted_labels(&self, seed: u64, draw: usize) -> Vec<usize> {
-        let mut generator = generator(seed, draw);
-        let before = self.patient_classes();
-        let mut after = before.clone();
-        let single: Vec<usize> = (0..before.len()).filter(|&patient| before[patient].len() == 1).collect();
-        let mut donors = single.clone();
-        donors.shuffle(&mut generator);
-        for (&patient, &donor) in single.iter().zip(&donors) {
-            after[patient][0] = before[donor][0];
-        }
-        for classes in &mut after {
-            classes.shuffle(&mut generator);
-        }
-        let relabel = |(&label, &patient): (&usize, &usize)| {
-            after[patient][before[patient].partition_point(|&class| class < label)]
-        };
-        self.labels.iter().zip(&self.patients).map(relabel).collect()
     }
 
     pub(crate) fn relabelled(&self, labels: Vec<usize>) -> Self {

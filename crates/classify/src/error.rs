@@ -14,7 +14,7 @@ pub enum Error {
     #[error("classification needs at least two classes, but the only labels are {found:?}")]
     OneClass { found: Vec<String> },
     #[error(
-        "class {class:?} has one patient, {patient:?}; it needs one to learn from and another to test on"
+        "class {class:?} has one patient or other group, {patient:?}; it needs one to learn from and another to test on"
     )]
     OnePatient { class: String, patient: String },
     #[error("holding out {held_out} leaves no sample of class {class:?} to learn from")]

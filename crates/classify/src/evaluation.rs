@@ -30,6 +30,13 @@ impl Default for Resampling {
     }
 }
 
+impl Resampling {
+    fn check(&self) -> Result<()> {
+        let allowed = (1..=1_000_000).contains(&self.draws);
+        check_setting(allowed, "the number of bootstrap draws", self.draws, "from 1 to 1,000,000")
+    }
+}
+
 /// A fraction with its 95% interval over patients.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
@@ -80,13 +87,7 @@ impl Evaluation {
         resampling: &Resampling,
     ) -> Result<Self> {
         check_scores(design, folds, scores)?;
-        let draws = resampling.draws;
-        check_setting(
-            (1..=1_000_000).contains(&draws),
-            "the number of bootstrap draws",
-            draws,
-            "from 1 to 1,000,000",
-        )?;
+        resampling.check()?;
 
         let shape = (design.labels().len(), design.classes().len());
         let (mut votes, mut sums) = (Array2::<f64>::zeros(shape), Array2::<f64>::zeros(shape));
@@ -100,29 +101,30 @@ impl Evaluation {
         let tested: Vec<usize> = (0..shape.0).filter(|&row| times_tested[row] > 0.0).collect();
         let divisor = times_tested.mapv(|times| times.max(1.0)).insert_axis(Axis(1));
         votes /= &divisor;
-        let confusion_under = |weights: &[f64]| {
-            let mut confusion = Array2::<f64>::zeros((shape.1, shape.1));
-            for &row in &tested {
-                confusion.row_mut(design.labels()[row]).scaled_add(weights[row], &votes.row(row));
-            }
-            confusion
-        };
         let ranking = Ranking::new(design.labels(), folds, scores.iter());
         let figures_under = |weights: &[f64]| {
-            let confusion = confusion_under(weights);
-            let sizes = confusion.sum_axis(Axis(1));
-            let recalls = confusion.diag().into_iter().zip(&sizes).filter(|(_, size)| **size > 0.0);
+            let (mut rights, mut sizes) = (vec![0.0; shape.1], vec![0.0; shape.1]);
+            for &row in &tested {
+                let label = design.labels()[row];
+                rights[label] += weights[row] * votes[(row, label)];
+                sizes[label] += weights[row];
+            }
+            let accuracy = rights.iter().sum::<f64>() / sizes.iter().sum::<f64>();
+            let recalls = rights.iter().zip(&sizes).filter(|(_, size)| **size > 0.0);
             let balanced = mean(recalls.map(|(right, size)| right / size));
-            [Some(confusion.diag().sum() / sizes.sum()), balanced, ranking.auc(|row| weights[row])]
+            [Some(accuracy), balanced, ranking.auc(|row| weights[row])]
         };
 
         let bootstrap = Bootstrap::new(design, &tested);
-        let resampled: Vec<_> = (0..draws)
+        let resampled: Vec<_> = (0..resampling.draws)
             .into_par_iter()
             .map(|draw| figures_under(&bootstrap.weights(resampling.seed, draw)))
             .collect();
-        let once = vec![1.0; shape.0];
-        let (observed, confusion) = (figures_under(&once), confusion_under(&once));
+        let (observed, mut confusion) =
+            (figures_under(&vec![1.0; shape.0]), Array2::<f64>::zeros([shape.1; 2]));
+        tested
+            .iter()
+            .for_each(|&row| confusion.row_mut(design.labels()[row]).scaled_add(1.0, &votes.row(row)));
         let [accuracy, balanced_accuracy, auc] = std::array::from_fn(|figure| {
             let draws = resampled.iter().filter_map(|figures| figures[figure]).collect();
             observed[figure].map(|value| bootstrap.interval(value, draws))
@@ -149,6 +151,7 @@ impl Evaluation {
     ) -> Result<Option<Estimate>> {
         check_scores(design, folds, scores)?;
         check_scores(design, folds, others)?;
+        resampling.check()?;
         let [ours, theirs] =
             [scores, others].map(|scores| Ranking::new(design.labels(), folds, scores.iter()));
         let gain = |weights: &[f64]| Some(ours.auc(|row| weights[row])? - theirs.auc(|row| weights[row])?);

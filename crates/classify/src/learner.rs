@@ -5,7 +5,7 @@ use crate::error::{check_count, check_table};
 use crate::linalg::{argmax, product};
 use crate::ridge::RidgePath;
 use crate::scaling::all_rows;
-use crate::tree::Trees;
+use crate::tree::{Nursery, Trees};
 use crate::{Components, Design, Error, Fold, Pca, Result, Scaler, Scaling, Svm, SvmGrid, SvmParameters};
 
 /// A recipe for a classifier: scaling, then PCA if wanted, then a model. The default is standardised ridge.
@@ -82,9 +82,14 @@ impl Learner {
             Model::Ridge { penalties } => {
                 let path = RidgePath::new(table.view(), &scaler, &fold, design, penalties)?;
                 let (dual, offsets) = path.dual_weights(&path.fit(&[design.labels().to_vec()]));
-                Fitted::Linear { weights: product(scaled().t(), dual.view()), offsets }
+                Fitted::Linear {
+                    weights: scaler.combine_rows(table.view(), &fold.train, dual.view()),
+                    offsets,
+                }
             }
-            Model::Tree { depth } => Fitted::Trees(Trees::fit(scaled().view(), design, *depth)?),
+            Model::Tree { depth } => Fitted::Trees(
+                Nursery::new(scaled().view(), *depth)?.fit(design.labels(), design.classes().len()),
+            ),
             Model::Svm(grid) => Fitted::Svm(Svm::tuned(scaled().view(), design, grid)?),
         };
         Ok(Classifier { classes: design.classes().to_vec(), pca, scaler, model })

@@ -1,6 +1,11 @@
 //! Features to predictions: scaling, PCA, classifiers, cross-validation grouped by patient, and the
 //! statistics that say how far to trust the result. Nothing here knows where the features came from.
 //!
+//! A [`Design`] gives each sample its class and its *patient*: any group whose samples are not independent, such as a
+//! speaker or a batch. A [`Learner`] is a recipe, which [`CrossValidation`] tests on held-out patients and
+//! [`Learner::fit`] turns into a [`Classifier`]. [`Scaler`], [`Pca`], [`KMeans`] and [`Svm`] also serve alone.
+//! Tables are `ndarray` 0.16 views, one row a sample.
+//!
 //! Every fitted value can be saved with serde, and the same input gives the same bytes in any process and on
 //! any number of threads.
 //!
@@ -29,6 +34,7 @@
 
 mod calibration;
 mod design;
+mod eigen;
 mod error;
 mod evaluation;
 mod folds;
@@ -37,6 +43,7 @@ mod learner;
 mod linalg;
 mod pairs;
 mod pca;
+mod permutation;
 mod ranking;
 mod ridge;
 mod scaling;
@@ -52,6 +59,7 @@ pub use folds::{Fold, Splitting};
 pub use kmeans::KMeans;
 pub use learner::{Classifier, Learner, Model};
 pub use pca::{Components, Pca};
+pub use permutation::PermutationTest;
 pub use scaling::{ColumnGroup, Scaler, Scaling};
 pub use svm::{Svm, SvmGrid, SvmParameters};
 pub use validation::CrossValidation;

@@ -1,13 +1,11 @@
 //! faer on ndarray's types. Each call is sequential, so that its rounding never depends on the thread count.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::cholesky::llt::{factor, inverse};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, Mat, MatMut, MatRef, Par, diag::Diag, traits::ComplexField};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, LinalgScalar};
+use faer::{Accum, Mat, MatMut, MatRef, Par, traits::ComplexField};
+use ndarray::{Array2, ArrayView1, ArrayView2, LinalgScalar};
 use rayon::prelude::*;
-
-use crate::{Error, Result};
 
 /// Rows handed to a thread at a time.
 pub(crate) const TILE: usize = 256;
@@ -24,6 +22,10 @@ fn with_faer<T: Clone, R>(matrix: ArrayView2<T>, work: impl FnOnce(MatRef<T>) ->
 /// A row of a table in standard layout, as a slice that loops can be vectorised over.
 pub(crate) fn row<T>(table: &Array2<T>, index: usize) -> &[T] {
     table.row(index).to_slice().expect("standard layout")
+}
+
+pub(crate) fn row_mut<T>(table: &mut Array2<T>, index: usize) -> &mut [T] {
+    table.row_mut(index).into_slice().expect("standard layout")
 }
 
 /// Writes `left * right` row by row into `out`.
@@ -86,40 +88,33 @@ pub(crate) fn gram(size: usize, count: usize, block: impl Fn(usize) -> Array2<f6
         sum
     };
     let sums: Vec<_> = (0..LANES.min(count)).into_par_iter().map(lane_sum).collect();
-    Array2::from_shape_fn((size, size), |(i, j)| sums.iter().map(|sum| sum[(i.max(j), i.min(j))]).sum())
+    mirrored(&sums.into_iter().reduce(|sum, lane| sum + lane).unwrap_or_else(|| Mat::zeros(size, size)))
 }
 
-/// Eigenvalues, largest first, and one unit eigenvector a column.
-pub(crate) struct Eigenpairs {
-    pub values: Array1<f64>,
-    pub vectors: Array2<f64>,
+/// The symmetric matrix that has this lower triangle.
+fn mirrored(lower: &Mat<f64>) -> Array2<f64> {
+    Array2::from_shape_fn(lower.shape(), |(i, j)| lower[(i.max(j), i.min(j))])
 }
 
-impl Eigenpairs {
-    /// At most `limit` pairs of a positive semi-definite matrix, without those that are only rounding error.
-    pub fn of(matrix: ArrayView2<f64>, limit: usize) -> Result<Self> {
-        let size = matrix.nrows();
-        let unit = matrix.diag().sum().max(f64::MIN_POSITIVE);
-        let matrix = Mat::from_fn(size, size, |i, j| matrix[(i, j)] / unit);
-        let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
-        let scratch =
-            self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
-        let mut scratch = MemBuffer::new(scratch);
-        let stack = MemStack::new(&mut scratch);
-        self_adjoint_evd(
-            matrix.as_ref(),
-            values.as_mut(),
-            Some(vectors.as_mut()),
-            Par::Seq,
-            stack,
-            Default::default(),
-        )
-        .map_err(|_| Error::NoConvergence("eigendecomposition"))?;
-        let descending = (0..size).rev().map(|index| values[index]);
-        let values: Array1<f64> = descending.take_while(|&value| value > 1e-13).take(limit).collect();
-        let vectors = Array2::from_shape_fn((size, values.len()), |(i, j)| vectors[(i, size - 1 - j)]);
-        Ok(Self { values: values * unit, vectors })
-    }
+/// The Cholesky factor of a symmetric matrix, in the lower triangle, if the matrix is positive definite.
+pub(crate) fn cholesky(matrix: ArrayView2<f64>) -> Option<Mat<f64>> {
+    let size = matrix.nrows();
+    let mut lower = Mat::from_fn(size, size, |i, j| matrix[(j, i)]);
+    let mut scratch =
+        MemBuffer::new(factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+    let stack = MemStack::new(&mut scratch);
+    factor::cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default())
+        .ok()?;
+    Some(lower)
+}
+
+/// The inverse of a symmetric matrix, if it is positive definite.
+pub(crate) fn definite_inverse(matrix: ArrayView2<f64>) -> Option<Array2<f64>> {
+    let (size, factor) = (matrix.nrows(), cholesky(matrix)?);
+    let (mut lower, mut scratch) =
+        (Mat::zeros(size, size), MemBuffer::new(inverse::inverse_scratch::<f64>(size, Par::Seq)));
+    inverse::inverse(lower.as_mut(), factor.as_ref(), Par::Seq, MemStack::new(&mut scratch));
+    Some(mirrored(&lower))
 }
 
 /// The position of the largest value; the first of them if several tie.

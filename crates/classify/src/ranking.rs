@@ -3,7 +3,7 @@
 //! Samples are only ever compared within one test fold. A fold that holds more of a class trains on less of it
 //! and scores it lower, so scores pooled across folds give an AUC below 0.5 on labels that mean nothing.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 
 use crate::Fold;
 
@@ -43,9 +43,14 @@ impl Ranking {
         Self(classes)
     }
 
-    /// The mean over classes of the share of pairs ranked rightly, each row counting `weight(row)` times.
+    /// The AUC, with each row counting `weight(row)` times.
     pub fn auc(&self, weight: impl Fn(usize) -> f64 + Copy) -> Option<f64> {
-        let class_auc = |folds: &Vec<Vec<Entry>>| {
+        auc_of(self.pairs(weight).view())
+    }
+
+    /// For each class (rows), the pairs of one of its samples and another that are ranked rightly, and all of them.
+    pub fn pairs(&self, weight: impl Fn(usize) -> f64 + Copy) -> Array2<f64> {
+        let of_class = |folds: &Vec<Vec<Entry>>| {
             let (mut area, mut pairs) = (0.0, 0.0);
             for entries in folds {
                 let mut last = [0.0; 2];
@@ -55,15 +60,20 @@ impl Ranking {
                 }
                 pairs += last[0] * last[1];
             }
-            (pairs > 0.0).then(|| area / pairs)
+            [area, pairs]
         };
-        mean(self.0.iter().filter_map(class_auc))
+        self.0.iter().map(of_class).collect::<Vec<_>>().into()
     }
 
     /// Each class's curve: the folds' curves averaged with the weights that they have in the AUC.
     pub fn curves(&self) -> Vec<Vec<[f64; 2]>> {
         self.0.iter().map(|folds| curve(folds)).collect()
     }
+}
+
+/// The mean over classes of the share of [`Ranking::pairs`] that are ranked rightly.
+pub(crate) fn auc_of(pairs: ArrayView2<f64>) -> Option<f64> {
+    mean(pairs.rows().into_iter().filter(|class| class[1] > 0.0).map(|class| class[0] / class[1]))
 }
 
 fn curve(folds: &[Vec<Entry>]) -> Vec<[f64; 2]> {

@@ -1,11 +1,12 @@
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView2, Zip, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip, s};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::{check_count, check_positive, check_setting, check_table};
-use crate::linalg::{TILE, gram};
+use crate::linalg::{TILE, gram, map_tiles, product};
 
 /// How columns are scaled. Every choice centres them and sets to zero any that was constant in training.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,13 +56,10 @@ impl Scaler {
 
     pub(crate) fn fit_rows(features: ArrayView2<f64>, rows: &[usize], scaling: &Scaling) -> Result<Self> {
         let (count, columns) = (rows.len() as f64, features.ncols());
-        let mean = rows.iter().fold(Array1::zeros(columns), |sum, &row| sum + features.row(row)) / count;
-        let mut squares = Array1::<f64>::zeros(columns);
-        for &row in rows {
-            Zip::from(&mut squares).and(features.row(row)).and(&mean).for_each(|sum, x, mean| {
-                *sum += (x - mean) * (x - mean);
-            });
-        }
+        let mean = column_sums(features, rows, |mut sums, row| sums += &row) / count;
+        let squares = column_sums(features, rows, |sums, row| {
+            Zip::from(sums).and(row).and(&mean).for_each(|sum, x, mean| *sum += (x - mean) * (x - mean));
+        });
         let mut factor = Zip::from(&squares).and(&mean).map_collect(|squares: &f64, mean: &f64| {
             let deviation = (squares / count).sqrt();
             // The mean is itself rounded, so even a constant column deviates from it a little.
@@ -102,9 +100,8 @@ impl Scaler {
     /// Inner products between the scaled rows, without ever holding the whole scaled table.
     pub(crate) fn row_products(&self, features: ArrayView2<f64>, rows: &[usize]) -> Result<Array2<f64>> {
         check_size(rows.len())?;
-        let columns = features.ncols();
-        let tile = |tile: usize| self.block(features, rows, tile * TILE..columns.min((tile + 1) * TILE));
-        Ok(gram(rows.len(), columns.div_ceil(TILE), tile))
+        let tiles = self.column_tiles();
+        Ok(gram(rows.len(), tiles.len(), |tile| self.block(features, rows, tiles[tile].clone())))
     }
 
     /// Inner products between the scaled columns, over these rows.
@@ -112,6 +109,38 @@ impl Scaler {
         check_size(features.ncols())?;
         let tiles: Vec<&[usize]> = rows.chunks(TILE).collect();
         Ok(gram(features.ncols(), tiles.len(), |tile| self.rows(features, tiles[tile]).reversed_axes()))
+    }
+
+    /// The scaled table times `weights`.
+    pub(crate) fn project(&self, features: ArrayView2<f64>, weights: ArrayView2<f64>) -> Array2<f64> {
+        map_tiles(features, weights.ncols(), |tile| {
+            let (rows, mut sums) = (all_rows(tile), Array2::zeros((tile.nrows(), weights.ncols())));
+            for columns in self.column_tiles() {
+                sums +=
+                    &product(self.block(tile, &rows, columns.clone()).view(), weights.slice(s![columns, ..]));
+            }
+            sums
+        })
+    }
+
+    /// One weighted sum of the scaled rows for each column of `weights`, as a column.
+    pub(crate) fn combine_rows(
+        &self,
+        features: ArrayView2<f64>,
+        rows: &[usize],
+        weights: ArrayView2<f64>,
+    ) -> Array2<f64> {
+        let mut sums = Array2::zeros((features.ncols(), weights.ncols()));
+        let tiles = sums.axis_chunks_iter_mut(Axis(0), TILE).into_par_iter().zip(self.column_tiles());
+        tiles.for_each(|(mut sums, columns)| {
+            sums.assign(&product(self.block(features, rows, columns).t(), weights))
+        });
+        sums
+    }
+
+    fn column_tiles(&self) -> Vec<Range<usize>> {
+        let columns = self.mean.len();
+        (0..columns).step_by(TILE).map(|start| start..columns.min(start + TILE)).collect()
     }
 
     fn block(&self, features: ArrayView2<f64>, rows: &[usize], columns: Range<usize>) -> Array2<f64> {
@@ -125,6 +154,21 @@ impl Scaler {
         }
         block
     }
+}
+
+/// Lets `add` add each of these rows to the sums, a fixed tile of rows to a thread.
+fn column_sums(
+    features: ArrayView2<f64>,
+    rows: &[usize],
+    add: impl Fn(ArrayViewMut1<f64>, ArrayView1<f64>) + Sync,
+) -> Array1<f64> {
+    let of_tile = |tile: &[usize]| {
+        let mut sums = Array1::zeros(features.ncols());
+        tile.iter().for_each(|&row| add(sums.view_mut(), features.row(row)));
+        sums
+    };
+    let sums: Vec<_> = rows.par_chunks(TILE).map(of_tile).collect();
+    sums.into_iter().fold(Array1::zeros(features.ncols()), |total, sums| total + sums)
 }
 
 fn check_size(size: usize) -> Result<()> {

@@ -2,17 +2,18 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use crate::design::pick;
-use crate::error::check_setting;
 use crate::learner::{Inputs, check_samples};
 use crate::ranking::Ranking;
 use crate::ridge::RidgePath;
-use crate::tree::Trees;
-use crate::{Design, Error, Evaluation, Fold, Learner, Model, Resampling, Result, Svm, SvmGrid};
-
-/// Permutations that share one matrix product.
-const BATCH: usize = 64;
+use crate::tree::Nursery;
+use crate::{
+    Design, Error, Evaluation, Fold, Learner, Model, PermutationTest, Resampling, Result, Svm, SvmGrid,
+};
 
 /// A learner made ready on every fold. Whatever does not depend on the labels is done once, here.
+///
+/// For the ridge, each fold holds a number for every sample and training sample, or for every sample and feature if
+/// those are fewer. Where that is too much, prepare a few folds at a time, with a [`PermutationTest`].
 pub struct CrossValidation {
     design: Design,
     folds: Vec<Fold>,
@@ -75,21 +76,22 @@ impl CrossValidation {
     /// The model is fitted and tuned afresh on the same folds for each of [`Design::permuted_labels`]. That
     /// costs little for the ridge, and a whole cross-validation a permutation for the other models.
     pub fn p_value(&self, permutations: usize, seed: u64) -> Result<Option<f64>> {
-        let allowed = (1..=1_000_000).contains(&permutations);
-        check_setting(allowed, "the number of permutations", permutations, "from 1 to 1,000,000")?;
-        let Some(observed) = self.aucs(&[self.design.labels().to_vec()])?[0] else { return Ok(None) };
-        let as_high = |draws: Vec<usize>| {
-            let labellings: Vec<_> =
-                draws.iter().map(|&draw| self.design.permuted_labels(seed, draw)).collect();
-            // A permutation with no AUC counts against the result, which errs on the safe side.
-            Ok(self
-                .aucs(&labellings)?
-                .iter()
-                .filter(|auc| auc.is_none_or(|auc| auc >= observed - 1e-12))
-                .count())
+        let mut test = PermutationTest::new(&self.design, permutations, seed)?;
+        test.add(self)?;
+        Ok(test.p_value())
+    }
+
+    pub(crate) fn design(&self) -> &Design {
+        &self.design
+    }
+
+    /// [`Ranking::pairs`] under each label vector.
+    pub(crate) fn ranked_pairs(&self, labellings: &[Vec<usize>]) -> Result<Vec<Array2<f64>>> {
+        let scores = self.scores_under(labellings)?;
+        let pairs = |(index, labels): (usize, &Vec<usize>)| {
+            Ranking::new(labels, &self.folds, scores.iter().map(|fold| &fold[index])).pairs(|_| 1.0)
         };
-        let count: usize = (0..permutations).into_par_iter().chunks(BATCH).map(as_high).sum::<Result<_>>()?;
-        Ok(Some((count + 1) as f64 / (permutations + 1) as f64))
+        Ok(labellings.iter().enumerate().map(pairs).collect())
     }
 
     fn prepare<E: From<Error> + Send>(
@@ -110,14 +112,6 @@ impl CrossValidation {
             prepared.scores(labellings.iter().map(|labels| pick(labels, &fold.train)).collect())
         };
         self.prepared.par_iter().zip(&self.folds).map(scores).collect()
-    }
-
-    fn aucs(&self, labellings: &[Vec<usize>]) -> Result<Vec<Option<f64>>> {
-        let scores = self.scores_under(labellings)?;
-        let auc = |(index, labels): (usize, &Vec<usize>)| {
-            Ranking::new(labels, &self.folds, scores.iter().map(|fold| &fold[index])).auc(|_| 1.0)
-        };
-        Ok(labellings.iter().enumerate().map(auc).collect())
     }
 }
 
@@ -142,18 +136,17 @@ impl Prepared {
     fn scores(&self, labellings: Vec<Vec<usize>>) -> Result<Vec<Array2<f64>>> {
         match self {
             Self::Ridge(path) => Ok(path.test_scores(&path.fit(&labellings))),
-            Self::Tree(split, depth) => split.each(labellings, |design| {
-                Ok(Trees::fit(split.train.view(), design, *depth)?.scores(split.test.view()))
-            }),
-            Self::Svm(split, grid) => split.each(labellings, |design| {
-                Svm::tuned(split.train.view(), design, grid)?.scores(split.test.view())
-            }),
+            Self::Tree(Split { design, train, test }, depth) => {
+                let nursery = Nursery::new(train.view(), *depth)?;
+                let scores =
+                    |labels: &Vec<usize>| nursery.fit(labels, design.classes().len()).scores(test.view());
+                Ok(labellings.iter().map(scores).collect())
+            }
+            Self::Svm(Split { design, train, test }, grid) => {
+                let scores =
+                    |labels| Svm::tuned(train.view(), &design.relabelled(labels), grid)?.scores(test.view());
+                labellings.into_iter().map(scores).collect()
+            }
         }
-    }
-}
-
-impl Split {
-    fn each<T>(&self, labellings: Vec<Vec<usize>>, fit: impl Fn(&Design) -> Result<T>) -> Result<Vec<T>> {
-        labellings.into_iter().map(|labels| fit(&self.design.relabelled(labels))).collect()
     }
 }

@@ -72,7 +72,7 @@ fn unusable_designs_name_the_cause() {
     assert_refused(Design::independent(&["ill", "ill"]), "\"ill\"");
     assert_refused(Design::new([0, 1], ["p"]), "expected 2 patient names");
     let design = Design::new(["a", "a", "b", "b"], ["p", "q", "r", "r"]).unwrap();
-    assert_refused(design.folds(&Splitting::default()), "class \"b\" has one patient, \"r\"");
+    assert_refused(design.folds(&Splitting::default()), "class \"b\" has one patient or other group, \"r\"");
     assert_refused(design.folds(&Splitting { folds: 1, ..Splitting::default() }), "at least 2");
     assert_refused(
         design.leave_groups_out(["x", "x", "y", "y"]),

@@ -75,6 +75,17 @@ fn the_tree_splits_close_values_midway() {
 }
 
 #[test]
+fn the_tree_splits_tied_values_at_any_size() {
+    for rows in [40, 9000] {
+        let features = noise(rows, 3, 0).mapv(|value| f64::from(value > 0.0));
+        let labels: Vec<bool> = features.rows().into_iter().map(|row| row.sum() >= 2.0).collect();
+        let design = Design::independent(&labels).unwrap();
+        let classifier = learner(Model::Tree { depth: None }).fit(features.view(), &design).unwrap();
+        assert_eq!(classifier.predict(features.view()).unwrap(), design.labels());
+    }
+}
+
+#[test]
 fn the_svm_matches_the_closed_form_for_two_points() {
     let (gamma, design) = (0.3, Design::independent(&[0, 1]).unwrap());
     let kernel = |a: f64, b: f64| (-gamma * (a - b) * (a - b)).exp();
@@ -123,8 +134,9 @@ fn constant_features_and_tiny_cohorts_give_finite_results() {
         let folds = design.folds(&Splitting::default()).unwrap();
         for learner in every_learner() {
             let validation = CrossValidation::new(&learner, &design, &folds, features.view()).unwrap();
-            let auc = validation.evaluate(&Resampling::default()).unwrap().auc.unwrap().value;
-            assert!(auc == 0.5 || design.labels().len() < 24);
+            let result = validation.evaluate(&Resampling::default()).unwrap();
+            let figures = [result.auc.unwrap().value, result.balanced_accuracy.value];
+            assert!(figures == [0.5; 2] || design.labels().len() < 24);
             assert!(validation.p_value(19, 0).unwrap().unwrap() > 0.05);
             assert!(
                 learner

@@ -1,5 +1,5 @@
 use mscat_classify::{
-    Calibration, CrossValidation, Design, Evaluation, Fold, Learner, Resampling, Splitting,
+    Calibration, CrossValidation, Design, Evaluation, Fold, Learner, PermutationTest, Resampling, Splitting,
 };
 use ndarray::{Array2, Axis, array};
 
@@ -80,6 +80,18 @@ fn a_real_difference_is_found_and_single_class_folds_have_no_auc() {
     assert_eq!(singly.p_value(9, 0), Ok(None));
     let result = singly.evaluate(&Resampling::default()).unwrap();
     assert!(result.auc.is_none() && result.accuracy.value > 0.9);
+}
+
+#[test]
+fn a_permutation_test_may_take_its_folds_in_parts() {
+    let (features, design) = blobs(30, 8, 3, 0.2, 5);
+    let folds = design.folds(&Splitting::default()).unwrap();
+    let validate =
+        |folds| CrossValidation::new(&Learner::default(), &design, folds, features.view()).unwrap();
+    let mut test = PermutationTest::new(&design, 199, 1).unwrap();
+    folds.chunks(3).for_each(|part| test.add(&validate(part)).unwrap());
+    assert!(test.p_value().unwrap() > 0.005);
+    assert_eq!(Ok(test.p_value()), validate(&folds).p_value(199, 1));
 }
 
 #[test]

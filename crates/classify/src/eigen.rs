@@ -1,0 +1,171 @@
+//! Eigenpairs of positive semi-definite matrices: all of them, or the first few at far less cost.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::{Mat, Par, diag::Diag};
+use linfa::DatasetBase;
+use linfa::traits::Fit;
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use rand::Rng;
+
+use crate::design::generator;
+use crate::linalg::{cholesky, product};
+use crate::{Error, Result};
+
+/// Eigenvalues below this share of the trace are rounding error.
+const ROUNDING: f64 = 1e-13;
+/// linfa's iteration is given matrices of up to this size; beyond it, it takes several times as long as Lanczos.
+const LINFA_SIZE: usize = 64;
+/// Lanczos steps between looks at whether it has converged.
+const STRIDE: usize = 16;
+
+/// Eigenvalues, largest first, and one unit eigenvector a column.
+pub(crate) struct Eigenpairs {
+    pub values: Array1<f64>,
+    pub vectors: Array2<f64>,
+}
+
+impl Eigenpairs {
+    /// At most `limit` pairs, without those that are only rounding error.
+    pub fn of(matrix: ArrayView2<f64>, limit: usize) -> Result<Self> {
+        // faer's solver is silently wrong on a matrix of small entries.
+        let (size, unit) = (matrix.nrows(), trace(matrix));
+        let matrix = Mat::from_fn(size, size, |i, j| matrix[(j, i)] / unit);
+        let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
+        let scratch =
+            self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+        self_adjoint_evd(
+            matrix.as_ref(),
+            values.as_mut(),
+            Some(vectors.as_mut()),
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(scratch)),
+            Default::default(),
+        )
+        .map_err(|_| Error::NoConvergence("eigendecomposition"))?;
+        let descending = (0..size).rev().map(|index| values[index]);
+        let values: Array1<f64> = descending.take_while(|&value| value > ROUNDING).take(limit).collect();
+        let vectors = Array2::from_shape_fn((size, values.len()), |(i, j)| vectors[(i, size - 1 - j)]);
+        Ok(Self { values: values * unit, vectors })
+    }
+
+    /// The same, by iteration where few are wanted and the answer can be shown to be right.
+    pub fn leading(matrix: ArrayView2<f64>, count: usize) -> Result<Self> {
+        let few = match matrix.nrows() {
+            ..=LINFA_SIZE => by_linfa(matrix, count),
+            _ => by_lanczos(matrix, count),
+        };
+        few.filter(|few| few.are_first_of(matrix, count)).map_or_else(|| Self::of(matrix, count), Ok)
+    }
+
+    /// Whether no larger eigenvalue was missed, as an iteration misses the copies of a repeated one.
+    fn are_first_of(&self, matrix: ArrayView2<f64>, count: usize) -> bool {
+        let least = self.values.get(count - 1).map_or(0.0, |least| least * (1.0 + 1e-9));
+        let mut gap = product((&self.vectors * &self.values).view(), self.vectors.t()) - matrix;
+        gap.diag_mut().mapv_inplace(|entry| entry + least + ROUNDING * trace(matrix));
+        cholesky(gap.view()).is_some()
+    }
+}
+
+fn trace(matrix: ArrayView2<f64>) -> f64 {
+    matrix.diag().sum().max(f64::MIN_POSITIVE)
+}
+
+/// The inner products of centred rows have their eigenvectors as their own principal components.
+///
+/// linfa's iteration goes wrong without a word on many components or small values, so it is given few, on a
+/// rescaled matrix, and its answer is kept only if the residuals are small.
+fn by_linfa(products: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
+    let unit = products.diag().mean()?;
+    let is_centred = products.sum_axis(Axis(0)).iter().all(|sum| sum.abs() < 1e-9 * unit);
+    if count > 10 || 4 * count > products.nrows() || !is_centred {
+        return None;
+    }
+    let fitted = linfa_reduction::Pca::params(count).fit(&DatasetBase::from(&products / unit)).ok()?;
+    let values = fitted.singular_values() * unit;
+    if values.len() != count || !values.iter().is_sorted_by(|a, b| a >= b) {
+        return None;
+    }
+    let vectors = fitted.components().slice(s![..count, ..]).t().to_owned();
+    let residuals = (product(products, vectors.view()) / &values - &vectors).pow2().sum_axis(Axis(0)).sqrt();
+    residuals.iter().all(|&residual| residual < 1e-7).then_some(Eigenpairs { values, vectors })
+}
+
+/// Lanczos iteration to working precision. It gives up once the whole decomposition would cost no more.
+///
+/// faer's own never returns from a matrix of low rank.
+fn by_lanczos(matrix: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
+    let (size, unit) = (matrix.nrows(), trace(matrix));
+    let most_steps = Some(size / 2).filter(|steps| steps / 4 >= count)?;
+    let (mut basis, mut tridiagonal) =
+        (Array2::zeros((most_steps, size)), Array2::zeros([most_steps + 1; 2]));
+    let mut generator = generator(0, 0);
+    let mut next = Array2::<f64>::from_shape_simple_fn((size, 1), || generator.gen_range(-1.0..1.0));
+    let mut length = next.pow2().sum().sqrt();
+    for steps in 1..=most_steps {
+        let last = steps - 1;
+        next /= length;
+        basis.row_mut(last).assign(&next.column(0));
+        next = product(matrix, next.view()) / unit;
+        let known = basis.slice(s![..steps, ..]);
+        // One pass leaves rounding error along the basis, which a second removes.
+        for _ in 0..2 {
+            let overlaps = product(known, next.view());
+            next -= &product(known.t(), overlaps.view());
+            tridiagonal[(last, last)] += overlaps[(last, 0)];
+        }
+        length = next.pow2().sum().sqrt();
+        (tridiagonal[(last, steps)], tridiagonal[(steps, last)]) = (length, length);
+        let is_exhausted = length < 0.1 * ROUNDING;
+        if is_exhausted || (steps >= 2 * count && steps % STRIDE == 0) {
+            let Eigenpairs { values, vectors } =
+                Eigenpairs::of(tridiagonal.slice(s![..steps, ..steps]), count).ok()?;
+            if is_exhausted || vectors.row(last).iter().all(|end| (end * length).abs() < 1e-15) {
+                return Some(Eigenpairs {
+                    values: values * unit,
+                    vectors: product(known.t(), vectors.view()),
+                });
+            }
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row_products(rows: usize, columns: usize) -> Array2<f64> {
+        let mut generator = generator(1, 0);
+        let table = Array2::from_shape_fn((rows, columns), |(_, j)| {
+            generator.gen_range(-1.0..1.0) / (1.0 + j as f64).sqrt()
+        });
+        let table = &table - table.mean_axis(Axis(0)).unwrap();
+        table.dot(&table.t())
+    }
+
+    #[test]
+    fn both_iterations_agree_with_the_whole_decomposition_at_any_scale() {
+        type Iteration = fn(ArrayView2<f64>, usize) -> Option<Eigenpairs>;
+        let cases: [(Iteration, _, _); 3] =
+            [(by_linfa, 48, 300), (by_lanczos, 200, 300), (by_lanczos, 200, 4)];
+        for (iterate, rows, columns) in cases {
+            for scale in [1e-14, 1.0, 1e14] {
+                let products = row_products(rows, columns) * scale;
+                let few = iterate(products.view(), 10).unwrap();
+                let all = Eigenpairs::of(products.view(), 10).unwrap();
+                assert!(few.are_first_of(products.view(), 10));
+                let (ratios, cosines) =
+                    (few.values / all.values, (few.vectors * all.vectors).sum_axis(Axis(0)));
+                assert!(ratios.iter().chain(&cosines).all(|one| (one.abs() - 1.0).abs() < 1e-9), "{ratios}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_copies_of_a_repeated_eigenvalue_are_all_found() {
+        let matrix = Array2::from_diag(&Array1::from_shape_fn(200, |i| if i < 5 { 3.0 } else { 1.0 }));
+        let values = Eigenpairs::leading(matrix.view(), 6).unwrap().values;
+        assert_eq!(values.round().to_vec(), [3.0, 3.0, 3.0, 3.0, 3.0, 1.0]);
+    }
+}
