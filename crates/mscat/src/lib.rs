@@ -20,6 +20,7 @@
 pub mod cohort;
 mod manifold;
 pub mod media;
+mod quantile;
 mod results;
 
 pub use manifold::{Cloud, Laplacian, Manifold, Method, SignalFamily, Spectrum, Transform, TransformError};

@@ -69,6 +69,11 @@ impl Row {
         }
     }
 
+    /// The p-value as it is printed.
+    pub fn p_text(&self) -> Option<String> {
+        self.p_value.map(p_text)
+    }
+
     fn cells(&self) -> [String; 7] {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
         let within = |share, [low, high]: [f64; 2]| {
@@ -83,11 +88,17 @@ impl Row {
             within(self.accuracy, self.accuracy_interval),
             within(self.balanced_accuracy, self.balanced_accuracy_interval),
             auc.unwrap_or_default(),
-            self.p_value.map(|p| format!("{p:.3}")).unwrap_or_default(),
+            self.p_text().unwrap_or_default(),
             percent(self.majority_rate),
             self.paper.map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default(),
         ]
     }
+}
+
+/// Three decimals, or as many more as keep the value from reading as zero.
+pub(crate) fn p_text(p: f64) -> String {
+    let decimals = (-1e-9 - p.log10()).ceil().clamp(3.0, 9.0) as usize;
+    format!("{p:.decimals$}")
 }
 
 impl fmt::Display for Results {

@@ -2,11 +2,22 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::cohort::Cohort;
 
 use crate::options::{CohortOptions, Destination, FoldOptions, open_study, progress_bar};
 
+const EXAMPLES: &str = "\
+A sheet has one row a sample, with paths relative to it:
+  sample,file,label,patient,batch
+  pre_01,fcs/01a.fcs,responder,P01,1
+
+Examples:
+  mscat demo demo
+  mscat evaluate demo/samples.csv --report report.html
+  mscat evaluate samples.csv --label response --where timepoint=pre --gate 'Cisplatin<20'
+  mscat evaluate atlas.h5ad --sample library --label disease --group donor --layer counts";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad file. The
     /// files hold cells, shapes, recordings (WAV) or images (PNG, JPEG)
@@ -20,7 +31,7 @@ pub struct Arguments {
     /// Check this column as a confounder, as is done for batch, site and the like; may be repeated
     #[arg(long, value_name = "COLUMN")]
     batch: Vec<String>,
-    /// How many shuffles of the labels give a p-value [default: 999; 199 with the paper's preset]
+    /// How many shuffles of the labels give a p-value; times --repeats, at most 1000000 [default: 999; 199 with the paper's preset]
     #[arg(long, value_name = "COUNT")]
     permutations: Option<usize>,
     #[command(flatten)]
@@ -33,7 +44,7 @@ pub fn run(Arguments { sheet, json, report, batch, permutations, folds, options 
     let (mut config, watcher) = (folds.over(options.resolve()?), progress_bar());
     config.batches = batch;
     config.permutations = permutations.unwrap_or(config.permutations);
-    let cohort = Cohort::read(&sheet, &config)?;
+    let cohort = options.read(&sheet, &config)?;
     let open =
         |path: PathBuf, formats: &[&str]| Destination::open(Some(&path), formats, options.inputs(&cohort));
     let json = json.map(|path| open(path, &["json"])).transpose()?;

@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mscat::cohort::Cohort;
 use mscat::formats::{CsvWriter, write_npy};
 use mscat::scatter;
 use ndarray::Array2;
@@ -36,7 +35,7 @@ pub fn run(Arguments { cloud, cohort, output, covariances, options }: Arguments)
 }
 
 fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &CohortOptions) -> Result<()> {
-    let CohortOptions { samples, preparation, transform: options } = options;
+    let CohortOptions { samples, preparation, transform: options, .. } = options;
     ensure!(
         *samples == SampleOptions::default(),
         "the options listed under Cohort in --help need --cohort SHEET"
@@ -59,7 +58,7 @@ fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &Coh
 
 fn of_cohort(sheet: &Path, output: Option<&Path>, options: &CohortOptions) -> Result<()> {
     let (config, watcher) = (options.resolve()?, progress_bar());
-    let cohort = Cohort::read(sheet, &config)?;
+    let cohort = options.read(sheet, &config)?;
     let destination = Destination::table(output, options.inputs(&cohort))?;
     let study = open_study(&cohort, &config, &watcher)?;
     let rows = study.cohort().samples().iter().zip(study.features()?);

@@ -8,7 +8,16 @@ use mscat::formats::CsvWriter;
 use crate::note;
 use crate::options::{Destination, progress_bar};
 
+const EXAMPLES: &str = "\
+Each sample gets a row: its likeliest class, each class's probability, its number of cells, and any caution.
+With a caution the class is left empty. Markers are found by name, and treated as they were in training.
+
+Examples:
+  mscat predict model.json new/*.fcs
+  mscat predict model.json --cohort new/samples.csv -o predictions.csv";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A model from `mscat fit`
     model: PathBuf,

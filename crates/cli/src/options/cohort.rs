@@ -1,8 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command, FromArgMatches};
 use mscat::Provenance;
-use mscat::cohort::{Cohort, Condition, Config, MediaSettings, Preset, Sampling, Study, Watcher};
+use mscat::cohort::{Cohort, Condition, Config, Kind, MediaSettings, Preset, Sampling, Study, Watcher};
 
 use super::{PreparationOptions, TransformOptions};
 use crate::note;
@@ -25,7 +27,8 @@ pub struct SampleOptions {
     /// The column to predict [default: label]
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
-    /// The column of patients, or `none` [default: patient, donor or the like]
+    /// The column of patients, or of other groups whose samples must share a fold; `none` if the samples are
+    /// independent [default: patient, donor, speaker or the like]
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
     /// The column that names the samples [default: sample or the like]
@@ -41,7 +44,7 @@ pub struct SampleOptions {
     /// Condense each sample to fewer centroids than this, in place of blocks
     #[arg(long, value_name = "COUNT", conflicts_with = "cells")]
     condense: Option<usize>,
-    /// Replace the markers by this many principal components; 0 for none [default: up to 20 if there are over 100]
+    /// Replace the markers by this many principal components, at most 1000; 0 for none [default: up to 20 if there are over 100]
     #[arg(long, value_name = "COUNT")]
     components: Option<usize>,
     /// A cloud or mesh that all samples share; each sample's file then holds signals on it, one row a point
@@ -69,12 +72,42 @@ fn sampling(text: &str) -> Result<Sampling, &'static str> {
 /// Everything that decides a cohort's features.
 #[derive(Clone, clap::Args)]
 pub struct CohortOptions {
+    // This comes first, since the others take their values out of the matches.
+    #[command(flatten)]
+    for_points: GivenForPoints,
     #[command(flatten)]
     pub samples: SampleOptions,
     #[command(flatten)]
     pub preparation: PreparationOptions,
     #[command(flatten)]
     pub transform: TransformOptions,
+}
+
+/// An option for points that was given. A value that is also the default leaves no trace in a [`Config`].
+#[derive(Clone)]
+struct GivenForPoints(Option<String>);
+
+impl FromArgMatches for GivenForPoints {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let options = TransformOptions::augment_args(PreparationOptions::augment_args(Command::new("")));
+        let is_given = |id: &str| id != "seed" && matches.value_source(id) == Some(ValueSource::CommandLine);
+        let given = options.get_arguments().find(|option| is_given(option.get_id().as_str()));
+        Ok(Self(given.and_then(|option| option.get_long()).map(|name| format!("--{name}"))))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| *self = given)
+    }
+}
+
+impl Args for GivenForPoints {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
 }
 
 impl CohortOptions {
@@ -103,6 +136,17 @@ impl CohortOptions {
         })
     }
 
+    /// Lists the samples, unless an option was given that they would ignore.
+    pub fn read(&self, sheet: &Path, config: &Config) -> Result<Cohort> {
+        let cohort = Cohort::read(sheet, config)?;
+        if let Some(option) = &self.for_points.0
+            && let kind @ (Kind::Recordings | Kind::Images) = cohort.kind()?
+        {
+            bail!("{option} does not apply to {}", kind.name());
+        }
+        Ok(cohort)
+    }
+
     /// Every file that is read, none of which may be written.
     pub fn inputs<'a>(&'a self, cohort: &'a Cohort) -> impl Iterator<Item = &'a Path> {
         cohort.files().chain(self.samples.shared_cloud.as_deref()).chain(self.preparation.files())
@@ -113,10 +157,10 @@ impl CohortOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cross-validation")]
 pub struct FoldOptions {
-    /// Folds in a repeat [default: 4]
+    /// Folds in a repeat; times --repeats, at most 10000 [default: 4]
     #[arg(long, value_name = "COUNT")]
     folds: Option<usize>,
-    /// How often the patients are dealt into folds afresh [default: 5]
+    /// How often the groups are dealt into folds afresh; at most 1000 [default: 5]
     #[arg(long, value_name = "COUNT")]
     repeats: Option<usize>,
 }

@@ -107,7 +107,10 @@ fn a_new_process_predicts_as_the_library_does_whatever_the_order_of_columns() {
     assert_eq!(table.column("prediction").unwrap(), [expected.class.as_deref().unwrap(); 2]);
 
     scratch.write("short.csv", "CD45,CD3\n1,2\n3,4\n");
-    scratch.refuses("predict model.json short.csv -o none.csv", &["short.csv", "\"CD4\" is missing"]);
+    scratch.refuses(
+        "predict model.json short.csv -o none.csv",
+        &["short.csv", "6 markers are missing: CD4, CD8"],
+    );
     assert!(!scratch.path("none.csv").exists());
 }
 

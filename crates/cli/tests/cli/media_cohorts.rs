@@ -108,7 +108,7 @@ fn the_rows_of_a_cohort_are_the_featurisers() {
 fn what_cannot_be_compared_is_refused_by_name() {
     let scratch = recordings();
     for option in
-        ["--markers CD4", "--transform log1p", "--cells 50", "--preset paper", "--knn 5", "--scales 3"]
+        ["--markers CD4", "--transform log1p", "--cells 50", "--preset paper", "--knn 3", "--scales 8"]
     {
         let name = option.split(' ').next().unwrap();
         scratch.refuses(&format!("evaluate samples.csv {option}"), &[name, "does not apply to recordings"]);

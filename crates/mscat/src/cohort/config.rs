@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use mscat_classify::{Resampling, Splitting};
+use mscat_classify::{Design, Fold, Resampling, Splitting};
 use serde::{Deserialize, Serialize};
 
 use super::{Condition, Error, Kind, Preparation, Result};
@@ -10,6 +10,8 @@ use crate::{Method, SignalFamily, Transform};
 pub(super) const FEWEST_POINTS: usize = 10;
 /// The most features of one sample.
 pub(super) const MOST_FEATURES: usize = 1_000_000;
+/// The most features of all samples together.
+pub(super) const MOST_VALUES: usize = 1 << 30;
 /// The order of the paper's moments.
 pub(super) const PAPER_ORDER: usize = 3;
 
@@ -23,7 +25,7 @@ pub struct Config {
     pub sample: Option<String>,
     /// The column to predict.
     pub label: String,
-    /// The column of patients, whose samples stay together; `none` if the samples are independent.
+    /// The column of patients or other groups, whose samples stay together; `none` if the samples are independent.
     pub group: Option<String>,
     /// Columns to check as confounders, besides those with a usual name such as `batch`.
     pub batches: Vec<String>,
@@ -138,6 +140,12 @@ impl Config {
                 "from 1 to 1,000,000 divided by --repeats",
             ));
         }
+        if let Some(count @ 1001..) = self.preparation.components {
+            return Err(Error::setting("--components", count, "at most 1,000"));
+        }
+        if self.folds < 2 {
+            return Err(Error::setting("--folds", self.folds, "at least 2"));
+        }
         if let SignalFamily::Diracs(count) = self.transform.signals {
             self.check_features(count)?;
         }
@@ -202,6 +210,23 @@ impl Config {
             Some(&(option, _)) => Err(Error::Inapplicable { option, kind }),
             None => Ok(()),
         }
+    }
+
+    /// The folds of a design, unless fitting to them all would take too long.
+    pub(super) fn folds_of(&self, design: &Design) -> Result<Vec<Fold>> {
+        let fits = self.folds.min(design.patient_names().len()).saturating_mul(self.repeats);
+        if design.classes().len() > 256 {
+            return Err(Error::setting("the number of classes", design.classes().len(), "at most 256"));
+        } else if fits > 10_000 {
+            return Err(Error::setting("--folds times --repeats", fits, "at most 10,000"));
+        } else if let refits @ 10_000_001.. = fits.saturating_mul(self.permutations) {
+            return Err(Error::setting(
+                "--folds times --repeats times --permutations",
+                refits,
+                "at most 10,000,000",
+            ));
+        }
+        Ok(design.folds(&self.splitting())?)
     }
 
     pub(super) fn splitting(&self) -> Splitting {

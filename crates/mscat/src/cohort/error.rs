@@ -39,6 +39,8 @@ pub enum Error {
     MissingColumn { name: String, option: &'static str, available: Vec<String> },
     #[error("the marker {name:?} is missing; the columns are {}", listed(available))]
     MissingMarker { name: String, available: Vec<String> },
+    #[error("{} markers are missing: {}; the columns are {}", names.len(), listed(names), listed(available))]
+    MissingMarkers { names: Vec<String>, available: Vec<String> },
     #[error("--where {filter}: no row holds {value:?}; the column has values such as {seen}")]
     UnknownValue { filter: String, value: String, seen: String },
     #[error(
@@ -46,6 +48,11 @@ pub enum Error {
          signals, scales or moments, or a lower order"
     )]
     TooManyFeatures(usize),
+    #[error(
+        "{samples} samples of {features} features each are over the limit of 2^30 values; ask for fewer markers, \
+         scales or moments, or for --components"
+    )]
+    TooManyValues { samples: usize, features: usize },
     #[error("the {what} {name:?} is repeated")]
     Repeated { what: &'static str, name: String },
     #[error(

@@ -54,13 +54,6 @@ fn listed(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     if names.len() > MOST { format!("{shown} and {} more", names.len() - MOST) } else { shown }
 }
 
-/// The value that this share of the others lie below. There must be one.
-fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    let place = ((share * values.len() as f64) as usize).min(values.len() - 1);
-    *values.select_nth_unstable_by(place, f64::total_cmp).1
-}
-
 /// Rows of one length as a table.
 fn stacked<'a>(rows: impl IntoIterator<Item = &'a [f64]>) -> ndarray::Array2<f64> {
     let rows: Vec<&[f64]> = rows.into_iter().collect();

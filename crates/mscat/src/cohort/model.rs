@@ -9,8 +9,8 @@ use ndarray::{Axis, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::checksum::checksum;
-use super::progress::{UNWATCHED, Watcher};
-use super::study::paper_learner;
+use super::progress::{UNWATCHED, Watcher, in_parallel};
+use super::study::Plan;
 use super::{
     Cohort, Config, Contender, Domain, Error, Features, Featuriser, Preset, Result, Sample, Scale, Study,
     listed, stacked,
@@ -79,14 +79,10 @@ impl Study<'_> {
         let (design, method) = (&labelling.design, Contender::from(config.preset));
         let features = self.features()?;
         let table = std::sync::Arc::new(stacked(features.iter().map(|row| read_by(config.preset, row))));
-        let tables = match self.is_learnt() {
-            true => self.tables(&[method], &folds)?,
-            false => [(method, vec![table.clone()])].into(),
-        };
-        let scores = self.validation(method, &tables, design, &folds)?.scores()?;
-        let scores: Vec<_> = scores.into_iter().map(tamed).collect();
-        let learner =
-            if config.preset == Preset::Paper { paper_learner() } else { self.featuriser().learner() };
+        let tables = if self.is_learnt() { [].into() } else { [(method, vec![table.clone()])].into() };
+        let trials =
+            self.trials(&Plan { methods: &[method], permuted: &[], design, folds: &folds }, &tables)?;
+        let scores: Vec<_> = trials.into_values().flat_map(|trial| trial.scores).map(tamed).collect();
         let scale = self.featuriser().points().map(|points| &points.panel.scale);
         let takes_logs = matches!(scale, Some(Scale::Log1p | Scale::LogL1 | Scale::LogDepth));
         Ok(Model {
@@ -94,7 +90,7 @@ impl Study<'_> {
             data: self.cohort().provenance(),
             config,
             featuriser: self.featuriser().clone(),
-            classifier: learner.fit(table.view(), design)?,
+            classifier: self.learner(method).fit(table.view(), design)?,
             calibration: Calibration::fit(design, &folds, &scores)?,
             summary_range: Range::of(features.iter().map(|row| &row.summary[..])),
             input_range: Range::of(features.iter().map(|row| &row.inputs[..])),
@@ -190,8 +186,8 @@ impl Model {
     /// Scores many samples, of which few are in memory at a time.
     pub fn predict_all(&self, samples: &[Sample], watcher: Watcher<'_>) -> Result<Vec<Prediction>> {
         // A sheet's row has said that its file is one sample. A bare file may be a whole cohort.
-        let mut bare = samples.iter().filter(|sample| sample.annotations.is_empty());
-        bare.try_for_each(|sample| sample.check_is_one(&self.config))?;
+        let bare: Vec<_> = samples.iter().filter(|sample| sample.annotations.is_empty()).collect();
+        in_parallel(&bare, |sample| sample.check_is_one(&self.config))?;
         self.featuriser.features_of(samples, watcher)?.iter().map(|features| self.judge(features)).collect()
     }
 
@@ -200,7 +196,7 @@ impl Model {
         let row = aview1(read_by(self.config.preset, features)).insert_axis(Axis(0));
         let probabilities =
             self.calibration.probabilities(tamed(self.classifier.scores(row)?).view())?.row(0).to_vec();
-        let mut cautions = Vec::new();
+        let mut cautions = features.cautions.clone();
         if let Some(&Domain::Blocks(size)) = self.featuriser.points().map(|points| &points.domain)
             && features.points < size
         {

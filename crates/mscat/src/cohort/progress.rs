@@ -17,7 +17,7 @@ pub enum Stage {
     Reading,
     /// Computing features; counted in points, or in samples where their sizes are not known.
     Scattering,
-    /// Cross-validating; counted in methods.
+    /// Cross-validating; counted in folds, over all methods.
     Validating,
 }
 

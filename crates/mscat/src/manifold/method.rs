@@ -3,6 +3,7 @@ use mscat_graph::{Sparsity, estimate_geometry};
 use serde::{Deserialize, Serialize};
 
 use super::{Cloud, TransformError};
+use crate::quantile::median;
 
 const DEFAULT_EIGENPAIRS: usize = 100;
 
@@ -148,9 +149,4 @@ impl Method {
 pub(super) fn natural_time(eigenpairs: &Eigenpairs) -> Result<f64, TransformError> {
     let time = eigenpairs.values.last().map(|last| last.recip()).filter(|time| time.is_finite());
     time.ok_or(TransformError::NoTimeUnit(eigenpairs.values.len()))
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mscat::cohort::{Compensation, Config, Preparation, Sample, Scale, Source};
+use mscat::cohort::{Compensation, Config, Points, Preparation, Sample, Scale, Source};
 use ndarray::{Array2, array};
 
 use crate::{assert_refused, noise, quick, study};
@@ -100,6 +100,69 @@ fn a_marker_is_followed_to_another_detector() {
     assert_eq!(read(&["A-A|CD8", "B-A|CD4"]).unwrap(), array![[2.0, 1.0]]);
     assert_eq!(read(&["B-A", "A-A"]).unwrap(), array![[2.0, 1.0]]);
     assert_refused(read(&["A-A|CD8", "C-A|CD3"]), &["\"CD4\" is missing"]);
+    assert_refused(read(&["C-A|CD3", "D-A|CD19"]), &["2 markers are missing: CD4, CD8"]);
+}
+
+#[test]
+fn no_column_is_guessed_at_or_taken_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    let study = study(pair(folder.path(), &["A-A|CD4", "B-A"], [("", 1.0); 2]), &quick()).unwrap();
+    let read = |source: Source| study.featuriser().points().unwrap().panel.points(&source);
+    let moved = fcs(&folder.path().join("new"), &["A-A|CD3", "B-A|CD4"], "", &noise(5, 2, 0));
+    assert_refused(read(moved), &["CD4 [A-A] and B-A", "same column"]);
+    assert_refused(read(Points::named(["CD4", "CD4", "B-A"], noise(5, 3, 0)).into()), &["\"CD4\" could be"]);
+    let shouted = read(Points::named(["b-a", "cd4"], array![[1.0, 2.0]]).into());
+    assert_eq!(shouted.unwrap().values, array![[2.0, 1.0]]);
+}
+
+/// Twelve files of alternating classes, each with the channels and keywords that `panel` gives for its place.
+fn stained<'a>(folder: &Path, panel: impl Fn(usize) -> (&'a [&'a str], &'a str)) -> Vec<Sample> {
+    let sample = |index: usize| {
+        let ((channels, extra), name) = (panel(index), index.to_string());
+        let source =
+            fcs(&folder.join(&name), channels, extra, &(noise(40, channels.len(), index as u64) * 500.0));
+        Sample::new(name, source).with("label", ["a", "b"][index % 2])
+    };
+    (0..12).map(sample).collect()
+}
+
+#[test]
+fn a_file_of_another_panel_or_compensation_gets_no_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    let (usual, spill) = (&["FITC-A|CD4", "PE-A|CD8", "PE-H|CD8"][..], "SPILL/2,FITC-A,PE-A,1,0.02,0,1/");
+    let [plain, compensated] = ["", spill]
+        .map(|extra| study(stained(folder.path(), |_| (usual, extra)), &quick()).unwrap().fit().unwrap());
+    #[rustfmt::skip]
+    let cases: [(_, &[&str], _, _); 8] = [
+        (&plain, usual, "", ""),
+        (&plain, &["FITC-A|cd4 FITC", "PE-A", "PE-H|CD-8"], "", ""),
+        (&plain, &["FITC-A|CD45", "PE-A|CD8", "PE-H|CD8"], "", "FITC-A is labelled \"CD45\", not \"CD4\""),
+        (&plain, &["FITC-A|CD4", "PE-A|CD19", "PE-H|CD19"], "", "PE-A is labelled \"CD19\""),
+        (&plain, usual, spill, "spillover matrix"),
+        (&compensated, usual, spill, ""),
+        (&compensated, usual, "", "compensated"),
+        (&compensated, &["FITC-A|CD4", "PE-A|CD8", "PE-H|CD8", "Comp-PE-A|CD8"], spill, "compensated"),
+    ];
+    for (model, channels, extra, why) in cases {
+        let values = noise(40, channels.len(), 0) * 500.0;
+        let sample = Sample::new("new", fcs(&folder.path().join("new"), channels, extra, &values));
+        let prediction = model.predict(&sample).unwrap();
+        assert_eq!(prediction.class.is_some(), why.is_empty(), "{channels:?}: {prediction:?}");
+        assert!(prediction.cautions.concat().contains(why), "{prediction:?}");
+    }
+}
+
+#[test]
+fn a_change_of_panel_that_follows_the_label_is_a_confounder() {
+    let folder = tempfile::tempdir().unwrap();
+    for (other, sign) in
+        [(["A-A|CD19", "B-A|CD8"], "other labels"), (["A-A|CD8", "B-A|CD4"], "other detectors")]
+    {
+        let panels = [["A-A|CD4", "B-A|CD8"], other];
+        let samples = stained(folder.path(), |index| (&panels[index % 2], ""));
+        let verdict = study(samples, &quick()).unwrap().evaluate_beside(&[]).unwrap().verdict();
+        assert!(verdict.contains("beware") && verdict.contains(sign), "{verdict}");
+    }
 }
 
 #[test]

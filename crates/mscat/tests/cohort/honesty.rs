@@ -162,3 +162,23 @@ fn threads_change_no_byte_and_a_watcher_can_cancel() {
     let study = Study::watched(&Cohort::new(shifted(12)).unwrap(), &quick(), &watcher).unwrap();
     assert!(matches!(study.evaluate(), Err(Error::Cancelled)));
 }
+
+#[test]
+fn findings_speak_of_the_sheets_own_groups_and_classes() {
+    let annotated = |(index, one): (usize, Sample)| {
+        one.with("relapse", (index % 2).to_string()).with("mouse_id", (index / 2).to_string())
+    };
+    let samples = crate::shifted(12).into_iter().enumerate().map(annotated).collect();
+    let config = Config { label: "relapse".into(), ..quick() };
+    let text = study(samples, &config).unwrap().evaluate_beside(&[]).unwrap().to_string();
+    let phrases = ["6 with relapse = 0", "relapse = 0 and relapse = 1 apart", "some mice", "6 mice can miss"];
+    assert!(phrases.iter().all(|phrase| text.contains(phrase)) && !text.contains("patient"), "{text}");
+}
+
+#[test]
+fn very_many_batches_are_held_out_in_sets() {
+    let plated = |(index, one): (usize, Sample)| one.with("plate", (index / 2).to_string());
+    let samples = crate::shifted(104).into_iter().enumerate().map(plated).collect();
+    let findings = study(samples, &quick()).unwrap().evaluate_beside(&[]).unwrap();
+    assert!(findings.confounders[0].consequence().contains("10 sets, scattering has AUC 1.00"), "{findings}");
+}

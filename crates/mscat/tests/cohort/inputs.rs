@@ -80,6 +80,21 @@ fn gene_counts_are_normalised_and_reduced_and_the_model_keeps_that() {
 }
 
 #[test]
+fn mixed_rows_of_an_h5ad_file_are_sorted_into_their_samples() {
+    let path = fixture("simulated_counts.h5ad");
+    let mut config = quick();
+    config.preparation.markers = Some(vec!["gene7".into(), "gene2".into()]);
+    let file = mscat::formats::AnnData::open(&path, &mscat::formats::Slot::X).unwrap();
+    for (index, sample) in Cohort::read(&path, &config).unwrap().samples().iter().enumerate() {
+        let rows: Vec<usize> = (index..file.rows()).step_by(12).collect();
+        assert_eq!(
+            config.preparation.read(&sample.source).unwrap().0.values,
+            file.read(&rows, &[7, 2]).unwrap()
+        );
+    }
+}
+
+#[test]
 fn shapes_share_one_set_of_estimates() {
     let ellipse = |index: usize| {
         let jitter = noise(80, 2, index as u64) * 0.01;

@@ -102,6 +102,15 @@ fn explosive_settings_are_refused_before_any_work() {
     assert_refused(study(vec![sample(0, 0, noise(20, 30, 0))], &config), &["features", "limit"]);
     assert_refused(Config { repeats: 10_000, ..quick() }.validate(), &["--repeats", "1,000"]);
     assert_refused(Config { repeats: 1000, permutations: 9999, ..quick() }.validate(), &["--permutations"]);
+    let cohort = Cohort::new(shifted(40)).unwrap();
+    assert!(cohort.design(&Config { folds: usize::MAX, ..quick() }).is_ok());
+    assert_refused(
+        cohort.design(&Config { folds: 20, repeats: 1000, ..quick() }),
+        &["--folds times", "10,000"],
+    );
+    let named = |(index, one): (usize, Sample)| one.with("label", format!("c{}", index / 2));
+    let cohort = Cohort::new(shifted(514).into_iter().enumerate().map(named)).unwrap();
+    assert_refused(cohort.design(&quick()), &["classes is 257"]);
 }
 
 #[test]
@@ -109,4 +118,12 @@ fn one_number_spelt_in_two_ways_is_one_class() {
     let spelt = |(index, one): (usize, Sample)| one.with("label", ["1", "1.0", "10", "10,00"][index % 4]);
     let cohort = Cohort::new(shifted(12).into_iter().enumerate().map(spelt)).unwrap();
     assert_eq!(cohort.design(&quick()).unwrap().classes(), ["1", "10"]);
+}
+
+#[test]
+fn sizes_that_differ_too_little_to_be_evened_leak_nothing() {
+    // Two classes of the same sizes, but for three large samples more in the second.
+    let sizes = |index: usize| if index / 2 < 4 + 3 * (index % 2) { 400 } else { 40 };
+    assert_eq!(study(skewed(sizes, 0), &quick()).unwrap().featuriser().points().unwrap().most_points, None);
+    assert_chance(over_cohorts(&quick(), |seed| skewed(sizes, seed)));
 }

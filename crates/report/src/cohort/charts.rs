@@ -24,8 +24,8 @@ fn plot(description: &str, [across, up]: [&str; 2], content: &str) -> String {
     )
 }
 
-/// Curves with their colours. The first is drawn boldest, and on top.
-pub fn roc(curves: &[(&str, &[[f64; 2]])]) -> String {
+/// Curves with their colours. The first is drawn on top and, if it `leads`, boldest.
+pub fn roc(curves: &[(&str, &[[f64; 2]])], leads: bool) -> String {
     let line = |points: &[[f64; 2]], style: &str| {
         let points = each(points.iter().copied().map(place), |(x, y)| format!("{x:.1},{y:.1} "));
         format!("<polyline points='{points}' fill=none {style} />")
@@ -42,7 +42,7 @@ pub fn roc(curves: &[(&str, &[[f64; 2]])]) -> String {
             points,
             &format!(
                 "stroke='{colour}' stroke-linejoin=round stroke-width={}",
-                if index == 0 { 3.0 } else { 1.5 }
+                if leads && index == 0 { 3.0 } else { 1.5 }
             ),
         )
     });

@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Write};
 
-/// Okabe and Ito's colours, which stay apart under colour blindness.
-const COLOURS: [&str; 8] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b5b95", "#555555"];
+/// Okabe and Ito's colours, which stay apart under colour blindness, and then some more.
+#[rustfmt::skip]
+const COLOURS: [&str; 12] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b5b95", "#555555", "#882255", "#999933",
+    "#14213d", "#8c510a",
+];
 
 /// Shows as the text that it is, in an element or an attribute.
 pub struct Text<'a>(pub &'a str);

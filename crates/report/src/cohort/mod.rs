@@ -24,7 +24,7 @@ pub fn page(findings: &Findings, explanation: &Explanation) -> String {
         (true, true) => "yes",
         (false, true) => "no",
     };
-    let title = format!("{}{simulated}", Text(&findings.classes.join(" versus ")));
+    let title = format!("{}{simulated}", Text(&findings.title()));
     let body = [
         sections::figures(findings),
         sections::methods(findings),

@@ -1,29 +1,26 @@
 //! The page's sections, each with the words that say how to read it.
 
-use std::collections::BTreeSet;
-
 use mscat::cohort::{Contender, DrivingCells, Explanation, Findings, Importance, Kind};
 
 use super::charts::{self, Dot};
 use super::markup::{Text, colour, each, key, percent, section};
-use super::tables::{self, MOST_SIGNALS, margin, method_colour, method_name};
+use super::tables::{self, FEW_CLASSES, MOST_SIGNALS, margin, method_colour, method_name};
 
 const HARDEST: usize = 10;
 const GREY: &str = "#cfd5dd";
 
 pub fn figures(findings: &Findings) -> String {
     let row = findings.headline();
-    let patients = findings.samples.iter().map(|sample| &sample.patient).collect::<BTreeSet<_>>().len();
+    let origins = match findings.group {
+        Some(_) => format!("from {} {}", findings.group_count(), findings.group_nouns()[1]),
+        None => "taken to be independent".to_owned(),
+    };
     let tile = |value: String, name: &str, detail: String| {
         format!("<div><b>{value}</b>{name}<small>{detail}</small></div>")
     };
     let auc = row.auc.zip(row.auc_interval);
     let tiles = [
-        tile(
-            findings.samples.len().to_string(),
-            "samples",
-            format!("from {patients} {}s", findings.kind.origin()),
-        ),
+        tile(findings.samples.len().to_string(), "samples", origins),
         each(auc, |(auc, [low, high])| {
             tile(format!("{auc:.2}"), "AUC", format!("{low:.2} to {high:.2}; chance is 0.50"))
         }),
@@ -45,9 +42,10 @@ pub fn figures(findings: &Findings) -> String {
 
 pub fn methods(findings: &Findings) -> String {
     let lead = format!(
-        "Every method is tested on {}s that it never saw, on the same folds. Ranges are 95% intervals. \
-         A control reads none of the measurements, so in a sound experiment it stays near chance.",
-        findings.kind.origin()
+        "Every method is tested on {} that it never saw, on the same folds. Ranges are 95% intervals. \
+         A control reads none of the measurements, so in a sound experiment it stays near chance. {}",
+        findings.group_nouns()[1],
+        findings.caveat().unwrap_or_default(),
     );
     section("methods", "Methods side by side", &lead, &tables::methods(findings))
 }
@@ -64,11 +62,11 @@ pub fn problems(findings: &Findings) -> String {
         )
     });
     let controls = each(findings.failed_controls(), |(method, row)| {
-        let figures = each(row.auc.zip(row.p_value), |(auc, p)| format!("AUC {auc:.2}, p = {p:.3}"));
+        let figures = each(row.auc.zip(row.p_text()), |(auc, p)| format!("AUC {auc:.2}, p = {p}"));
         let meaning = match method {
             Contender::CellCount => {
                 "The classes differ in how many cells were recorded. Equal blocks keep that \
-                                     out of the features; whole samples do not."
+                 out of the features; whole samples do not."
             }
             Contender::Size => "The classes differ in length or area, which can show in the features too.",
             _ => {
@@ -104,7 +102,7 @@ pub fn problems(findings: &Findings) -> String {
 pub fn errors(findings: &Findings) -> String {
     let methods = findings.evaluations.iter().filter(|(method, _)| !method.is_control());
     // With two classes, each curve is the other's mirror image.
-    let (curves, keys, subject): (Vec<_>, _, _) = match &findings.classes[..] {
+    let (curves, keys, subject): (Vec<_>, _, _) = match &findings.class_names()[..] {
         [_, second] => (
             methods.clone().map(|(method, judged)| (method_colour(*method), &judged.roc[1][..])).collect(),
             each(methods, |(method, _)| key(method_colour(*method), &method_name(*method))),
@@ -126,8 +124,9 @@ pub fn errors(findings: &Findings) -> String {
         "ROC curves {subject}, and the first method’s held-out predictions, averaged over the repeats."
     );
     let body = format!(
-        "<div class=pair><figure>{}<figcaption>{keys}</figcaption></figure><div>{}</div></div>",
-        charts::roc(&curves),
+        "<div class={}><figure>{}<figcaption>{keys}</figcaption></figure><div>{}</div></div>",
+        arrangement(findings),
+        charts::roc(&curves, findings.classes.len() == 2),
         tables::confusion(findings),
     );
     section("errors", "Where it errs", &lead, &body)
@@ -185,19 +184,21 @@ pub fn cells(findings: &Findings, cells: &DrivingCells) -> String {
         let (colour, radius) = cells.drives[row].map_or((GREY, 1.6), |class| (colour(class), 2.2));
         Dot { row, colour, radius, is_hollow: false, is_ringed: false, tip: None }
     });
-    let profiles = each(findings.classes.iter().enumerate(), |(class, name)| {
-        let among = findings.classes.iter().zip(cells.shares.row(class));
+    let classes = findings.class_names();
+    let profiles = each(classes.iter().enumerate(), |(class, name)| {
+        let among = classes.iter().zip(cells.shares.row(class));
         let among: Vec<_> =
             among.map(|(other, &share)| format!("{} in {}", percent(share), Text(other))).collect();
         let (heading, profile) =
             (key(colour(class), &format!("Cells that point to {name}")), tables::profile(cells, class));
         format!(
-            "<h3>{heading}</h3><p class=aside>Their share of the cells: {}.</p>{profile}",
+            "<div><h3>{heading}</h3><p class=aside>Their share of the cells: {}.</p>{profile}</div>",
             among.join(", ")
         )
     });
     let body = format!(
-        "<div class=pair><figure>{}<figcaption>{}{}</figcaption></figure><div>{profiles}</div></div>",
+        "<div class={}><figure>{}<figcaption>{}{}</figcaption></figure><div class=profiles>{profiles}</div></div>",
+        arrangement(findings),
         charts::map("A map of the cells", cells.map.view(), dots),
         class_keys(findings),
         key(GREY, "other cells"),
@@ -216,13 +217,13 @@ pub fn protocol(findings: &Findings) -> String {
         Kind::Points => ("manifold", "Scaling, components, clusters, bandwidths"),
         Kind::Recordings | Kind::Images => ("wavelet", "Scaling"),
     };
-    let origin = findings.kind.origin();
+    let [_, groups] = findings.group_nouns();
     let paragraph = format!(
         "<p>Samples were described by the {transform} scattering transform, with mscat {} and the settings below, to \
          predict the column “{}”.{filters} {} The model was: {}. {fitted} and \
          penalties were fitted to training folds only. The AUC compares samples within a test fold, and is averaged \
-         over classes. Intervals come from {} bootstrap draws of {origin}s, and p-values from {} permutations of the \
-         labels that respect the {origin}s, with the model fitted afresh for each.</p>",
+         over classes. Intervals come from {} bootstrap draws of {groups}, and p-values from {} permutations of the \
+         labels that respect the {groups}, with the model fitted afresh for each.</p>",
         env!("CARGO_PKG_VERSION"),
         Text(&findings.label),
         Text(&findings.results.description),
@@ -242,6 +243,11 @@ pub fn protocol(findings: &Findings) -> String {
     )
 }
 
+/// A figure and what goes with it for each class: side by side, or one above the other.
+fn arrangement(findings: &Findings) -> &'static str {
+    if findings.classes.len() > FEW_CLASSES { "stack" } else { "pair" }
+}
+
 fn class_keys(findings: &Findings) -> String {
-    each(findings.classes.iter().enumerate(), |(class, name)| key(colour(class), name))
+    each(findings.class_names().iter().enumerate(), |(class, name)| key(colour(class), name))
 }

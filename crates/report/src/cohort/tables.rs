@@ -7,6 +7,8 @@ use super::charts;
 use super::markup::{Text, colour, each, key, percent, shaded, table};
 
 pub const MOST_SIGNALS: usize = 25;
+/// With more classes than this, what there is one of for each class does not fit beside a figure.
+pub const FEW_CLASSES: usize = 3;
 const MOST_PROFILED: usize = 6;
 
 /// Methods have colours of their own, so that none is taken for a class.
@@ -43,37 +45,38 @@ pub fn methods(findings: &Findings) -> String {
             findings.describe(method),
             share(row.accuracy, row.accuracy_interval),
             share(row.balanced_accuracy, row.balanced_accuracy_interval),
-            each(row.p_value, |p| format!("{p:.3}")),
+            row.p_text().unwrap_or_default(),
         )
     });
     table("methods", ["Method", "AUC", "0 · chance · 1", "Accuracy", "Balanced", "p"], &rows)
 }
 
 pub fn confusion(findings: &Findings) -> String {
-    let rows = each(
-        findings.classes.iter().zip(findings.evaluations[0].1.confusion.outer_iter()),
-        |(class, counts)| {
-            let cells = each(counts, |count| {
-                let share = count / counts.sum();
-                shaded(0.85 * share, "samples", &format!("{count:.1}<small>{}</small>", percent(share)))
-            });
-            format!("<tr><th>{}</th>{cells}</tr>", Text(class))
-        },
-    );
-    table(
-        "confusion",
-        ["True class".to_owned()]
-            .into_iter()
-            .chain(findings.classes.iter().map(|class| format!("called {class}"))),
-        &rows,
-    )
+    let is_large = findings.classes.len() > FEW_CLASSES;
+    let counts = findings.evaluations[0].1.confusion.outer_iter();
+    let rows = each(findings.classes.iter().zip(counts), |(class, counts)| {
+        let cells = each(counts, |count| {
+            let (share, count) = (count / counts.sum(), format!("{count:.1}"));
+            let count = count.trim_end_matches(".0");
+            match is_large {
+                true => shaded(0.85 * share, &format!("{count} samples"), &percent(share)),
+                false => {
+                    shaded(0.85 * share, "samples", &format!("{count}<small>{}</small>", percent(share)))
+                }
+            }
+        });
+        format!("<tr><th>{}</th>{cells}</tr>", Text(class))
+    });
+    let header = findings.classes.iter().map(|class| format!("called {class}"));
+    let header = ["True class".to_owned()].into_iter().chain(header);
+    table(if is_large { "compact" } else { "confusion" }, header, &rows)
 }
 
 pub fn levels(findings: &Findings, confounder: &Confounder) -> String {
     let rows = each(&confounder.levels, |(level, counts)| {
         format!("<tr><th>{}</th>{}</tr>", Text(level), each(counts, |count| format!("<td>{count}</td>")))
     });
-    table("compact", ["Samples"].into_iter().chain(findings.classes.iter().map(String::as_str)), &rows)
+    table("compact", ["Samples".to_owned()].into_iter().chain(findings.class_names()), &rows)
 }
 
 /// How far a sample's own class outscored the next.

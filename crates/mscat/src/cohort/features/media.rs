@@ -62,6 +62,7 @@ impl MediaFeaturiser {
                 summary,
                 points,
                 has_fractions: false,
+                cautions: Vec::new(),
             })
         })
     }

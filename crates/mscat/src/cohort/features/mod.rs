@@ -39,6 +39,9 @@ pub struct Features {
     /// Whether its cells held fractions before any transform, as raw counts do not.
     #[serde(default)]
     pub has_fractions: bool,
+    /// How its file's labels or compensation differ from those that the settings came from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<String>,
 }
 
 impl Featuriser {
@@ -52,7 +55,8 @@ impl Featuriser {
         let meter = Meter::start(watcher, Stage::Scattering, samples.len())?;
         match self {
             Self::Points(points) => {
-                let measured = points.measure(samples, &[], &|_| meter.advance(0), |_| meter.advance(1))?;
+                let measured =
+                    points.measure(samples, &[], &[], &|_| meter.advance(0), |_, _| meter.advance(1))?;
                 Ok(measured.into_iter().map(|(features, ())| features).collect())
             }
             Self::Media(media) => media.measure(samples, &|done| meter.advance(done)),

@@ -3,10 +3,11 @@
 use mscat_diffusion::condensation::condense;
 use mscat_scatter::{Moments, Scattering};
 use ndarray::{Array2, Axis};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Features, Layout, summary};
-use crate::cohort::panel::{drawn, shuffled};
+use crate::cohort::panel::{Reading, Reduction, drawn, shuffled};
 use crate::cohort::progress::{in_parallel, in_waves, waves};
 use crate::cohort::{Compensation, Error, Marker, Matrix, Panel, Points, Result, Sample, listed};
 use crate::{Cloud, Method, SignalFamily, Transform};
@@ -48,61 +49,75 @@ pub enum Domain {
 pub type Tick<'a> = &'a (dyn Fn(usize) -> Result<()> + Sync);
 
 impl PointFeaturiser {
-    /// Each sample's features, and what `beside` makes of its points. `sizes` may be empty if they are not known.
+    /// Each sample's features under each of the `reductions` in turn or, given none, under the panel's own; and what
+    /// `beside` makes of the reduction's place and the points. `sizes` may be empty if they are not known.
     pub(in crate::cohort) fn measure<T: Send>(
         &self,
         samples: &[Sample],
         sizes: &[usize],
+        reductions: &[Reduction],
         tick: Tick<'_>,
-        beside: impl Fn(&Points) -> Result<T> + Sync,
+        beside: impl Fn(usize, &Points) -> Result<T> + Sync,
     ) -> Result<Vec<(Features, T)>> {
-        let load = |index: usize| {
-            let (points, has_fractions) =
-                self.panel.points_of(samples[index].source.open(&self.panel.matrix)?)?;
-            if let Domain::Shared(cloud) = &self.domain {
-                let what = "rows, one a point of the shared cloud";
-                Error::check_count(what, cloud.values.nrows(), points.values.nrows())?;
-            }
-            Ok::<_, Error>((points, has_fractions))
-        };
+        let load =
+            |index: usize| self.panel.read(samples[index].source.open(&self.panel.matrix)?, reductions);
         let bytes = samples.iter().enumerate().map(|(index, sample)| self.bytes(sample, sizes.get(index)));
         let Domain::Shared(cloud) = &self.domain else {
-            return in_waves(bytes, |index| {
-                let measure = |(mut points, has_fractions): (Points, bool)| {
+            let measure = |Reading { clouds, has_fractions, cautions }| {
+                let each = clouds.into_par_iter().enumerate().map(|(place, mut points): (_, Points)| {
                     let count = points.values.nrows();
                     points.values = self.evened(points.values, &points.columns);
                     if points.values.nrows() < count {
                         tick(count - points.values.nrows())?;
                     }
-                    let features =
-                        Features { points: count, has_fractions, ..self.on_own_clouds(&points, tick)? };
-                    Ok((features, beside(&points)?))
-                };
+                    let (row, cautions) = (self.on_own_clouds(&points, tick)?, Vec::clone(&cautions));
+                    Ok((Features { points: count, has_fractions, cautions, ..row }, beside(place, &points)?))
+                });
+                each.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()
+            };
+            let rows = in_waves(bytes, |index| {
                 load(index).and_then(measure).map_err(|error| samples[index].blame(error))
-            });
+            })?;
+            return Ok(rows.into_iter().flatten().collect());
         };
+
         // The samples of a wave stand side by side as the columns of one cascade.
         let (manifold, layout, mut rows) =
             (self.transform.prepare(cloud.cloud())?, self.layout(), Vec::new());
+        let fitting = |reading: Reading| {
+            let what = "rows, one a point of the shared cloud";
+            Error::check_count(what, cloud.values.nrows(), reading.clouds[0].values.nrows()).map(|()| reading)
+        };
         for wave in waves(bytes) {
-            let loaded =
-                in_parallel(&wave, |&index| load(index).map_err(|error| samples[index].blame(error)))?;
-            let views: Vec<_> = loaded.iter().map(|(points, _)| points.values.view()).collect();
+            let loaded = in_parallel(&wave, |&index| {
+                load(index).and_then(fitting).map_err(|error| samples[index].blame(error))
+            })?;
+            let each =
+                || loaded.iter().flat_map(|own| own.clouds.iter().enumerate().map(move |one| (own, one)));
+            let views: Vec<_> = each().map(|(_, (_, points))| points.values.view()).collect();
             let signals = ndarray::concatenate(Axis(1), &views).expect("the heights were checked");
             let all = self.transform.scattering.moments(&manifold, signals.view())?;
             let own = all
                 .values
                 .axis_chunks_iter(Axis(0), layout.signals)
                 .zip(all.resolutions.chunks(layout.signals));
-            for ((values, resolutions), &(ref points, has_fractions)) in own.zip(&loaded) {
+            for ((values, resolutions), (reading, (place, points))) in own.zip(each()) {
                 let moments = Moments { values: values.to_owned(), resolutions: resolutions.to_vec() };
                 let inputs = layout.of(points.values.view(), &moments);
                 let row = self.row(points, moments.values.into_iter().collect(), inputs);
-                rows.push((Features { has_fractions, ..row }, beside(points)?));
+                let (has_fractions, cautions) = (reading.has_fractions, reading.cautions.clone());
+                rows.push((Features { has_fractions, cautions, ..row }, beside(place, points)?));
                 tick(points.values.nrows())?;
             }
         }
         Ok(rows)
+    }
+
+    /// The number of moments of a sample.
+    pub(in crate::cohort) fn feature_count(&self) -> usize {
+        self.signal_names().len()
+            * self.transform.scattering.paths().len()
+            * self.transform.scattering.moments
     }
 
     /// As many of a sample's rows as are used of every sample.
@@ -168,7 +183,14 @@ impl PointFeaturiser {
         if self.transform.signals == SignalFamily::Coordinates {
             inputs[..summary.len()].copy_from_slice(&summary);
         }
-        Features { moments, inputs, summary, points: points.values.nrows(), has_fractions: false }
+        Features {
+            moments,
+            inputs,
+            summary,
+            points: points.values.nrows(),
+            has_fractions: false,
+            cautions: Vec::new(),
+        }
     }
 
     /// The first cloud that a sample's points give.

@@ -24,7 +24,7 @@ impl Cohort {
     /// The classes and patients, if they can be cross-validated. This reads no sample, so it fails early.
     pub fn design(&self, config: &Config) -> Result<Design> {
         let design = self.labelling(config)?.design;
-        design.folds(&config.splitting())?;
+        config.folds_of(&design)?;
         Ok(design)
     }
 
@@ -77,8 +77,11 @@ impl Cohort {
             None => columns.retain(|&column| column != label),
         }
         let ask = |candidates: &[&str]| Error::Ambiguous {
-            question: format!("the patients could be named in the column {}", listed(candidates)),
-            option: "--group COLUMN, or --group none if every sample is from a different patient",
+            question: format!(
+                "the column {} could name the patients, or other groups of related samples",
+                listed(candidates)
+            ),
+            option: "--group COLUMN, or --group none if the samples are independent",
         };
         let distinct = |column: &str| count_distinct(&self.column(column));
         let named: Vec<_> =

@@ -29,11 +29,6 @@ impl Kind {
         }
     }
 
-    /// What a sample comes from, and is kept together with in a fold.
-    pub fn origin(self) -> &'static str {
-        if self == Self::Points { "patient" } else { "source" }
-    }
-
     fn of(sample: &Sample) -> Result<Self> {
         // A pipe can be opened only once.
         Ok(match sample.source.path().filter(|path| path.is_file()).map(Format::of).transpose()? {
@@ -46,7 +41,7 @@ impl Kind {
 
 impl Cohort {
     /// The kind that every sample must be of.
-    pub(in crate::cohort) fn kind(&self) -> Result<Kind> {
+    pub fn kind(&self) -> Result<Kind> {
         let kinds = in_parallel(&self.samples, Kind::of)?;
         let Some(odd) = kinds.iter().position(|&kind| kind != kinds[0]) else { return Ok(kinds[0]) };
         let first = self.samples[0].name.clone();

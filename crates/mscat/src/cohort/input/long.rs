@@ -5,11 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mscat_formats::TableFile;
+use ndarray::{Array2, Axis};
 
 use super::condition::Sieve;
 use super::names::{self, PATIENT, SAMPLE};
-use super::spool::Spool;
-use super::{Sample, Source};
+use super::rows::Rows;
+use super::spool::{Spool, Stretch};
+use super::{Points, Sample, Source};
+use crate::cohort::panel::Index;
 use crate::cohort::{Config, Error, Result};
 
 /// The column that would name the samples of a long table.
@@ -175,7 +178,7 @@ pub(super) fn from_anndata(path: &Path, config: &Config, sieve: &mut Sieve<'_>) 
             rows[sample].push(row);
         }
     }
-    sorter.into_samples(rows.into_iter().map(|rows| Source::rows(data.clone(), rows)))
+    sorter.into_samples(Rows::of_each(&data, rows).into_iter().map(Source::rows))
 }
 
 pub(super) fn from_table(file: TableFile, config: &Config, sieve: &mut Sieve<'_>) -> Result<Vec<Sample>> {
@@ -186,7 +189,8 @@ pub(super) fn from_table(file: TableFile, config: &Config, sieve: &mut Sieve<'_>
     let describing = found(describing_columns(config).collect());
     let chosen = config.preparation.markers.iter().flatten();
     let asked = chosen.chain(config.preparation.gates.iter().map(|gate| &gate.column));
-    let asked = asked.map(|name| file.find(name)).collect::<Result<Vec<_>, _>>()?;
+    let index = Index::new(&all, None);
+    let asked = asked.map(|name| index.find(name)).collect::<Result<HashSet<_>>>()?;
 
     let describes = |index: usize| {
         !all[index].numeric || describing.contains(&index) || names::is_annotation(&all[index].name)
@@ -218,11 +222,24 @@ pub(super) fn from_table(file: TableFile, config: &Config, sieve: &mut Sieve<'_>
     let (kept, constant): (Vec<_>, Vec<_>) =
         (0..numeric.len()).partition(|&place| varies[place] || asked.contains(&numeric[place]));
     let columns: Vec<String> = numeric.iter().map(|&index| all[index].name.clone()).collect();
-    let mut samples = sorter.into_samples(spool.into_sources(&columns, &kept)?)?;
+    let mut samples = sorter.into_samples(sources(spool.finish()?, &columns, &kept))?;
     for (sample, first) in samples.iter_mut().zip(firsts) {
         sample
             .annotations
             .extend(constant.iter().map(|&place| (columns[place].clone(), first[place].to_string())));
     }
     Ok(samples)
+}
+
+/// One source a sample, with the `kept` ones of its rows' `columns`.
+fn sources(samples: Vec<Stretch>, columns: &[String], kept: &[usize]) -> impl Iterator<Item = Source> {
+    let names: Arc<[String]> = kept.iter().map(|&column| columns[column].clone()).collect();
+    let (kept, width) = (Arc::<[usize]>::from(kept), columns.len());
+    samples.into_iter().map(move |stretch| {
+        let (names, kept) = (names.clone(), kept.clone());
+        Source::lazy(stretch.count(), move || {
+            let values = Array2::from_shape_vec((stretch.count() / width, width), stretch.read()?);
+            Ok(Points::named(names.iter(), values.expect("rows are whole").select(Axis(1), &kept)))
+        })
+    })
 }

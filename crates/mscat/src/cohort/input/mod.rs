@@ -5,6 +5,7 @@ mod design;
 mod kind;
 mod long;
 pub(super) mod names;
+mod rows;
 mod source;
 mod spool;
 

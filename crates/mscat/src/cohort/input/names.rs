@@ -43,11 +43,12 @@ const ROW_NAMES: &[&str] = &[
 #[rustfmt::skip]
 const TECHNICAL_WORDS: &[&str] = &[
     "time", "bc", "dna", "iridium", "intercalator", "live", "dead", "ld", "zombie", "dapi", "aad", "bead", "beads",
-    "eq", "bckg", "hdr",
+    "eq", "bckg", "hdr", "fvd", "fvs", "ghost", "sytox", "draq", "hoechst",
 ];
 const TECHNICAL_STEMS: &[&str] =
     &["barcod", "viab", "cisplatin", "livedead", "eventlength", "celllength", "beaddist", "timestamp"];
-const TECHNICAL_NAMES: &[&str] = &["length", "width", "center", "offset", "residual", "amplitude", "aqua"];
+const TECHNICAL_NAMES: &[&str] =
+    &["length", "width", "center", "offset", "residual", "amplitude", "aqua", "pi"];
 /// Antigens whose names hold a technical word: HLA-BC, H-2Ld, DNA-PKcs and the like.
 const ANTIGEN_STEMS: &[&str] =
     &["hla", "h2ld", "dnapk", "dnapol", "dnalig", "dnatop", "dnameth", "dnadamage"];

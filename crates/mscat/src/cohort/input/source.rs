@@ -8,6 +8,7 @@ use mscat_formats::{AnnData, Column, Fcs, Format, Slot, TableFile, read_shape};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::rows::Rows;
 use crate::Cloud;
 use crate::cohort::{Error, Result};
 
@@ -72,7 +73,7 @@ pub struct Source(Place);
 enum Place {
     File(PathBuf),
     Made { bytes: usize, make: Arc<dyn Fn() -> Result<Arc<Points>> + Send + Sync> },
-    Rows(Arc<AnnData>, Arc<[usize]>),
+    Rows(Arc<Rows>),
 }
 
 impl Source {
@@ -86,8 +87,8 @@ impl Source {
         if let Place::File(path) = &self.0 { Some(path) } else { None }
     }
 
-    pub(super) fn rows(data: Arc<AnnData>, rows: Vec<usize>) -> Self {
-        Self(Place::Rows(data, rows.into()))
+    pub(super) fn rows(rows: Rows) -> Self {
+        Self(Place::Rows(rows.into()))
     }
 
     /// Roughly the memory that the points take once they are read.
@@ -96,23 +97,19 @@ impl Source {
             Place::File(path) => path.metadata().map_or(0, |file| (file.len() as usize).saturating_mul(3)),
             Place::Made { bytes, .. } => *bytes,
             // A cell has a few thousand genes that are not zero.
-            Place::Rows(data, rows) => 8 * rows.len() * data.columns().len().min(4096),
+            Place::Rows(own) => 8 * own.rows.len() * own.data.columns().len().min(4096),
         }
     }
 
     pub(in crate::cohort) fn open(&self, matrix: &Matrix) -> Result<Opened> {
         let path = match &self.0 {
             Place::Made { make, .. } => return Opened::in_memory(make()?, None),
-            Place::Rows(data, rows) => return Ok(Opened::anndata(data.clone(), rows.clone())),
+            Place::Rows(rows) => return Ok(Opened::anndata(rows.clone())),
             Place::File(path) => path,
         };
         // A pipe can be opened only once.
         match if path.is_file() { Format::of(path)? } else { Format::Text } {
-            Format::H5ad => {
-                let data = matrix.open(path)?;
-                let rows = (0..data.rows()).collect();
-                Ok(Opened::anndata(data.into(), rows))
-            }
+            Format::H5ad => Ok(Opened::anndata(Rows::all(matrix.open(path)?).into())),
             _ if *matrix != Matrix::X => {
                 Err(Error::setting("the matrix", matrix, "left out, since this is not an .h5ad file"))
             }
@@ -174,7 +171,7 @@ pub struct Opened {
 enum Content {
     Table(Box<TableFile>),
     Memory(Arc<Points>),
-    Rows(Arc<AnnData>, Arc<[usize]>),
+    Rows(Arc<Rows>),
 }
 
 impl Opened {
@@ -189,9 +186,9 @@ impl Opened {
         Ok(Self { columns, has_names, format, content: Content::Memory(points) })
     }
 
-    fn anndata(data: Arc<AnnData>, rows: Arc<[usize]>) -> Self {
-        let columns = data.columns().to_vec();
-        Self { columns, has_names: true, format: Some(Format::H5ad), content: Content::Rows(data, rows) }
+    fn anndata(rows: Arc<Rows>) -> Self {
+        let columns = rows.data.columns().to_vec();
+        Self { columns, has_names: true, format: Some(Format::H5ad), content: Content::Rows(rows) }
     }
 
     pub fn fcs(&self) -> Option<&Fcs> {
@@ -206,7 +203,7 @@ impl Opened {
     pub fn read(self, columns: &[usize]) -> Result<Array2<f64>> {
         let points = match self.content {
             Content::Table(file) => return Ok(file.read(columns, &[])?.values),
-            Content::Rows(data, rows) => return Ok(data.read(&rows, columns)?),
+            Content::Rows(rows) => return rows.read(columns),
             Content::Memory(points) => points,
         };
         let shape = (points.values.nrows(), columns.len());
@@ -233,11 +230,10 @@ impl Opened {
                 rows.push(sparse(row));
                 Ok::<_, Error>(())
             })?,
-            Content::Rows(data, chosen) => {
-                let mut places = vec![None; self.columns.len()];
-                (0..).zip(columns).for_each(|(place, &column)| places[column] = Some(place));
-                rows.resize(chosen.len(), Vec::new());
-                data.for_each_nonzero(&chosen, |row, column, value| {
+            Content::Rows(own) => {
+                let places = own.places(columns);
+                rows.resize(own.rows.len(), Vec::new());
+                own.for_each_nonzero(|row, column, value| {
                     rows[row].extend(places[column].map(|place| (place, value as f32)));
                 })?;
                 // Sums must not depend on the order of the file's columns.

@@ -1,12 +1,9 @@
-//! A long table's rows, sorted by sample into a nameless temporary file, so that it is never in memory whole.
+//! One file's values, sorted by sample into a nameless temporary file, so that they are never all in memory.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ndarray::{Array2, Axis};
-
-use super::{Points, Source};
 use crate::cohort::{Error, Result};
 
 /// The values that may wait in memory, over all samples.
@@ -22,6 +19,12 @@ pub struct Spool {
 struct Share {
     waiting: Vec<f64>,
     /// The first byte and the number of values of each piece on disk.
+    pieces: Vec<(u64, usize)>,
+}
+
+/// One sample's values on disk.
+pub struct Stretch {
+    file: Arc<Mutex<File>>,
     pieces: Vec<(u64, usize)>,
 }
 
@@ -41,22 +44,15 @@ impl Spool {
         if self.waiting > MOST_WAITING { self.flush().map_err(failure) } else { Ok(()) }
     }
 
-    /// One source a sample, with the `kept` ones of the rows' `columns`.
-    pub fn into_sources(mut self, columns: &[String], kept: &[usize]) -> Result<Vec<Source>> {
+    /// Each sample's values, up to the last sample that has any.
+    pub fn finish(mut self) -> Result<Vec<Stretch>> {
         self.flush().map_err(failure)?;
-        let names: Arc<[String]> = kept.iter().map(|&column| columns[column].clone()).collect();
-        let (file, kept, width) =
-            (Arc::new(Mutex::new(self.file)), Arc::<[usize]>::from(kept), columns.len());
-        let source = |Share { pieces, .. }| {
-            let (file, names, kept) = (file.clone(), names.clone(), kept.clone());
-            let count = pieces.iter().map(|&(_, length)| length).sum();
-            Source::lazy(count, move || {
-                let values = read(&mut file.lock().unwrap_or_else(PoisonError::into_inner), &pieces);
-                let values = Array2::from_shape_vec((count / width, width), values.map_err(failure)?);
-                Ok(Points::named(names.iter(), values.expect("rows are whole").select(Axis(1), &kept)))
-            })
-        };
-        Ok(self.samples.into_iter().map(source).collect())
+        let file = Arc::new(Mutex::new(self.file));
+        Ok(self
+            .samples
+            .into_iter()
+            .map(|Share { pieces, .. }| Stretch { file: file.clone(), pieces })
+            .collect())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -70,13 +66,19 @@ impl Spool {
     }
 }
 
-fn read(file: &mut File, pieces: &[(u64, usize)]) -> io::Result<Vec<f64>> {
-    let mut values = Vec::new();
-    for &(start, length) in pieces {
-        let filled = values.len();
-        values.resize(filled + length, 0.0);
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(bytemuck::cast_slice_mut(&mut values[filled..]))?;
+impl Stretch {
+    pub fn count(&self) -> usize {
+        self.pieces.iter().map(|&(_, length)| length).sum()
     }
-    Ok(values)
+
+    pub fn read(&self) -> Result<Vec<f64>> {
+        let (mut values, mut filled) = (vec![0.0; self.count()], 0);
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        for &(start, length) in &self.pieces {
+            file.seek(SeekFrom::Start(start)).map_err(failure)?;
+            file.read_exact(bytemuck::cast_slice_mut(&mut values[filled..][..length])).map_err(failure)?;
+            filled += length;
+        }
+        Ok(values)
+    }
 }

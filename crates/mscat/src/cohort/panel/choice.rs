@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mscat_formats::Format;
 
-use super::{Marker, Panel, Preparation, find_column};
+use super::{Index, Marker, Panel, Preparation};
 use crate::cohort::input::Opened;
 use crate::cohort::input::names::{self, Role};
 use crate::cohort::{Config, Error, Note, Points, Result, Source, listed};
@@ -37,7 +37,7 @@ impl Preparation {
         if panel.compensates(&file)? == Some(true) {
             notes.push(Note::choice("spillover: compensated"));
         }
-        Ok((panel.points_of(file)?.0, notes))
+        Ok((panel.read(file, &[])?.clouds.remove(0), notes))
     }
 
     /// The panel of a cohort whose first sample this is, with its scale and components still to be settled.
@@ -63,7 +63,10 @@ impl Preparation {
         let (columns, mut notes) = (&file.columns, Vec::new());
         let named = || (0..columns.len()).filter(|&index| !columns[index].name.is_empty());
         let mut chosen: Vec<usize> = match &self.markers {
-            Some(names) => names.iter().map(|name| find_column(columns, name)).collect::<Result<_>>()?,
+            Some(names) => {
+                let index = Index::new(columns, None);
+                names.iter().map(|name| index.find(name)).collect::<Result<_>>()?
+            }
             // With no column of numbers, reading the text gives an error that shows what stands there.
             None if columns.iter().all(|column| !column.numeric) => named().collect(),
             None => {
@@ -94,9 +97,16 @@ impl Preparation {
         if chosen.is_empty() {
             return Err(Error::Nothing("markers among the columns; name them with --markers"));
         }
+        let markers: Vec<Marker> = chosen.iter().map(|&index| Marker::of(columns, index)).collect();
+        let shared_label = |(marker, index): (&Marker, usize)| {
+            let label = columns[index].label.clone().filter(|label| *label != marker.name)?;
+            Some((marker.name.clone(), label))
+        };
         let panel = Panel {
+            labels: markers.iter().zip(chosen).filter_map(shared_label).collect(),
+            compensated: None,
             matrix: self.matrix.clone(),
-            markers: chosen.into_iter().map(|index| Marker::of(columns, index)).collect(),
+            markers,
             compensation: self.compensation.clone(),
             gates: self.gates.clone(),
             scale: self.scale.clone().unwrap_or_default(),
@@ -109,15 +119,13 @@ impl Preparation {
     }
 }
 
-impl Panel {
-    /// The file's columns that have this role and are not among the markers.
-    pub(in crate::cohort) fn unused(&self, file: &Opened, role: Role) -> Result<Vec<Marker>> {
-        let used: HashSet<usize> = super::locate(&self.markers, file)?.into_iter().collect();
-        let roles = cohort_roles(file);
-        let fits =
-            |&index: &usize| roles[index] == role && file.columns[index].numeric && !used.contains(&index);
-        Ok((0..roles.len()).filter(fits).map(|index| Marker::of(&file.columns, index)).collect())
-    }
+/// The file's columns of numbers other than the `used` ones, with what each holds.
+pub(in crate::cohort) fn unused(file: &Opened, used: &[usize]) -> impl Iterator<Item = (Role, Marker)> {
+    let mut is_spare: Vec<bool> = file.columns.iter().map(|column| column.numeric).collect();
+    used.iter().for_each(|&column| is_spare[column] = false);
+    let roles = if is_spare.contains(&true) { cohort_roles(file) } else { Vec::new() };
+    let spare = roles.into_iter().enumerate().filter(move |&(index, _)| is_spare[index]);
+    spare.map(|(index, role)| (role, Marker::of(&file.columns, index)))
 }
 
 /// Among thousands of genes, some have names like those of technical channels, so only plain cases count.

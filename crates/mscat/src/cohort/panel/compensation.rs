@@ -5,7 +5,7 @@ use mscat_formats::{Spillover, read_table};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::marker::find_column;
+use super::find_column;
 use crate::cohort::input::Opened;
 use crate::cohort::{Error, Result};
 
@@ -60,9 +60,7 @@ impl Compensation {
                 Ok(Some(Spillover { channels, matrix: spillover.clone() }))
             }
             (Self::Auto | Self::Own, Some(fcs)) => {
-                let says_done =
-                    |name: &str| ["Comp-", "FJComp-", "<"].iter().any(|mark| name.starts_with(mark));
-                let is_done = file.columns.iter().any(|column| says_done(&column.name));
+                let is_done = file.columns.iter().any(|column| as_measured(&column.name).is_some());
                 let unusable = |fault: mscat_formats::Error| Error::Ambiguous {
                     question: format!("the file's spillover matrix cannot be used: {}", fault.cause),
                     option: "--compensate none, or a matrix file",
@@ -72,6 +70,12 @@ impl Compensation {
             _ => Ok(None),
         }
     }
+}
+
+/// The detector's own name, if this one says that the channel was compensated.
+pub(super) fn as_measured(name: &str) -> Option<&str> {
+    let rest = ["Comp-", "FJComp-", "<"].iter().find_map(|mark| name.strip_prefix(mark))?;
+    Some(rest.trim_end_matches('>'))
 }
 
 /// The matrix that takes measured rows to true ones; `None` if they are the same.

@@ -2,20 +2,26 @@
 
 mod choice;
 mod compensation;
+mod differences;
+mod locate;
 mod marker;
 mod reduction;
 mod scale;
+
+use std::collections::BTreeMap;
 
 use mscat_scatter::content_order;
 use ndarray::{Array2, Axis, s};
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::choice::unused;
 pub use self::compensation::Compensation;
+pub(super) use self::locate::{Index, find_column, locate};
 pub use self::marker::Marker;
-pub(super) use self::marker::{find_column, locate};
-use self::reduction::Reduction;
+pub(super) use self::reduction::Reduction;
 pub use self::scale::Scale;
 use super::input::{Opened, SparseRows};
+use super::progress::in_parallel;
 use super::{Condition, Error, Matrix, Points, Result, Source};
 
 /// How a file's columns become points. What is left as `None` is settled from the data.
@@ -54,9 +60,24 @@ pub struct Panel {
     unnamed_width: Option<usize>,
     components: usize,
     reduction: Option<Reduction>,
+    /// The `$PnS` of markers that are named after their detectors, as other channels had it too.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    labels: BTreeMap<String, String>,
+    /// Where compensation was left to mscat: whether it changed every file, or none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) compensated: Option<bool>,
 }
 
-/// Markers' values after compensation and gates, before the scale.
+/// What a file gave.
+pub(super) struct Reading {
+    /// Its points, under each reduction.
+    pub clouds: Vec<Points>,
+    /// Whether it held fractions before the scale.
+    pub has_fractions: bool,
+    pub cautions: Vec<String>,
+}
+
+/// Markers' values after compensation and gates. They are sparse where components are taken.
 #[derive(Clone, PartialEq)]
 pub(super) enum Values {
     Dense(Array2<f64>),
@@ -71,6 +92,14 @@ impl Values {
         }
     }
 
+    /// The values as points, of which sparse ones need a reduction.
+    pub fn points(&self, reduction: Option<&Reduction>) -> Result<Array2<f64>> {
+        match self {
+            Self::Dense(values) => Ok(values.clone()),
+            Self::Sparse(rows) => reduction.ok_or(Error::Nothing("fitted components"))?.project(rows),
+        }
+    }
+
     pub fn has_fractions(&self) -> bool {
         match self {
             Self::Dense(values) => values.iter().any(|value| value.fract() != 0.0),
@@ -82,7 +111,7 @@ impl Values {
 impl Panel {
     /// A sample's points.
     pub fn points(&self, source: &Source) -> Result<Points> {
-        Ok(self.points_of(source.open(&self.matrix)?)?.0)
+        Ok(self.read(source.open(&self.matrix)?, &[])?.clouds.remove(0))
     }
 
     /// The name of each column of the points: the markers, or their components.
@@ -103,45 +132,53 @@ impl Panel {
         self.reduction.as_ref().map(Reduction::genes)
     }
 
-    /// Fits the components, if there are any, to some cells of each training sample.
-    pub(super) fn learn<'a>(&mut self, pools: impl IntoIterator<Item = &'a Values>) -> Result<()> {
+    /// Fits the components, if there are any, to scaled cells of every sample. If their number is open, those
+    /// that are only noise are dropped.
+    pub(super) fn learn(&mut self, pools: &[&Values], is_open: bool) -> Result<()> {
         if self.is_learnt() {
-            self.reduction = Some(Reduction::fit(&self.pooled(pools)?, self.markers.len(), self.components)?);
-        }
-        Ok(())
-    }
-
-    /// Lowers the number of components, if there are any, to those that are more than noise.
-    pub(super) fn drop_noise<'a>(&mut self, pools: impl IntoIterator<Item = &'a Values>) -> Result<()> {
-        if self.is_learnt() {
-            self.components =
-                Reduction::reproducible(&self.pooled(pools)?, self.markers.len(), self.components)?;
-        }
-        Ok(())
-    }
-
-    fn pooled<'a>(&self, pools: impl IntoIterator<Item = &'a Values>) -> Result<SparseRows> {
-        let mut cells = SparseRows::new();
-        for pool in pools {
-            if let Values::Sparse(rows) = pool {
-                cells.extend_from_slice(rows);
+            let (cells, width) = (pooled(pools), self.markers.len());
+            if is_open {
+                self.components = Reduction::reproducible(&cells, width, self.components)?;
             }
+            self.reduction = Some(Reduction::fit(&cells, width, self.components)?);
         }
-        self.scale_sparse(&mut cells).map(|()| cells)
+        Ok(())
     }
 
-    /// The points, and whether they had fractions before the scale.
-    pub(super) fn points_of(&self, file: Opened) -> Result<(Points, bool)> {
-        let (triangles, values) = (file.triangles(), self.values(file)?);
-        let (has_fractions, values) = (values.has_fractions(), self.finish(values)?);
-        if values.nrows() == 0 {
+    /// As many components again, from the scaled cells of some samples only.
+    pub(super) fn relearnt(&self, pools: &[&Values]) -> Result<Reduction> {
+        let reduction = Reduction::fit(&pooled(pools), self.markers.len(), self.components)?;
+        let all = self.reduction.as_ref().map_or(0, Reduction::components);
+        Error::check_count(
+            "components in a training fold; ask for fewer with --components",
+            all,
+            reduction.components(),
+        )?;
+        Ok(reduction)
+    }
+
+    /// A file's points under each of these reductions or, given none, as the panel itself has them.
+    pub(super) fn read(&self, file: Opened, reductions: &[Reduction]) -> Result<Reading> {
+        let columns = self.columns(&file)?;
+        let (triangles, cautions) = (file.triangles(), self.cautions(&file, &columns));
+        let mut values = self.values(file, columns)?;
+        if values.rows() == 0 {
             return Err(Error::Nothing(if self.gates.is_empty() {
                 "points"
             } else {
                 "cells that pass --gate"
             }));
         }
-        Ok((Points { columns: self.names(), values, triangles }, has_fractions))
+        let has_fractions = values.has_fractions();
+        self.rescale(&mut values)?;
+        let each = match (values, if reductions.is_empty() { self.reduction.as_slice() } else { reductions })
+        {
+            (Values::Dense(values), _) => vec![values],
+            (Values::Sparse(_), []) => return Err(Error::Nothing("fitted components")),
+            (Values::Sparse(rows), each) => in_parallel(each, |reduction| reduction.project(&rows))?,
+        };
+        let points = |values| Points { columns: self.names(), values, triangles: triangles.clone() };
+        Ok(Reading { clouds: each.into_iter().map(points).collect(), has_fractions, cautions })
     }
 
     /// Whether a matrix of spillover applies to the file, and if so whether it changes anything.
@@ -149,11 +186,16 @@ impl Panel {
         Ok(self.compensation.of(file)?.map(|found| found.matrix != Array2::<f64>::eye(found.channels.len())))
     }
 
-    pub(super) fn values(&self, file: Opened) -> Result<Values> {
+    /// Each marker's column in a file.
+    pub(super) fn columns(&self, file: &Opened) -> Result<Vec<usize>> {
         if let Some(width) = self.unnamed_width.filter(|_| !file.has_names) {
             Error::check_count("columns, as the file names none", width, file.columns.len())?;
         }
-        let mut columns = locate(&self.markers, &file)?;
+        locate(&self.markers, file)
+    }
+
+    /// Reads the markers' `columns`, and compensates and gates them.
+    pub(super) fn values(&self, file: Opened, mut columns: Vec<usize>) -> Result<Values> {
         let mut place_of = |column: usize| {
             columns.iter().position(|&known| known == column).unwrap_or_else(|| {
                 columns.push(column);
@@ -183,7 +225,8 @@ impl Panel {
                 row.iter().find(|entry| entry.0 as usize == place).map_or(0.0, |entry| entry.1.into())
             };
             rows.retain(|row| gates.iter().all(|(place, admits)| admits(value(row, *place))));
-            rows.iter_mut().for_each(|row| row.retain(|entry| (entry.0 as usize) < width));
+            rows.iter_mut()
+                .for_each(|row| row.truncate(row.partition_point(|entry| (entry.0 as usize) < width)));
             return Ok(Values::Sparse(rows));
         }
         let mut values = file.read(&columns)?;
@@ -202,21 +245,19 @@ impl Panel {
         Ok(Values::Dense(values))
     }
 
-    /// Applies the scale and any components.
-    pub(super) fn finish(&self, values: Values) -> Result<Array2<f64>> {
-        match (values, &self.reduction) {
-            (Values::Dense(mut values), _) => {
-                let scaler = self.scale.on(&self.markers)?;
-                for (index, row) in values.outer_iter_mut().enumerate() {
-                    scaler.apply(index, row.into_slice().expect("rows are contiguous"), |place| place)?;
-                }
-                Ok(values)
-            }
-            (Values::Sparse(mut rows), Some(reduction)) => {
-                self.scale_sparse(&mut rows)?;
-                reduction.project(&rows)
-            }
-            (Values::Sparse(_), None) => Err(Error::Nothing("fitted components")),
+    /// Applies the scale.
+    pub(super) fn rescale(&self, values: &mut Values) -> Result<()> {
+        let scaler = self.scale.on(&self.markers)?;
+        match values {
+            Values::Dense(values) => values.outer_iter_mut().enumerate().try_for_each(|(index, row)| {
+                scaler.apply(index, row.into_slice().expect("rows are contiguous"), |place| place)
+            }),
+            Values::Sparse(rows) => rows.iter_mut().enumerate().try_for_each(|(index, row)| {
+                let mut values: Vec<f64> = row.iter().map(|&(_, value)| value.into()).collect();
+                scaler.apply(index, &mut values, |place| row[place].0 as usize)?;
+                row.iter_mut().zip(values).for_each(|(entry, value)| entry.1 = value as f32);
+                Ok(())
+            }),
         }
     }
 
@@ -233,16 +274,12 @@ impl Panel {
             }
         }
     }
+}
 
-    fn scale_sparse(&self, rows: &mut SparseRows) -> Result<()> {
-        let scaler = self.scale.on(&self.markers)?;
-        for (index, row) in rows.iter_mut().enumerate() {
-            let mut values: Vec<f64> = row.iter().map(|&(_, value)| value.into()).collect();
-            scaler.apply(index, &mut values, |place| row[place].0 as usize)?;
-            row.iter_mut().zip(values).for_each(|(entry, value)| entry.1 = value as f32);
-        }
-        Ok(())
-    }
+fn pooled<'a>(pools: &[&'a Values]) -> Vec<&'a [(u32, f32)]> {
+    let sparse =
+        pools.iter().filter_map(|pool| if let Values::Sparse(rows) = pool { Some(rows) } else { None });
+    sparse.flatten().map(Vec::as_slice).collect()
 }
 
 /// The first `count` rows of [`shuffled`].

@@ -4,34 +4,33 @@ use mscat_classify::{Components, Pca, Scaling};
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::progress::in_parallel;
-use crate::cohort::{Error, Result, quantile};
+use crate::cohort::{Error, Result};
+use crate::quantile::quantile;
 
 const VARIABLE_GENES: usize = 1000;
 /// A gene's variance is judged against those of genes of about its mean, in this many bands.
 const BANDS: usize = 20;
 /// The share of its variance that a component must keep in other cells.
 const REPRODUCED: f64 = 0.75;
-/// The cells that are made dense at a time.
-const TILE: usize = 1024;
 
-type Row = Vec<(u32, f32)>;
+type Row = [(u32, f32)];
 
 /// The most variable genes, and their principal components.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Reduction {
+pub(in crate::cohort) struct Reduction {
     /// Places among the markers, in order.
     genes: Vec<u32>,
     pca: Pca,
 }
 
 impl Reduction {
-    pub fn fit(cells: &[Row], width: usize, count: usize) -> Result<Self> {
+    pub fn fit(cells: &[&Row], width: usize, count: usize) -> Result<Self> {
         let (mut means, mut squares) = (vec![0.0; width], vec![0.0; width]);
-        for &(gene, value) in cells.iter().flatten() {
-            means[gene as usize] += f64::from(value) / cells.len() as f64;
-            squares[gene as usize] += f64::from(value).powi(2) / cells.len() as f64;
+        for &(gene, value) in cells.iter().copied().flatten() {
+            means[gene as usize] += f64::from(value);
+            squares[gene as usize] += f64::from(value).powi(2);
         }
+        means.iter_mut().chain(&mut squares).for_each(|sum| *sum /= cells.len() as f64);
         let variance = |gene: usize| squares[gene] - means[gene] * means[gene];
         let mut varying: Vec<usize> =
             (0..width).filter(|&gene| variance(gene) > 1e-12 * squares[gene]).collect();
@@ -56,12 +55,17 @@ impl Reduction {
     /// How many of the first `most` components vary nearly as much in cells that they were not fitted to.
     ///
     /// The others follow the training cells' noise, so every new sample would look narrow along them.
-    pub fn reproducible(cells: &[Row], width: usize, most: usize) -> Result<usize> {
+    pub fn reproducible(cells: &[&Row], width: usize, most: usize) -> Result<usize> {
         let [fitted, others] =
-            [0, 1].map(|first| cells.iter().skip(first).step_by(2).cloned().collect::<Vec<_>>());
+            [0, 1].map(|first| cells.iter().skip(first).step_by(2).copied().collect::<Vec<_>>());
         let half = Self::fit(&fitted, width, most)?;
         let variances = half.project(&others)?.var_axis(Axis(0), 0.0) / half.pca.variances();
         Ok(variances.iter().filter(|&&share| share >= REPRODUCED).count().max(1))
+    }
+
+    /// The memory that a fit to this many cells takes.
+    pub fn bytes(cells: usize) -> usize {
+        8 * VARIABLE_GENES * cells
     }
 
     pub fn genes(&self) -> usize {
@@ -72,26 +76,56 @@ impl Reduction {
         self.pca.variances().len()
     }
 
-    pub fn project(&self, cells: &[Row]) -> Result<Array2<f64>> {
-        let tiles: Vec<_> = cells.chunks(TILE).collect();
-        let mut projected = Array2::zeros((0, self.components()));
-        for tile in in_parallel(&tiles, |tile| Ok(self.pca.transform(dense(tile, &self.genes).view())?))? {
-            projected.append(Axis(0), tile.view()).expect("one width");
+    /// Each cell is the origin's coordinates, plus the loadings of the few genes that it has.
+    pub fn project(&self, cells: &[impl AsRef<Row>]) -> Result<Array2<f64>> {
+        let origin = self.pca.transform(Array2::zeros((1, self.genes.len())).view())?;
+        let (mut picker, width) = (Picker::new(&self.genes), self.components());
+        let loadings: Vec<f64> = self.pca.loadings().iter().copied().collect();
+        let mut projected = origin.iter().copied().collect::<Vec<_>>().repeat(cells.len());
+        for (point, cell) in projected.chunks_exact_mut(width).zip(cells) {
+            for (place, value) in picker.pick(cell.as_ref()) {
+                point
+                    .iter_mut()
+                    .zip(&loadings[place * width..])
+                    .for_each(|(sum, loading)| *sum += value * loading);
+            }
         }
-        Ok(projected)
+        Ok(Array2::from_shape_vec((cells.len(), width), projected).expect("one row a cell"))
     }
 }
 
-fn dense(cells: &[Row], genes: &[u32]) -> Array2<f64> {
-    let mut places = vec![None; genes.iter().max().map_or(0, |&last| last as usize + 1)];
-    genes.iter().enumerate().for_each(|(place, &gene)| places[gene as usize] = Some(place));
-    let mut table = Array2::zeros((cells.len(), genes.len()));
-    for (mut row, cell) in table.outer_iter_mut().zip(cells) {
+/// Picks the variable genes out of cells.
+struct Picker {
+    /// For each marker, its place among the genes. The last stands for all later markers.
+    places: Vec<Option<u32>>,
+    picked: Vec<(u32, f32)>,
+}
+
+impl Picker {
+    fn new(genes: &[u32]) -> Self {
+        let mut places = vec![None; genes.iter().max().map_or(1, |&last| last as usize + 2)];
+        (0..).zip(genes).for_each(|(place, &gene)| places[gene as usize] = Some(place));
+        Self { places, picked: Vec::new() }
+    }
+
+    /// The places and values of a cell's variable genes.
+    fn pick(&mut self, cell: &Row) -> impl Iterator<Item = (usize, f64)> {
+        self.picked.resize(cell.len().max(self.picked.len()), (0, 0.0));
+        let mut count = 0;
+        // Writing every entry spares a branch that cannot be predicted.
         for &(gene, value) in cell {
-            if let Some(&Some(place)) = places.get(gene as usize) {
-                row[place] += f64::from(value);
-            }
+            let place = self.places[(gene as usize).min(self.places.len() - 1)];
+            self.picked[count] = (place.unwrap_or(0), value);
+            count += usize::from(place.is_some());
         }
+        self.picked[..count].iter().map(|&(place, value)| (place as usize, value.into()))
+    }
+}
+
+fn dense(cells: &[&Row], genes: &[u32]) -> Array2<f64> {
+    let (mut picker, mut table) = (Picker::new(genes), Array2::zeros((cells.len(), genes.len())));
+    for (mut row, cell) in table.outer_iter_mut().zip(cells) {
+        picker.pick(cell).for_each(|(place, value)| row[place] += value);
     }
     table
 }

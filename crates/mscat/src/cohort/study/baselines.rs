@@ -1,41 +1,103 @@
 //! Simpler descriptions of a cloud of cells, each fitted to training cells.
 
-use mscat_classify::KMeans;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mscat_classify::{Fold, KMeans};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
+use rayon::prelude::*;
 
-use crate::cohort::{Result, quantile};
+use crate::cohort::progress::in_parallel;
+use crate::cohort::{Result, stacked};
+use crate::quantile::quantile;
 
 /// Clusters are fitted to about this many training cells.
 const CLUSTERED: usize = 2048;
 const FREQUENCIES: usize = 256;
 const TILE: usize = 256;
 
+/// The clusters and kernels of some folds.
+pub struct Baselines {
+    clusterings: Vec<KMeans>,
+    bandwidths: Vec<i32>,
+    embeddings: BTreeMap<i32, MeanEmbedding>,
+}
+
+/// One sample's shares under each clustering, and its mean under each embedding.
+pub struct Description {
+    shares: Vec<Vec<f64>>,
+    means: BTreeMap<i32, Vec<f64>>,
+}
+
+impl Baselines {
+    /// Fits to each fold's training samples, of whose cells `pools` holds a few.
+    pub fn fit(
+        pools: &[Array2<f64>],
+        folds: &[Fold],
+        clusters: Option<usize>,
+        embeds: bool,
+        seed: u64,
+    ) -> Result<Self> {
+        let fitted = in_parallel(folds, |fold| {
+            let cells = training_cells(pools, &fold.train);
+            let clustering = clusters.map(|count| KMeans::fit(cells.view(), count.min(cells.nrows()), seed));
+            Ok((clustering.transpose()?, embeds.then(|| bandwidth(cells.view()))))
+        })?;
+        let bandwidths: Vec<i32> = fitted.iter().filter_map(|(_, width)| *width).collect();
+        let mut embeddings = BTreeMap::new();
+        for &width in &bandwidths {
+            embeddings
+                .entry(width)
+                .or_insert_with(|| MeanEmbedding::new(pools[0].row(0).to_owned(), width, seed));
+        }
+        let clusterings = fitted.into_iter().filter_map(|(clustering, _)| clustering).collect();
+        Ok(Self { clusterings, bandwidths, embeddings })
+    }
+
+    pub fn of(&self, cells: ArrayView2<f64>) -> Result<Description> {
+        // A root evens out the sampling noise of large and small shares.
+        let shares =
+            in_parallel(&self.clusterings, |clusters| Ok(clusters.proportions(cells)?.sqrt().to_vec()))?;
+        let means =
+            self.embeddings.par_iter().map(|(&width, embedding)| (width, embedding.of(cells))).collect();
+        Ok(Description { shares, means })
+    }
+
+    /// Each fold's table of shares, and each one's table of embeddings.
+    pub fn tables(&self, samples: &[&Description]) -> [Vec<Arc<Array2<f64>>>; 2] {
+        let shares = |fold: usize| stacked(samples.iter().map(|sample| &sample.shares[fold][..])).into();
+        let means =
+            |width: &i32| (*width, Arc::new(stacked(samples.iter().map(|sample| &sample.means[width][..]))));
+        let means: BTreeMap<_, _> = self.embeddings.keys().map(means).collect();
+        [
+            (0..self.clusterings.len()).map(shares).collect(),
+            self.bandwidths.iter().map(|width| means[width].clone()).collect(),
+        ]
+    }
+}
+
 /// The first cells of each training sample's pool, which are a random draw.
-pub fn training_cells(pools: &[Array2<f64>], train: &[usize]) -> Array2<f64> {
+fn training_cells(pools: &[Array2<f64>], train: &[usize]) -> Array2<f64> {
     let each = CLUSTERED.div_ceil(train.len());
     let heads: Vec<_> =
         train.iter().map(|&row| pools[row].slice(ndarray::s![..each.min(pools[row].nrows()), ..])).collect();
     ndarray::concatenate(Axis(0), &heads).expect("every pool has the panel's width")
 }
 
-pub fn clusters(cells: ArrayView2<f64>, count: usize, seed: u64) -> Result<KMeans> {
-    Ok(KMeans::fit(cells, count.min(cells.nrows()), seed)?)
-}
-
 /// The median distance between cells, as a count of half octaves.
 ///
 /// Rounding loses nothing of a rule of thumb, and lets most folds share one embedding.
-pub fn bandwidth(cells: ArrayView2<f64>) -> i32 {
+fn bandwidth(cells: ArrayView2<f64>) -> i32 {
     let count = cells.nrows();
     let squared = |row: usize| (&cells.row(row) - &cells.row((row * 7919 + count / 2) % count)).pow2().sum();
     quantile((0..count).map(squared), 0.5).max(1e-60).log2().round() as i32
 }
 
 /// The mean of a Gaussian kernel over a cloud, by random Fourier features.
-pub struct MeanEmbedding {
+struct MeanEmbedding {
     /// In turns for each unit of distance.
     frequencies: Array2<f32>,
     /// A shift turns each pair of features and changes no inner product, but it keeps the phases precise.
@@ -44,7 +106,7 @@ pub struct MeanEmbedding {
 }
 
 impl MeanEmbedding {
-    pub fn new(origin: Array1<f64>, bandwidth: i32, seed: u64) -> Self {
+    fn new(origin: Array1<f64>, bandwidth: i32, seed: u64) -> Self {
         let mut generator = ChaCha8Rng::seed_from_u64(seed);
         let draw = || generator.sample::<f32, _>(StandardNormal) / std::f32::consts::TAU;
         let frequencies = Array2::from_shape_simple_fn((origin.len(), FREQUENCIES), draw);
@@ -52,7 +114,7 @@ impl MeanEmbedding {
         Self { frequencies, origin, unit: 0.5 * (f64::from(bandwidth) / 2.0).exp2() }
     }
 
-    pub fn of(&self, cells: ArrayView2<f64>) -> Vec<f64> {
+    fn of(&self, cells: ArrayView2<f64>) -> Vec<f64> {
         let mut means = vec![0.0; 2 * FREQUENCIES];
         for tile in cells.axis_chunks_iter(Axis(0), TILE) {
             let phases = (&tile - &self.origin)

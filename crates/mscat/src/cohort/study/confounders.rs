@@ -1,6 +1,6 @@
 //! What else the label follows: batches, instruments, dates, and signs that files were processed differently.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use mscat_classify::{Design, Evaluation, Fold};
@@ -10,15 +10,21 @@ use serde::Serialize;
 use super::findings::LEVEL;
 use super::survey::Survey;
 use super::tables::Tables;
+use super::trial::{Plan, Trial};
 use super::{Contender, Study};
 use crate::Row;
 use crate::cohort::input::names::{self, BATCH};
-use crate::cohort::{Result, listed, quantile};
+use crate::cohort::{Result, listed};
+use crate::quantile::quantile;
+use crate::results::p_text;
 
 /// With this share of negative values in a usual file, none at all is no accident.
 const COMMON_SHARE: f64 = 0.02;
 /// A file whose largest value is this many times off the usual one is on another scale.
 const OTHER_SCALE: f64 = 30.0;
+/// More batches than this are not held out one by one, but in `SETS` sets.
+const MOST_BATCHES: usize = 50;
+const SETS: usize = 10;
 
 /// Something about the samples other than their biology.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -78,8 +84,9 @@ impl Study<'_> {
                 value.filter(|value| !value.is_empty()).unwrap_or("not recorded").into()
             };
             let levels: Vec<String> = values.into_iter().map(level).collect();
-            let is_shared = |level: &&String| levels.iter().filter(|other| other == level).count() > 1;
-            let shared = levels.iter().collect::<BTreeSet<_>>().into_iter().filter(is_shared).count();
+            let mut sizes = HashMap::new();
+            levels.iter().for_each(|level| *sizes.entry(level).or_insert(0) += 1);
+            let shared = sizes.into_values().filter(|&size| size > 1).count();
             (shared >= 2).then_some(Suspect { factor, levels, odd: None })
         };
         let batches = columns.iter().map(of_column).chain([instruments, dates]).filter_map(batch);
@@ -114,6 +121,10 @@ impl Study<'_> {
             !(usual / OTHER_SCALE..=usual * OTHER_SCALE).contains(&survey.values.peak)
         });
         sign(["compensation", "no compensation"], &|s| s.compensates == Some(true));
+        sign(["other labels on the markers' channels", "the first sample's labels"], &|s| {
+            s.relabelled.is_some()
+        });
+        sign(["markers on other detectors", "the first sample's detectors"], &|s| s.has_moved);
         suspects
     }
 
@@ -149,6 +160,9 @@ impl Study<'_> {
                 .subset(&others)
                 .folds(&self.config.splitting())
                 .map(|f| f.into_iter().map(widen).collect()),
+            None if names.len() > MOST_BATCHES => {
+                design.leave_groups_out(numbers.iter().map(|level| format!("set {}", 1 + level % SETS)))
+            }
             None => design.leave_groups_out(&levels),
         };
         let recheck = match folds {
@@ -166,15 +180,12 @@ impl Study<'_> {
     }
 
     fn recheck(&self, design: &Design, folds: &[Fold], tables: &Tables) -> Result<Vec<Row>> {
-        let mut methods = vec![self.config.preset.into(), Contender::summary_of(self.featuriser.kind())];
-        methods.retain(|method| tables.contains_key(method));
-        let afresh = self.is_learnt().then(|| self.tables(&methods, folds)).transpose()?;
-        let row = |method: Contender| {
-            let scores =
-                self.validation(method, afresh.as_ref().unwrap_or(tables), design, folds)?.scores()?;
+        let methods = [self.config.preset.into(), Contender::summary_of(self.featuriser.kind())];
+        let trials = self.trials(&Plan { methods: &methods, permuted: &[], design, folds }, tables)?;
+        let row = |(method, Trial { scores, .. }): (Contender, Trial)| {
             Ok(Row::new(method.name(), &Evaluation::new(design, folds, &scores, &self.config.resampling())?))
         };
-        methods.into_iter().map(row).collect()
+        trials.into_iter().map(row).collect()
     }
 }
 
@@ -193,15 +204,19 @@ impl Confounder {
         let how = if self.follows_label() { "follows" } else { "does not clearly follow" };
         let what = if flagged.is_empty() { &self.factor } else { "this" };
         format!(
-            "{flagged}The label {how} {what} (Cramér's V {:.2}, p = {:.3}).",
-            self.association, self.p_value
+            "{flagged}The label {how} {what} (Cramér's V {:.2}, p = {}).",
+            self.association,
+            p_text(self.p_value)
         )
     }
 
     /// What the recheck gave, in a sentence.
     pub fn consequence(&self) -> String {
-        let how =
-            if self.flagged.is_empty() { "With each of its values held out in turn" } else { "Without them" };
+        let how = match self.levels.len() {
+            _ if !self.flagged.is_empty() => "Without them".to_owned(),
+            ..=MOST_BATCHES => "With each of its values held out in turn".to_owned(),
+            _ => format!("With its values held out in {SETS} sets"),
+        };
         let figure = |row: &Row| match row.auc.zip(row.auc_interval) {
             Some((auc, [low, high])) => format!("{} has AUC {auc:.2} ({low:.2}-{high:.2})", row.name),
             None => format!("{} has balanced accuracy {:.0}%", row.name, 100.0 * row.balanced_accuracy),

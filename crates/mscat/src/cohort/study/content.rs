@@ -1,5 +1,7 @@
 //! What a sample's values give away: columns that measure nothing, and whether it is a copy of another.
 
+use std::collections::{HashMap, HashSet};
+
 use ndarray::{ArrayView1, aview1};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,37 +20,58 @@ pub enum Pattern {
     Constant(f64),
 }
 
-impl Pattern {
-    /// One for each of `width` columns, or none if there are too few rows to tell.
-    pub fn of_each(values: &Values, width: usize) -> Vec<Self> {
-        match values {
-            _ if values.rows() < FEWEST_POINTS => Vec::new(),
-            Values::Dense(values) => values.columns().into_iter().map(Self::of).collect(),
+/// The pattern of each column, in about a byte a column: thousands of samples may each have 20,000 genes.
+pub struct Patterns {
+    is_zero: Vec<bool>,
+    /// The columns that are neither that nor measured.
+    others: HashMap<usize, Pattern>,
+}
+
+impl Patterns {
+    /// Those of `width` columns, unless there are too few rows to tell.
+    pub fn of(values: &Values, width: usize) -> Option<Self> {
+        let each: Vec<Pattern> = match values {
+            _ if values.rows() < FEWEST_POINTS => return None,
+            Values::Dense(values) => values.columns().into_iter().map(Pattern::of).collect(),
             Values::Sparse(rows) => {
                 let mut filled = vec![0; width];
                 rows.iter().flatten().for_each(|&(column, _)| filled[column as usize] += 1);
                 let pattern = |(column, filled): (u32, usize)| match filled {
-                    0 => Self::Constant(0.0),
-                    _ if filled + 1 < rows.len() => Self::Measured,
+                    0 => Pattern::ZERO,
+                    _ if filled + 1 < rows.len() => Pattern::Measured,
                     _ => {
                         let value = |row: &Vec<(u32, f32)>| {
                             row.binary_search_by_key(&column, |entry| entry.0)
                                 .map_or(0.0, |at| row[at].1.into())
                         };
-                        Self::of(aview1(&rows.iter().map(value).collect::<Vec<_>>()))
+                        Pattern::of(aview1(&rows.iter().map(value).collect::<Vec<_>>()))
                     }
                 };
                 (0..).zip(filled).map(pattern).collect()
             }
-        }
+        };
+        let is_zero = each.iter().map(|&pattern| pattern == Pattern::ZERO).collect();
+        let others = each.into_iter().enumerate();
+        let others =
+            others.filter(|(_, pattern)| ![Pattern::ZERO, Pattern::Measured].contains(pattern)).collect();
+        Some(Self { is_zero, others })
     }
+
+    pub fn of_column(&self, column: usize) -> Pattern {
+        let usual = if self.is_zero[column] { Pattern::ZERO } else { Pattern::Measured };
+        self.others.get(&column).copied().unwrap_or(usual)
+    }
+}
+
+impl Pattern {
+    const ZERO: Self = Self::Constant(0.0);
 
     fn of(column: ArrayView1<f64>) -> Self {
         if column.iter().all(|&value| value == column[0]) {
             return Self::Constant(column[0]);
         }
         // Most columns show a fraction or a tie within a few rows.
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         if !column.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits())) {
             return Self::Measured;
         }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use mscat_classify::{Design, Evaluation, Fold};
+use mscat_classify::{Design, Evaluation, Fold, PermutationTest};
 
-use super::{Contender, Findings, Outcome, Study};
+use super::words::{group_nouns, is_bare};
+use super::{Contender, Findings, Outcome, Plan, Study};
 use crate::cohort::input::Labelling;
-use crate::cohort::progress::{Meter, Stage, in_parallel};
+use crate::cohort::progress::in_parallel;
 use crate::cohort::{Result, listed};
 use crate::{Results, Row};
 
@@ -21,25 +22,29 @@ impl Study<'_> {
         let (Labelling { design, label, group }, folds) = self.folds()?;
         let suspects = self.suspects(&label)?;
         let (config, headline) = (&self.config, Contender::from(self.config.preset));
-        let tables = self.tables(&[&[headline], others].concat(), &folds)?;
-        let mut methods: Vec<Contender> = tables.keys().copied().collect();
-        methods.sort_by_key(|&method| method != headline);
-
-        let meter = Meter::start(self.watcher, Stage::Validating, methods.len())?;
-        let judged = in_parallel(&methods, |&method| {
-            let validation = self.validation(method, &tables, &design, &folds)?;
-            let scores = validation.scores()?;
-            let evaluation = Evaluation::new(&design, &folds, &scores, &config.resampling())?;
-            let mut row = Row::new(method.name(), &evaluation);
-            if method == headline || method.is_control() {
-                row.p_value = validation.p_value(config.permutations, config.transform.seed)?;
-            }
-            meter.advance(1).map(|()| (row, evaluation, scores))
+        let methods = [&[headline], others].concat();
+        let permuted: Vec<_> =
+            methods.iter().copied().filter(|&one| one == headline || one.is_control()).collect();
+        let tables = self.tables(&methods, &folds)?;
+        let plan = Plan { methods: &methods, permuted: &permuted, design: &design, folds: &folds };
+        let mut trials = Vec::from_iter(self.trials(&plan, &tables)?);
+        trials.sort_by_key(|&(method, _)| method != headline);
+        let methods: Vec<Contender> = trials.iter().map(|&(method, _)| method).collect();
+        let judged = in_parallel(&trials, |(method, trial)| {
+            let evaluation = Evaluation::new(&design, &folds, &trial.scores, &config.resampling())?;
+            let p_value = trial.test.as_ref().and_then(PermutationTest::p_value);
+            Ok((Row { p_value, ..Row::new(method.name(), &evaluation) }, evaluation))
         })?;
         let kind = self.featuriser.kind();
         let summary = methods.iter().position(|&method| method == Contender::summary_of(kind));
         let gain = |summary: usize| {
-            Evaluation::auc_gain(&design, &folds, &judged[0].2, &judged[summary].2, &config.resampling())
+            Evaluation::auc_gain(
+                &design,
+                &folds,
+                &trials[0].1.scores,
+                &trials[summary].1.scores,
+                &config.resampling(),
+            )
         };
         let gain_over_summary = summary.map(gain).transpose()?.flatten();
         let confounders = suspects.into_iter().map(|suspect| self.investigate(suspect, &design, &tables));
@@ -54,9 +59,8 @@ impl Study<'_> {
         };
         let samples = (0..design.labels().len()).map(outcome).collect();
 
-        let (rows, evaluations): (_, Vec<_>) =
-            judged.into_iter().map(|(row, evaluation, _)| (row, evaluation)).unzip();
-        let description = self.description(&design, group.as_deref(), folds.len());
+        let (rows, evaluations): (_, Vec<_>) = judged.into_iter().unzip();
+        let description = self.description(&design, &label, group.as_deref(), folds.len());
         let panel = self.featuriser.points().map(|points| &points.panel);
         Ok(Findings {
             results: Results { data: self.cohort.provenance(), description, rows },
@@ -73,39 +77,41 @@ impl Study<'_> {
             settings: self.featuriser.settings(),
             config: config.clone(),
             evaluations: methods.into_iter().zip(evaluations).collect(),
-            inputs: tables
-                .get(&Contender::Scattering)
-                .filter(|_| !self.is_learnt())
-                .map(|each| each[0].clone()),
+            inputs: tables.get(&Contender::Scattering).map(|each| each[0].clone()),
         })
     }
 
     pub(in crate::cohort) fn folds(&self) -> Result<(Labelling, Vec<Fold>)> {
         let labelling = self.labelling()?;
-        let folds = labelling.design.folds(&self.config.splitting())?;
+        let folds = self.config.folds_of(&labelling.design)?;
         Ok((labelling, folds))
     }
 
-    fn description(&self, design: &Design, group: Option<&str>, folds: usize) -> String {
+    fn description(&self, design: &Design, label: &str, group: Option<&str>, folds: usize) -> String {
         let size = |(class, name): (usize, &String)| {
-            format!("{} {name}", design.labels().iter().filter(|&&label| label == class).count())
+            let count = design.labels().iter().filter(|&&own| own == class).count();
+            if is_bare(name) { format!("{count} with {label} = {name}") } else { format!("{count} {name}") }
         };
-        let origin = self.featuriser.kind().origin();
+        let [_, groups] = group_nouns(group);
         let grouping = match group {
             Some(column) => {
                 let values: HashSet<_> = self.cohort.column(column).into_iter().collect();
                 format!("the {} values of {column:?} each kept whole", values.len())
             }
-            None => format!("every sample taken to be from a different {origin}"),
+            None => "the samples taken to be independent".to_owned(),
         };
         let copies = if self.copies().next().is_some() { ", and copies kept together" } else { "" };
         format!(
-            "{} samples ({}){}. Stratified {}-fold cross-validation, repeated {} times, with {grouping}{copies}.",
+            "{} samples ({}){}. Stratified {}-fold cross-validation, {}, with {grouping}{copies}.",
             design.labels().len(),
             listed(design.classes().iter().enumerate().map(size)),
-            if design.is_paired() { format!(", some {origin}s with several labels") } else { String::new() },
+            if design.is_paired() { format!(", some {groups} with several labels") } else { String::new() },
             folds / self.config.repeats,
-            self.config.repeats,
+            if self.config.repeats == 1 {
+                "once".to_owned()
+            } else {
+                format!("repeated {} times", self.config.repeats)
+            },
         )
     }
 }

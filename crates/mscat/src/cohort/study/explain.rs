@@ -6,7 +6,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use super::{Findings, Study};
 use crate::cohort::features::{Input, Layout};
 use crate::cohort::progress::in_waves;
-use crate::cohort::{Domain, PointFeaturiser, Result, quantile, stacked};
+use crate::cohort::{Domain, PointFeaturiser, Result, stacked};
+use crate::quantile::quantile;
 
 /// The samples whose cells are looked at, the cells of each that share a graph, and those of them that are scored.
 const SAMPLES: usize = 16;

@@ -1,6 +1,5 @@
-//! What an evaluation found, and how it is put in words.
+//! The methods that are tried, and what an evaluation found.
 
-use std::fmt;
 use std::sync::Arc;
 
 use mscat_classify::{Estimate, Evaluation};
@@ -8,7 +7,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::{Confounder, Note};
-use crate::cohort::{Config, Kind, Marker, Preset, Scale, listed};
+use crate::cohort::{Config, Kind, Marker, Preset, Scale};
 use crate::{Results, Row};
 
 /// A p-value below this is taken as evidence.
@@ -112,7 +111,7 @@ impl From<Preset> for Contender {
 pub struct Outcome {
     /// The sample.
     pub name: String,
-    /// Whom it came from.
+    /// The patient, or other group, that it came from.
     pub patient: String,
     /// Its class, as a position in [`Findings::classes`].
     pub class: usize,
@@ -191,65 +190,5 @@ impl Findings {
         let controls = Contender::ALL.into_iter().filter(|method| method.is_control());
         let rows = controls.filter_map(|method| Some((method, self.row(method)?)));
         rows.filter(|(_, row)| row.p_value.is_some_and(|p| p < LEVEL))
-    }
-
-    /// What besides the markers follows the label.
-    pub fn doubts(&self) -> Vec<String> {
-        let confounders = self.confounders.iter().filter(|confounder| confounder.follows_label());
-        let controls =
-            self.failed_controls().map(|(method, _)| format!("the {}", method.name().replace('_', " ")));
-        confounders.map(|confounder| confounder.factor.clone()).chain(controls).collect()
-    }
-
-    /// The answer in one sentence.
-    pub fn verdict(&self) -> String {
-        let (row, label) = (self.headline(), in_prose(&self.classes));
-        let (Some(auc), Some([low, high]), Some(p)) = (row.auc, row.auc_interval, row.p_value) else {
-            return format!(
-                "The samples tell {label} apart with an accuracy of {:.0}%.",
-                100.0 * row.accuracy
-            );
-        };
-        let figures = format!("AUC {auc:.2}, 95% interval {low:.2} to {high:.2}, p = {p:.3}");
-        let columns = if self.kind == Kind::Points { "marker" } else { "channel" };
-        let summary =
-            self.row(Contender::summary_of(self.kind)).and_then(|row| row.auc).zip(self.gain_over_summary);
-        let comparison = match summary {
-            Some((auc, gain)) if gain.high < 0.0 => {
-                format!("; {columns} means and deviations do better ({auc:.2})")
-            }
-            Some((auc, gain)) if self.is_predictive() => {
-                let how = if gain.low > 0.0 { "and better" } else { "but not clearly better" };
-                format!(", {how} than {columns} means and deviations do ({auc:.2})")
-            }
-            _ => String::new(),
-        };
-        let doubts = match self.doubts() {
-            doubts if doubts.is_empty() => String::new(),
-            doubts => format!("; beware that the label also follows {}", in_prose(&doubts)),
-        };
-        let subject =
-            if self.config.preset == Preset::Paper { "the paper's classifier" } else { "scattering" };
-        let opening = subject[..1].to_uppercase() + &subject[1..];
-        match self.is_predictive() {
-            true => format!("{opening} tells {label} apart ({figures}){comparison}{doubts}."),
-            false => format!(
-                "There is no clear evidence that {subject} tells {label} apart ({figures}){comparison}{doubts}."
-            ),
-        }
-    }
-}
-
-fn in_prose(names: &[String]) -> String {
-    match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", listed(others)),
-        _ => listed(names),
-    }
-}
-
-impl fmt::Display for Findings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\n{}", self.results, self.verdict())?;
-        self.confounders.iter().try_for_each(|confounder| write!(f, "\n{confounder}\n"))
     }
 }

@@ -16,10 +16,10 @@ const SHUFFLES: usize = 199;
 
 /// Takes out of the panel, and returns, the columns that number the rows or hold one value for each sample.
 pub fn drop_unmeasured(panel: &mut Panel, surveys: &[Survey]) -> Vec<Marker> {
-    let judged =
-        surveys.iter().filter(|survey| !survey.patterns.is_empty() && survey.format != Some(Format::Shape));
+    let judged = surveys.iter().filter(|survey| survey.format != Some(Format::Shape));
+    let judged: Vec<_> = judged.filter_map(|survey| survey.patterns.as_ref()).collect();
     let is_unmeasured = |&column: &usize| {
-        let patterns: Vec<Pattern> = judged.clone().map(|survey| survey.patterns[column]).collect();
+        let patterns: Vec<Pattern> = judged.iter().map(|patterns| patterns.of_column(column)).collect();
         let counters = patterns.iter().filter(|&&pattern| pattern == Pattern::Counter).count();
         let are_constant = patterns.iter().all(|pattern| matches!(pattern, Pattern::Constant(_)));
         2 * counters > patterns.len() || (are_constant && patterns.iter().any(|&other| other != patterns[0]))
@@ -56,7 +56,8 @@ impl Study<'_> {
         {
             points.most_points = Some(fewest);
             self.notes.push(Note::warning(format!(
-                "The number of points follows the label, so only {fewest} random points of each sample are used."
+                "The number of points follows the label, by chance or not, so only {fewest} random points of each sample \
+                 are used. That is the smallest sample's size; --cells leaves out smaller samples."
             )));
         }
     }

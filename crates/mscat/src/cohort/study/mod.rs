@@ -10,6 +10,8 @@ mod leaks;
 mod settle;
 mod survey;
 mod tables;
+mod trial;
+mod words;
 
 use std::fmt;
 
@@ -17,15 +19,16 @@ pub use confounders::{Confounder, Recheck};
 pub use explain::{DrivingCells, Explanation, Importance};
 pub use findings::{Contender, Findings, Outcome};
 use serde::{Deserialize, Serialize};
-pub(super) use tables::paper_learner;
+pub(super) use trial::Plan;
 
 use self::settle::Surveyed;
 use self::survey::Survey;
-use super::config::FEWEST_POINTS;
+use super::config::{FEWEST_POINTS, MOST_VALUES};
+use super::panel::Reduction;
 use super::progress::{Meter, Stage, UNWATCHED, Watcher, in_waves};
 use super::{
-    Cohort, Config, Domain, Error, Features, Featuriser, Kind, MediaFeaturiser, Panel, PointFeaturiser,
-    Result, Sample, listed,
+    Cohort, Config, Domain, Error, Features, Featuriser, Kind, Marker, MediaFeaturiser, Panel,
+    PointFeaturiser, Result, Sample, listed,
 };
 
 /// About this many cells, from all samples alike, stand for the cohort wherever something is fitted to cells.
@@ -97,12 +100,12 @@ impl<'a> Study<'a> {
         let (samples, first) = (cohort.samples(), &cohort.samples()[0]);
         let (mut panel, mut notes) =
             config.preparation.for_cohort(&first.source, config).map_err(|error| first.blame(error))?;
-        let survey = |panel: &Panel| {
+        let survey = |panel: &Panel, dropped: &[Marker]| {
             survey_each(cohort, watcher, |sample, pool| {
-                Survey::of(&sample.source, panel, pool, config.transform.seed)
+                Survey::of(&sample.source, panel, dropped, pool, config.transform.seed)
             })
         };
-        let mut surveys = survey(&panel)?;
+        let mut surveys = survey(&panel, &[])?;
         if config.preparation.markers.is_none()
             && let dropped @ [_, ..] = &leaks::drop_unmeasured(&mut panel, &surveys)[..]
         {
@@ -110,8 +113,7 @@ impl<'a> Study<'a> {
             notes.push(Note::choice(format!(
                 "set aside as row numbers, or constant within each sample: {names}"
             )));
-            surveys = survey(&panel)?;
-            surveys.iter_mut().for_each(|survey| survey.spare.retain(|marker| !dropped.contains(marker)));
+            surveys = survey(&panel, dropped)?;
         }
 
         let domain = Surveyed { samples, surveys: &surveys }.domain(config)?;
@@ -136,21 +138,24 @@ impl<'a> Study<'a> {
                 "Left out, for having fewer than {fewest} points: {tiny}. The size of a block is set by --cells."
             )));
         }
-        let (samples, surveys): (Vec<_>, Vec<_>) =
+        let (samples, mut surveys): (Vec<_>, Vec<_>) =
             usable.into_iter().map(|(sample, s)| (sample.clone(), s)).unzip();
 
         let surveyed = Surveyed { samples: &samples, surveys: &surveys };
         notes.extend(surveyed.mismatches(config));
-        panel.compensation = surveyed.compensation(&panel)?;
+        surveyed.settle_compensation(&mut panel)?;
         panel.scale = surveyed.scale(&panel, config, &mut notes)?;
-        if config.preparation.components.is_none() {
-            panel.drop_noise(surveys.iter().map(|survey| &survey.pool))?;
+        for (sample, survey) in samples.iter().zip(&mut surveys) {
+            // The pool is shuffled, so only the sample itself can tell the row of a fault.
+            let located = |error| sample.blame(panel.points(&sample.source).err().unwrap_or(error));
+            panel.rescale(&mut survey.pool).map_err(located)?;
         }
-        panel.learn(surveys.iter().map(|survey| &survey.pool))?;
+        let pools: Vec<_> = surveys.iter().map(|survey| &survey.pool).collect();
+        panel.learn(&pools, config.preparation.components.is_none())?;
         let (transform, model_order) = (config.transform.clone(), config.transform.scattering.order);
         let mut points = PointFeaturiser { panel, domain, most_points: None, transform, model_order };
         config.check_features(points.signal_names().len())?;
-        points.transform.method = surveyed.method(&points)?;
+        points.transform.method = Surveyed { samples: &samples, surveys: &surveys }.method(&points)?;
         let (cohort, featuriser) = (Cohort::new(samples)?, Featuriser::Points(points));
         Ok(Self { cohort, config: config.clone(), featuriser, surveys, notes, watcher })
     }
@@ -175,7 +180,7 @@ impl<'a> Study<'a> {
         let Some(points) = self.featuriser.points() else {
             return self.featuriser.features_of(self.cohort.samples(), self.watcher);
         };
-        Ok(self.measure(points, |_| Ok(()))?.into_iter().map(|(features, ())| features).collect())
+        Ok(self.measure(points, &[], |_, _| Ok(()))?.into_iter().map(|(features, ())| features).collect())
     }
 
     pub(super) fn config(&self) -> &Config {
@@ -185,11 +190,17 @@ impl<'a> Study<'a> {
     fn measure<T: Send>(
         &self,
         points: &PointFeaturiser,
-        beside: impl Fn(&super::Points) -> Result<T> + Sync,
+        reductions: &[Reduction],
+        beside: impl Fn(usize, &super::Points) -> Result<T> + Sync,
     ) -> Result<Vec<(Features, T)>> {
         let sizes: Vec<usize> = self.surveys.iter().map(|survey| survey.points).collect();
-        let meter = Meter::start(self.watcher, Stage::Scattering, sizes.iter().sum())?;
-        points.measure(self.cohort.samples(), &sizes, &|done| meter.advance(done), beside)
+        let (samples, features) = (sizes.len(), points.feature_count());
+        if samples.saturating_mul(features) > MOST_VALUES {
+            return Err(Error::TooManyValues { samples, features });
+        }
+        let total = sizes.iter().sum::<usize>() * reductions.len().max(1);
+        let meter = Meter::start(self.watcher, Stage::Scattering, total)?;
+        points.measure(self.cohort.samples(), &sizes, reductions, &|done| meter.advance(done), beside)
     }
 }
 

@@ -9,8 +9,9 @@ use crate::cohort::config::FEWEST_POINTS;
 use crate::cohort::input::names;
 use crate::cohort::{
     Compensation, Config, Domain, Error, Panel, PointFeaturiser, Preparation, Preset, Result, Sample,
-    Sampling, Scale, listed, quantile,
+    Sampling, Scale, listed,
 };
+use crate::quantile::quantile;
 
 const LARGEST_BLOCK: usize = 1000;
 /// No logarithm or arcsinh of a measurement reaches this, and a raw measurement passes it.
@@ -107,7 +108,15 @@ impl Surveyed<'_> {
         }
     }
 
-    pub fn compensation(&self, panel: &Panel) -> Result<Compensation> {
+    pub fn settle_compensation(&self, panel: &mut Panel) -> Result<()> {
+        let is_so_for_all = |&state: &bool| self.all(|survey| (survey.compensates == Some(true)) == state);
+        let is_open = panel.compensation == Compensation::Auto;
+        panel.compensated = [true, false].into_iter().find(is_so_for_all).filter(|_| is_open);
+        panel.compensation = self.compensation(panel)?;
+        Ok(())
+    }
+
+    fn compensation(&self, panel: &Panel) -> Result<Compensation> {
         let changes = |survey: &Survey| survey.compensates == Some(true);
         let option = "--compensate own, none, or a matrix file";
         if panel.compensation != Compensation::Auto {
@@ -134,20 +143,18 @@ impl Surveyed<'_> {
     /// Where the files' columns disagree.
     pub fn mismatches(&self, config: &Config) -> Vec<Note> {
         let mut notes = Vec::new();
-        let spare = self.surveys.iter().find(|survey| !survey.spare.is_empty());
-        if let Some(survey) = spare.filter(|_| config.preparation.markers.is_none()) {
+        let spare = self.surveys.iter().find_map(|survey| survey.spare.as_ref());
+        if let Some(spare) = spare.filter(|_| config.preparation.markers.is_none()) {
             notes.push(Note::warning(format!(
-                "Columns that the first sample lacks, such as {}, are not used. They are in {}.",
-                survey.spare[0],
-                self.names_where(|survey| !survey.spare.is_empty()),
+                "Columns that the first sample lacks, such as {spare}, are not used. They are in {}.",
+                self.names_where(|survey| survey.spare.is_some()),
             )));
         }
-        if let Some(survey) = self.surveys.iter().find(|survey| !survey.renamed.is_empty()) {
+        if let Some(example) = self.surveys.iter().find_map(|survey| survey.relabelled.as_ref()) {
             notes.push(Note::warning(format!(
-                "In {}, a marker such as {} has another label and was matched by its detector. Check that it is the \
-                 same antibody.",
-                self.names_where(|survey| !survey.renamed.is_empty()),
-                survey.renamed[0],
+                "In {}, a marker has another label and was matched by its detector: {example}. Check that it is the \
+                 same antibody, or leave it out with --markers.",
+                self.names_where(|survey| survey.relabelled.is_some()),
             )));
         }
         notes

@@ -4,28 +4,30 @@ use mscat_formats::Format;
 use ndarray::Array2;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::content::{Pattern, fingerprint};
+use super::content::{Patterns, fingerprint};
 use crate::cohort::input::names::{self, Role};
-use crate::cohort::panel::{Values, locate};
+use crate::cohort::panel::{Values, unused};
 use crate::cohort::{Marker, Panel, Result, Source};
 
 pub struct Survey {
     pub points: usize,
-    /// A few of its cells, for whatever is fitted to cells.
+    /// A few of its cells, for whatever is fitted to cells. They are scaled once the scale is settled.
     pub pool: Values,
     pub format: Option<Format>,
     pub instrument: Option<String>,
     pub date: Option<String>,
     /// If a matrix of spillover applies, whether it changes anything.
     pub compensates: Option<bool>,
-    /// Columns that could be markers, but are not the cohort's.
-    pub spare: Vec<Marker>,
+    /// A column that could be a marker, but is not the cohort's.
+    pub spare: Option<Marker>,
     pub technical: Vec<Marker>,
-    /// Markers that were found by their detector only.
-    pub renamed: Vec<String>,
+    /// A marker whose channel is labelled for something else.
+    pub relabelled: Option<String>,
+    /// Whether a marker is on another detector than in the first sample.
+    pub has_moved: bool,
     pub values: Tally,
     /// How each marker runs.
-    pub patterns: Vec<Pattern>,
+    pub patterns: Option<Patterns>,
     /// The same for samples that hold the same values.
     pub fingerprint: u64,
 }
@@ -38,29 +40,33 @@ pub struct Tally {
     /// The largest size, light scatter aside.
     pub peak: f64,
     pub scatter_peak: f64,
-
     /// Whether some row sums to neither 0 nor 1.
     pub has_free_rows: bool,
 }
 
 impl Survey {
-    pub fn of(source: &Source, panel: &Panel, pool: usize, seed: u64) -> Result<Self> {
+    /// The `dropped` columns were markers, and are known not to be.
+    pub fn of(source: &Source, panel: &Panel, dropped: &[Marker], pool: usize, seed: u64) -> Result<Self> {
         let file = source.open(&panel.matrix)?;
         let instrument = file.fcs().and_then(|fcs| {
             let serial = fcs.keywords().get("$CYTSN").map(|serial| format!(" ({serial})"));
             Some(fcs.instrument()?.to_owned() + &serial.unwrap_or_default())
         });
-        let is_renamed = |(marker, column): &(&Marker, usize)| {
-            let label = file.columns[*column].label.as_ref();
-            marker.detector.is_some() && label.is_some_and(|label| !label.eq_ignore_ascii_case(&marker.name))
-        };
-        let located = panel.markers.iter().zip(locate(&panel.markers, &file)?);
-        let renamed = located.filter(is_renamed).map(|(marker, _)| marker.to_string()).collect();
+        let columns = panel.columns(&file)?;
+        let relabelled = panel.relabelled(&file, &columns).into_iter().next();
+        let has_moved = panel.has_moved(&file, &columns);
         let (format, date) = (file.format, file.fcs().and_then(|fcs| fcs.date()).map(Into::into));
-        let (spare, technical) = (panel.unused(&file, Role::Marker)?, panel.unused(&file, Role::Technical)?);
+        let (mut spare, mut technical) = (None, Vec::new());
+        for (role, marker) in unused(&file, &columns) {
+            match role {
+                Role::Marker if spare.is_none() && !dropped.contains(&marker) => spare = Some(marker),
+                Role::Technical => technical.push(marker),
+                _ => {}
+            }
+        }
         let compensates = panel.compensates(&file)?;
-        let values = panel.values(file)?;
-        let (patterns, fingerprint) = (Pattern::of_each(&values, panel.markers.len()), fingerprint(&values));
+        let values = panel.values(file, columns)?;
+        let (patterns, fingerprint) = (Patterns::of(&values, panel.markers.len()), fingerprint(&values));
         let (points, pool, values) =
             (values.rows(), panel.draw(&values, pool, seed), Tally::of(&values, panel));
         Ok(Self {
@@ -72,7 +78,8 @@ impl Survey {
             compensates,
             spare,
             technical,
-            renamed,
+            relabelled,
+            has_moved,
             values,
             patterns,
             fingerprint,
@@ -88,12 +95,13 @@ impl Survey {
             instrument: None,
             date: None,
             compensates: None,
-            spare: Vec::new(),
+            spare: None,
             technical: Vec::new(),
-            renamed: Vec::new(),
+            relabelled: None,
+            has_moved: false,
             // The other signs of processing are those of cytometry files.
             values: Tally::default(),
-            patterns: Vec::new(),
+            patterns: None,
             // Here the order of the rows is the content.
             fingerprint: xxh3_64(bytemuck::cast_slice::<f64, u8>(
                 &values.iter().copied().collect::<Vec<_>>(),
@@ -124,12 +132,10 @@ impl Tally {
         let mut sum = 0.0;
         for (value, is_scatter) in row {
             self.negative_share += f64::from(value < 0.0);
-
             let peak = if is_scatter { &mut self.scatter_peak } else { &mut self.peak };
             *peak = peak.max(value.abs());
             sum += value;
         }
-
         self.has_free_rows |= sum != 0.0 && (sum - 1.0).abs() > 1e-3;
     }
 }

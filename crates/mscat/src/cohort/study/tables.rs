@@ -1,21 +1,20 @@
 //! Each method's features on each fold, with whatever is learnt from cells learnt from training samples alone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::mem::take;
 use std::sync::Arc;
 
-use mscat_classify::{Components, CrossValidation, Design, Fold, Learner, Model, Scaling};
-use ndarray::{Array1, Array2, Axis};
+use mscat_classify::Fold;
+use ndarray::{Array1, Array2, Axis, aview1};
 
 use super::Contender::{self, *};
 use super::Study;
-use super::baselines::{self, MeanEmbedding};
+use super::baselines::Baselines;
 use crate::cohort::config::PAPER_ORDER;
 use crate::cohort::features::summary;
-use crate::cohort::panel::locate;
+use crate::cohort::panel::{Reduction, locate};
 use crate::cohort::progress::{in_parallel, in_waves};
-use crate::cohort::{
-    Error, Features, Featuriser, Marker, MediaFeaturiser, PointFeaturiser, Preset, Result, stacked,
-};
+use crate::cohort::{Featuriser, Marker, MediaFeaturiser, PointFeaturiser, Preset, Result, stacked};
 
 const CLUSTERS: usize = 12;
 const PAPER_CLUSTERS: usize = 3;
@@ -23,22 +22,22 @@ const PAPER_CLUSTERS: usize = 3;
 /// For each method, one table a fold or one for all folds. Each has a row for every sample.
 pub type Tables = BTreeMap<Contender, Vec<Arc<Array2<f64>>>>;
 
-pub fn paper_learner() -> Learner {
-    Learner { scaling: Scaling::Centre, pca: Some(Components::default()), model: Model::Tree { depth: None } }
-}
-
 impl Study<'_> {
     /// Whether the features themselves must be learnt afresh on each fold.
     pub(in crate::cohort) fn is_learnt(&self) -> bool {
         self.featuriser.points().is_some_and(|points| points.panel.is_learnt())
     }
 
-    /// The tables of the wanted methods that apply to this cohort.
+    /// The tables of the wanted methods that apply to this cohort, but for those whose features are learnt.
     pub(in crate::cohort) fn tables(&self, wanted: &[Contender], folds: &[Fold]) -> Result<Tables> {
         let (mut tables, control) = match &self.featuriser {
+            Featuriser::Points(_) if self.is_learnt() => (Tables::new(), CellCount),
             Featuriser::Points(points) => (self.point_tables(points, wanted, folds)?, CellCount),
             Featuriser::Media(media) => (self.media_tables(media)?, Size),
         };
+        if let Some(points) = self.featuriser.points().filter(|_| wanted.contains(&TechnicalChannels)) {
+            tables.extend(self.technical_table(points)?.map(|table| (TechnicalChannels, vec![table.into()])));
+        }
         let are_cells = self.featuriser.points().is_some_and(PointFeaturiser::is_for_cells);
         if are_cells || self.surveys.iter().any(|survey| survey.points != self.surveys[0].points) {
             let counts = self.surveys.iter().map(|survey| (survey.points as f64).ln());
@@ -59,83 +58,59 @@ impl Study<'_> {
         Ok(tables.map(|(method, table)| (method, vec![table.into()])).into())
     }
 
-    fn point_tables(&self, points: &PointFeaturiser, wanted: &[Contender], folds: &[Fold]) -> Result<Tables> {
-        let mut tables = Tables::new();
-        if self.is_learnt() {
-            for fold in folds {
-                let mut points = points.clone();
-                points.panel.learn(fold.train.iter().map(|&row| &self.surveys[row].pool))?;
-                for (method, table) in self.tables_by(points, wanted, std::slice::from_ref(fold))? {
-                    tables.entry(method).or_default().extend(table);
-                }
-            }
-        } else {
-            tables = self.tables_by(points.clone(), wanted, folds)?;
-        }
-        if wanted.contains(&TechnicalChannels) {
-            tables.extend(self.technical_table(points)?.map(|table| (TechnicalChannels, vec![table.into()])));
-        }
-        Ok(tables)
-    }
-
-    /// One pass over the samples serves every method and fold.
-    fn tables_by(&self, mut points: PointFeaturiser, wanted: &[Contender], folds: &[Fold]) -> Result<Tables> {
+    /// The settings that give the moments of all the wanted methods at once.
+    pub(super) fn tabulating(&self, points: &PointFeaturiser, wanted: &[Contender]) -> PointFeaturiser {
+        let mut points = points.clone();
         if wanted.contains(&Paper) && points.is_for_cells() && self.config.preset == Preset::Default {
             let scattering = &mut points.transform.scattering;
             scattering.order = scattering.order.max(PAPER_ORDER);
         }
-        let (seed, has_clouds) = (points.transform.seed, self.config.cloud.is_none());
-        let [cluster, embed] =
-            [ClusterProportions, KernelMeanEmbedding].map(|m| has_clouds && wanted.contains(&m));
-        let (mut clusterings, mut bandwidths, mut embeddings) = (Vec::new(), Vec::new(), Vec::new());
-        if cluster || embed {
-            let pool = |(sample, survey): (&crate::cohort::Sample, &super::Survey)| {
-                points.panel.finish(survey.pool.clone()).map_err(|error| {
-                    // The pool is shuffled, so only the sample itself can tell the row of a fault.
-                    sample.blame(points.panel.points(&sample.source).err().unwrap_or(error))
-                })
-            };
-            let pools =
-                self.cohort.samples().iter().zip(&self.surveys).map(pool).collect::<Result<Vec<_>>>()?;
-            let count = if self.config.preset == Preset::Paper { PAPER_CLUSTERS } else { CLUSTERS };
-            let fitted = in_parallel(folds, |fold| {
-                let cells = baselines::training_cells(&pools, &fold.train);
-                let clusters = cluster.then(|| baselines::clusters(cells.view(), count, seed)).transpose()?;
-                Ok((clusters, embed.then(|| baselines::bandwidth(cells.view()))))
-            })?;
-            for (clusters, bandwidth) in fitted {
-                clusterings.extend(clusters);
-                bandwidths.extend(bandwidth);
-            }
-            let embedding =
-                |&width: &i32| (width, MeanEmbedding::new(pools[0].row(0).to_owned(), width, seed));
-            embeddings = bandwidths.iter().collect::<BTreeSet<_>>().into_iter().map(embedding).collect();
-        }
+        points
+    }
 
-        let rows = self.measure(&points, |points| {
-            let cells = points.values.view();
-            // A root evens out the sampling noise of large and small shares.
-            let shares =
-                in_parallel(&clusterings, |clusters| Ok(clusters.proportions(cells)?.sqrt().to_vec()))?;
-            Ok((shares, in_parallel(&embeddings, |(_, embedding)| Ok(embedding.of(cells)))?))
-        })?;
-        let table =
-            |part: fn(&Features) -> &[f64]| vec![Arc::new(stacked(rows.iter().map(|row| part(&row.0))))];
-        let mut tables = Tables::from([
-            (Scattering, table(|features| &features.inputs)),
-            (Paper, table(|features| &features.moments)),
-            (MarkerSummary, table(|features| &features.summary)),
-        ]);
-        for fold in 0..clusterings.len() {
-            let shares = stacked(rows.iter().map(|(_, (shares, _))| &shares[fold][..]));
-            tables.entry(ClusterProportions).or_default().push(shares.into());
-        }
-        let embedded = |(place, &(width, _)): (usize, &(i32, _))| {
-            (width, Arc::new(stacked(rows.iter().map(|(_, (_, means))| &means[place][..]))))
+    /// One pass over the samples serves every method and fold.
+    pub(super) fn point_tables(
+        &self,
+        points: &PointFeaturiser,
+        wanted: &[Contender],
+        folds: &[Fold],
+    ) -> Result<Tables> {
+        let points = self.tabulating(points, wanted);
+        let pools = |rows: &[usize]| rows.iter().map(|&row| &self.surveys[row].pool).collect::<Vec<_>>();
+        let cells = |fold: &Fold| pools(&fold.train).iter().map(|pool| pool.rows()).sum();
+        let sizes = folds.iter().filter(|_| self.is_learnt()).map(|fold| Reduction::bytes(cells(fold)));
+        let reductions = in_waves(sizes, |fold| points.panel.relearnt(&pools(&folds[fold].train)))?;
+
+        // Folds share their points, and so a table, unless each has components of its own.
+        let views: Vec<(Option<&Reduction>, &[Fold])> = match self.is_learnt() {
+            true => reductions.iter().map(Some).zip(folds.chunks(1)).collect(),
+            false => vec![(None, folds)],
         };
-        let embedded: BTreeMap<_, _> = embeddings.iter().enumerate().map(embedded).collect();
-        for width in bandwidths {
-            tables.entry(KernelMeanEmbedding).or_default().push(embedded[&width].clone());
+        let is_wanted = |method| self.config.cloud.is_none() && wanted.contains(&method);
+        let clusters = if self.config.preset == Preset::Paper { PAPER_CLUSTERS } else { CLUSTERS };
+        let clusters = is_wanted(ClusterProportions).then_some(clusters);
+        let baselines = in_parallel(&views, |&(reduction, folds)| {
+            let pools = self.surveys.iter().map(|survey| survey.pool.points(reduction));
+            let pools = pools.collect::<Result<Vec<_>>>()?;
+            Baselines::fit(&pools, folds, clusters, is_wanted(KernelMeanEmbedding), points.transform.seed)
+        })?;
+        let mut rows =
+            self.measure(&points, &reductions, |view, points| baselines[view].of(points.values.view()))?;
+
+        let mut tables = Tables::new();
+        for (view, baselines) in baselines.iter().enumerate() {
+            let mut own: Vec<_> = rows.iter_mut().skip(view).step_by(views.len()).collect();
+            let mut add = |method, each: Vec<_>| {
+                if wanted.contains(&method) && !each.is_empty() {
+                    tables.entry(method).or_default().extend(each);
+                }
+            };
+            add(Scattering, vec![drained(own.iter_mut().map(|row| &mut row.0.inputs))]);
+            add(Paper, vec![drained(own.iter_mut().map(|row| &mut row.0.moments))]);
+            add(MarkerSummary, vec![drained(own.iter_mut().map(|row| &mut row.0.summary))]);
+            let [shares, embeddings] = baselines.tables(&own.iter().map(|row| &row.1).collect::<Vec<_>>());
+            add(ClusterProportions, shares);
+            add(KernelMeanEmbedding, embeddings);
         }
         Ok(tables)
     }
@@ -160,30 +135,12 @@ impl Study<'_> {
         let rows: Option<Vec<_>> = rows.into_iter().collect();
         Ok(rows.map(|rows| stacked(rows.iter().map(Vec::as_slice))))
     }
+}
 
-    /// A method's classifier, made ready on each fold.
-    pub(in crate::cohort) fn validation(
-        &self,
-        method: Contender,
-        tables: &Tables,
-        design: &Design,
-        folds: &[Fold],
-    ) -> Result<CrossValidation> {
-        let learner = match method {
-            Scattering => self.featuriser.learner(),
-            Paper => paper_learner(),
-            ClusterProportions if self.config.preset == Preset::Paper => {
-                Learner { pca: None, ..paper_learner() }
-            }
-            KernelMeanEmbedding => Learner { scaling: Scaling::Centre, ..Learner::default() },
-            ClusterProportions | MarkerSummary | CellCount | TechnicalChannels => Learner::default(),
-            FirstOrder | ChannelSummary | Size => Learner::default(),
-        };
-        match &tables[&method][..] {
-            [table] => Ok(CrossValidation::new(&learner, design, folds, table.view())?),
-            each => CrossValidation::with_features(&learner, design, folds, |fold, _| {
-                Ok::<_, Error>(Array2::clone(&each[fold]))
-            }),
-        }
-    }
+/// Rows of one length as a table. Each is freed once it is copied, since together they may be large.
+fn drained<'a>(rows: impl ExactSizeIterator<Item = &'a mut Vec<f64>>) -> Arc<Array2<f64>> {
+    let mut rows = rows.peekable();
+    let mut table = Array2::zeros((rows.len(), rows.peek().map_or(0, |row| row.len())));
+    table.outer_iter_mut().zip(rows).for_each(|(mut place, row)| place.assign(&aview1(&take(row))));
+    table.into()
 }
