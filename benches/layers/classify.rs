@@ -1,7 +1,9 @@
 //! Classifiers, on simulated features.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use mscat::classify::{CrossValidation, Design, Learner, Splitting, Svm, SvmParameters};
+use mscat::classify::{
+    Components, CrossValidation, Design, KMeans, Learner, Model, Pca, Scaling, Splitting, Svm, SvmParameters,
+};
 use mscat_datasets::clouds::white_noise;
 
 fn alternating(rows: usize) -> Design {
@@ -28,5 +30,31 @@ fn svm(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! { name = benches; config = Criterion::default().sample_size(10); targets = cross_validation, svm }
+fn components(criterion: &mut Criterion) {
+    for (rows, columns) in [(54, 15_000), (6_000, 1_000)] {
+        let features = white_noise(rows, columns, 0);
+        criterion.bench_function(&format!("ten components/{rows} x {columns}"), |b| {
+            b.iter(|| Pca::fit(features.view(), &Scaling::Centre, Components::default()).unwrap())
+        });
+    }
+}
+
+fn tree(criterion: &mut Criterion) {
+    let learner = Learner { model: Model::Tree { depth: None }, ..Learner::default() };
+    for rows in [54, 20_000] {
+        let (features, design) = (white_noise(rows, 10, 0), alternating(rows));
+        criterion.bench_function(&format!("tree/{rows}"), |b| {
+            b.iter(|| learner.fit(features.view(), &design).unwrap())
+        });
+    }
+}
+
+fn clusters(criterion: &mut Criterion) {
+    let points = white_noise(200_000, 20, 0);
+    criterion.bench_function("twelve clusters/200000 x 20", |b| {
+        b.iter(|| KMeans::fit(points.view(), 12, 0).unwrap())
+    });
+}
+
+criterion_group! { name = benches; config = Criterion::default().sample_size(10); targets = cross_validation, svm, components, tree, clusters }
 criterion_main!(benches);
