@@ -1,18 +1,26 @@
-//! The low-pass filter, applied directly and only at the frames that are kept.
+//! The low-pass filter.
 //!
-//! That takes a few products a sample, far fewer than the two FFTs it replaces.
+//! It is applied directly, and only at the frames that are kept: a few products a sample, far fewer than two FFTs.
+//! Only where oversampling has made the frames dense is it applied to the spectrum.
 
+use bytemuck::cast_slice_mut;
 use num_complex::Complex64;
 
 use crate::axis::Kept;
+use crate::band::{Band, SLACK};
+use crate::cascade::Buffers;
 use crate::design::Design;
+use crate::fourier::Fourier;
 use crate::morlet::Morlet;
-use crate::real::Real;
+use crate::real::{Real, aligned_zeros};
 use crate::simd::{LANES, filter_columns, filter_values, transpose};
 use crate::spectrum::Spectrum;
 
+/// The products a sample beyond which FFTs are quicker.
+const MOST_PRODUCTS: usize = 128;
+
 /// The low-pass along one axis.
-struct Kernel<T> {
+pub(crate) struct Kernel<T> {
     taps: Vec<T>,
     /// The taps ahead of the central one.
     radius: usize,
@@ -52,32 +60,73 @@ impl<T: Real> Kernel<T> {
 }
 
 /// From a window at one level to its frames.
-pub(crate) struct Average<T> {
-    vertical: Option<Kernel<T>>,
-    horizontal: Kernel<T>,
+pub(crate) enum Average<T> {
+    Series(Kernel<T>),
+    Image([Kernel<T>; 2]),
+    /// The filter, and the transforms at the window's level and at the frames'.
+    Spectral(Band<T>, [Fourier<T>; 2]),
 }
 
 impl<T: Real> Average<T> {
-    pub fn new(design: &Design, [rows, columns]: [usize; 2], level: u32) -> Self {
-        Self {
-            vertical: design.is_planar().then(|| Kernel::new(design, 1.0, rows, level)),
-            horizontal: Kernel::new(design, design.lowpass.amplitude, columns, level),
+    pub fn new(design: &Design, window: [usize; 2], level: u32) -> Self {
+        let horizontal = Kernel::new(design, design.lowpass.amplitude, window[1], level);
+        if horizontal.taps.len() > MOST_PRODUCTS * horizontal.step {
+            let filter = Spectrum::new::<T>(&design.lowpass, window, level, design.convention);
+            let transforms = [level, design.level].map(|level| Fourier::new(window, level));
+            Self::Spectral(Band::new(&filter, design.level - level), transforms)
+        } else if design.is_planar() {
+            Self::Image([Kernel::new(design, 1.0, window[0], level), horizontal])
+        } else {
+            Self::Series(horizontal)
         }
     }
 
-    /// Writes the frames to the start of `out`. Each buffer holds a window and two spare vectors, and `values` twice that.
-    pub fn apply(&self, values: &mut [T], [down, across]: [Kept; 2], spare: &mut [T], out: &mut [T]) {
-        let (horizontal, columns) = (&self.horizontal, self.horizontal.length);
-        let Some(vertical) = &self.vertical else {
-            // With the window's start repeated after its end, no frame has to go round the circle.
-            let (repeated, end) = (horizontal.taps.len().min(columns), columns + horizontal.taps.len());
-            values.copy_within(..repeated, columns);
-            values[columns + repeated..end].fill(T::zero());
-            return filter_values(&horizontal.taps, horizontal.starts(across), &values[..end], out);
-        };
-        filter_columns(&vertical.taps, vertical.starts(down), [vertical.length, columns], values, spare);
-        transpose(spare, [down.count, columns], out);
-        filter_columns(&horizontal.taps, horizontal.starts(across), [columns, down.count], out, spare);
-        transpose(spare, [across.count, down.count], out);
+    /// The frames of the scalogram in hand, which stays there.
+    pub fn apply<'a>(&self, buffers: &'a mut Buffers<T>, [down, across]: [Kept; 2]) -> &'a [T] {
+        let Buffers { first, second, .. } = buffers;
+        let (values, room) = (cast_slice_mut::<_, T>(first), second.len());
+        match self {
+            Self::Series(kernel @ Kernel { taps, length, .. }) => {
+                // With the window's start repeated after its end, no frame has to go round the circle.
+                let (repeated, end) = (taps.len().min(*length), length + taps.len());
+                values.copy_within(..repeated, *length);
+                values[length + repeated..end].fill(T::zero());
+                filter_values(taps, kernel.starts(across), &values[..end], cast_slice_mut(second));
+            }
+            Self::Image([vertical, horizontal]) => {
+                let ((out, spare), columns) = (cast_slice_mut(second).split_at_mut(room), horizontal.length);
+                filter_columns(
+                    &vertical.taps,
+                    vertical.starts(down),
+                    [vertical.length, columns],
+                    values,
+                    spare,
+                );
+                transpose(spare, [down.count, columns], out);
+                filter_columns(
+                    &horizontal.taps,
+                    horizontal.starts(across),
+                    [columns, down.count],
+                    out,
+                    spare,
+                );
+                transpose(spare, [across.count, down.count], out);
+            }
+            Self::Spectral(band, [fine, coarse]) => {
+                let points = fine.points() + 2 * LANES;
+                let scratch = fine.scratch_length().max(coarse.scratch_length());
+                let [mut spectrum, mut spare, mut fft] = [points, points, scratch].map(aligned_zeros);
+                let (values, copy) = values.split_at_mut(fine.points());
+                copy[..fine.points()].copy_from_slice(values);
+                fine.forward(copy, &mut spectrum[SLACK..], &mut spare, &mut fft);
+                band.apply(&spectrum, &mut spare);
+                coarse.inverse(&mut spare, &mut spectrum, &mut fft);
+                let lines = spectrum.chunks(coarse.shape[1]).skip(down.first).take(down.count);
+                for (out, line) in cast_slice_mut::<_, T>(second).chunks_mut(across.count).zip(lines) {
+                    out.iter_mut().zip(&line[across.first..]).for_each(|(out, value)| *out = value.re);
+                }
+            }
+        }
+        cast_slice_mut(second)
     }
 }

@@ -74,10 +74,7 @@ impl<T: Real> Cascade<T> {
         at_most("filter values", size, limits::VALUES, SHRINK_WINDOW)?;
 
         let deepest = nodes.iter().map(|node| node.level).fold(0, u32::max);
-        let level = |level: u32| {
-            let shape = window.map(|length| (length >> level).max(1));
-            (Fourier::new(shape), Average::new(&design, window, level))
-        };
+        let level = |level| (Fourier::new(window, level), Average::new(&design, window, level));
         // The finest filters come first and cost the most, so they are shared out one by one.
         let bands = recipes.par_iter().with_max_len(1).map(|(filter, halvings)| Band::new(filter, *halvings));
         let (bands, levels) =

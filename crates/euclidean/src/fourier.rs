@@ -12,7 +12,7 @@ use crate::real::Real;
 use crate::simd::{mirror, transpose};
 
 pub(crate) struct Fourier<T> {
-    shape: [usize; 2],
+    pub shape: [usize; 2],
     forward_rows: Arc<dyn RealToComplex<T>>,
     forward_columns: Arc<dyn Fft<T>>,
     inverse_rows: Arc<dyn Fft<T>>,
@@ -20,7 +20,8 @@ pub(crate) struct Fourier<T> {
 }
 
 impl<T: Real> Fourier<T> {
-    pub fn new(shape @ [rows, columns]: [usize; 2]) -> Self {
+    pub fn new(window: [usize; 2], level: u32) -> Self {
+        let shape @ [rows, columns] = window.map(|length| (length >> level).max(1));
         Self {
             shape,
             forward_rows: T::real_fft(columns),

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use aligned_vec::AVec;
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 use num_traits::Float;
 use rayon::prelude::*;
@@ -157,17 +157,15 @@ impl<T: Real> Pass<'_, '_, T> {
 
     /// Writes the scalogram in hand, averaged or only cropped, to a row of the result.
     fn record(&self, row: usize, level: u32, buffers: &mut Buffers<T>, block: Block<T>) {
-        let (values, half) = (cast_slice_mut(&mut buffers.first), buffers.second.len());
         let [vertical, horizontal] = self.axes;
         if self.output == Output::Scalograms {
             let kept = [vertical, horizontal].map(|axis| axis.kept(axis.samples(level), level));
-            let line = horizontal.window >> level;
+            let (values, line) = (cast_slice(&buffers.first), horizontal.window >> level);
             return self.write(row, &values[kept[0].first * line + kept[1].first..], line, kept, block);
         }
         let frames =
             [vertical, horizontal].map(|axis| axis.kept(axis.frames.clone(), self.cascade.design.level));
-        let (spare, out) = cast_slice_mut(&mut buffers.second).split_at_mut(half);
-        self.cascade.levels[level as usize].1.apply(values, frames, spare, out);
+        let out = self.cascade.levels[level as usize].1.apply(buffers, frames);
         self.write(row, out, frames[1].count, frames, block);
     }
 

@@ -119,6 +119,33 @@ fn critical_downsampling_stays_near_the_full_rate() {
 }
 
 #[test]
+fn dense_frames_are_the_lowpass_of_the_scalograms() {
+    let (invariance, rotations) = (Some(80.0), vec![1]);
+    let settings =
+        ImageSettings { invariance, rotations, quality: vec![1], oversampling: 9, ..Default::default() };
+    let network =
+        Network::image([81, 150], &ImageSettings { border: Border::Periodic, ..settings.clone() }).unwrap();
+    let image = noise(&[81, 150], 11);
+    // The low-pass is the product of its two axes.
+    let offsets: Vec<f64> = (-110..=110).map(f64::from).collect();
+    let lowpass = as_matrix(network.waveforms(0, &offsets).unwrap().lowpass.mapv(Complex64::from));
+    let (down, across) = (lowpass.slice(s![.., 110..111]), lowpass.slice(s![110..111, ..]));
+    let (down, across) = (down.to_owned(), &across / lowpass[[110, 110]]);
+    let coefficients = network.coefficients(&image).unwrap();
+    for (found, scalogram) in coefficients.outer_iter().zip(network.scalograms(&image).unwrap()) {
+        let half = convolve(&as_matrix(scalogram), &down).mapv(|value| value.re);
+        assert!(worst_error(found.to_owned(), &convolve(&half, &across).mapv(|value| value.re)) < 1e-11);
+    }
+    // Order 0 does not depend on the rate, so a padded image's dense frames contain its critical ones.
+    let [dense, critical] = [9, 0].map(|oversampling| {
+        let network = Network::image([81, 150], &ImageSettings { oversampling, ..settings.clone() }).unwrap();
+        (network.coefficients(&image).unwrap().index_axis_move(Axis(0), 0), network.frame_positions())
+    });
+    let frames = |axis: usize| critical.1[axis].iter().map(|&at| at as usize).collect::<Vec<_>>();
+    assert!(worst_error(dense.0.select(Axis(0), &frames(0)).select(Axis(1), &frames(1)), &critical.0) < 1e-3);
+}
+
+#[test]
 fn borders_are_the_signal_mirrored_or_repeated() {
     let signal = noise(&[1001], 4);
     for border in [Border::Reflect, Border::Periodic] {

@@ -92,7 +92,7 @@ impl MediaTransform {
 
     fn read_items(&self, path: &Path, batch: bool) -> Result<Media, MediaError> {
         let axes = self.domain.axes();
-        let wanted = if axes == 1 { "time series" } else { "image" };
+        let wanted = if axes == 1 { "time series (WAV, CSV or NPY)" } else { "image (PNG, JPEG or NPY)" };
         let wrong_kind = || MediaError::WrongKind { path: path.to_owned(), wanted };
         let (mut rate, mut columns, mut has_items) = (None, None, false);
         let values = match (Format::of(path)?, &self.domain) {
