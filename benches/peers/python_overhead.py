@@ -17,10 +17,10 @@ import numpy as np
 SECONDS, ROUNDS = 0.15, 3
 
 SHAPES: dict[str, list[tuple[int, ...]]] = {
-    "moments": [(200, 10), (4000, 24)],
-    "embed": [(200, 10), (3000, 24)],
-    "nearest_neighbours": [(500, 10), (10000, 10)],
-    "affinities": [(500, 10), (10000, 10)],
+    "moments": [(50, 3), (200, 10), (4000, 24)],
+    "embed": [(50, 3), (200, 10), (3000, 24)],
+    "nearest_neighbours": [(50, 3), (500, 10), (10000, 10)],
+    "affinities": [(50, 3), (500, 10), (10000, 10)],
     "condense": [(500, 10), (5000, 10)],
     "eigenpairs": [(300, 3), (3000, 3)],
     "shot": [(500, 3), (5000, 3)],

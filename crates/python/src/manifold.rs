@@ -130,14 +130,20 @@ impl Manifold {
         })
     }
 
-    /// The names of the moments, or of the embedding's columns, given those of the coordinates.
+    /// The names of an output's columns, given those of the coordinates.
     #[staticmethod]
-    fn names(transform: Json<Transform>, coordinates: Vec<String>, embedding: bool) -> Result<Vec<String>> {
-        let Json(transform) = transform;
-        transform.scattering.validate()?;
-        Ok(match embedding {
-            true => transform.scattering.embedding_names(&transform.signals.names(&coordinates)),
-            false => transform.feature_names(&coordinates),
+    fn names(
+        transform: Json<Transform>,
+        coordinates: Vec<String>,
+        output: Json<Output>,
+    ) -> Result<Vec<String>> {
+        let Json(Transform { scattering, signals, .. }) = transform;
+        scattering.validate()?;
+        let signals = signals.names(&coordinates);
+        Ok(match output.0 {
+            Output::Moments | Output::Roots => scattering.feature_names(&signals),
+            Output::Correlations => scattering.correlation_names(&signals),
+            _ => scattering.embedding_names(&signals),
         })
     }
 }

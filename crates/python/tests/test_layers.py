@@ -51,7 +51,12 @@ def test_moments_equal_the_commands(points: np.ndarray, settings: dict[str, Any]
 def test_covariances_equal_the_commands(points: np.ndarray, command: Command, tmp_path: Path) -> None:
     np.save(tmp_path / "cloud.npy", points)
     command("features", tmp_path / "cloud.npy", "-o", tmp_path / "out.csv", "--covariances", "--scales=3")
-    assert_array_equal(mscat.covariances(points, scales=3), read_csv(tmp_path / "out.csv").to_numpy().reshape(3, -1))
+    expected = read_csv(tmp_path / "out.csv")
+    rows = mscat.covariances(points, scales=3)
+    assert_array_equal(rows, expected.to_numpy().reshape(3, -1))
+    assert mscat.feature_names(["x0", "x1", "x2"], covariances=True, scales=3) == list(expected)
+    estimator = mscat.SignalScattering(points, covariances=True, scales=3).set_output(transform="pandas")
+    assert_array_equal(estimator.fit_transform(points.T), rows)
 
 
 def test_neighbours_and_affinities(points: np.ndarray) -> None:

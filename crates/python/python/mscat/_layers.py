@@ -105,6 +105,7 @@ def covariances(
 
     There is one row a signal. For each wavelet it holds the lower triangle, row by row, of the correlations between
     the paths that are shorter than the order, with the logarithm of each path's deviation on the diagonal.
+    Flattened, they are in the order of `feature_names(..., covariances=True)`.
     """
     return _scatter("correlations", cloud, signals, adjacency, seed, settings)
 
@@ -141,13 +142,18 @@ def wavelets(
     return _scatter("wavelets", cloud, signals, adjacency, seed, settings)
 
 
-def feature_names(signals: Sequence[str] | str, *, embedding: bool = False, **settings: Any) -> list[str]:
-    """Names such as `CD4|j=0.3|q=2` for `moments`, or for the columns of `embed`.
+def feature_names(
+    signals: Sequence[str] | str, *, embedding: bool = False, covariances: bool = False, **settings: Any
+) -> list[str]:
+    """Names such as `CD4|j=0.3|q=2` for `moments`, or for the columns of `embed` or of `covariances`.
 
     `signals` holds the signals' names, or is a family such as `diracs:8`.
     """
     family, names = (signals, []) if isinstance(signals, str) else (None, [str(name) for name in signals])
-    return _mscat.Manifold.names(transform_json(family, **settings), names, embedding)
+    if embedding and covariances:
+        raise ValueError("give either embedding or covariances, not both")
+    output = "embedding" if embedding else "correlations" if covariances else "moments"
+    return _mscat.Manifold.names(transform_json(family, **settings), names, to_json(output))
 
 
 def cloud_and_graph(cloud: CloudLike | None, adjacency: Any) -> tuple[Cloud, "_mscat._Adjacency | None"]:

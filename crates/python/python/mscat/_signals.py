@@ -38,6 +38,8 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
         A symmetric matrix of affinities to walk on, in place of a cloud.
     roots
         Take the q-th root of each q-th moment, and zero where that is rounding noise. This suits a classifier.
+    covariances
+        Give the rows of `mscat.covariances`, in place of moments.
     **settings
         Those of `DiffusionSettings`.
 
@@ -50,9 +52,12 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
     cloud: CloudLike | None = None
     adjacency: Any = field(default=None, kw_only=True)
     roots: bool = field(default=False, kw_only=True)
+    covariances: bool = field(default=False, kw_only=True)
 
     def fit(self, X: ArrayLike, y: object = None) -> "SignalScattering":
         """Prepares the diffusion. Only the width of `X` is used."""
+        if self.roots and self.covariances:
+            raise ValueError("roots does not apply to covariances")
         width = self._fitting(X).shape[1]
         transform = self._json(has_adjacency=self.adjacency is not None)
         # A copy, since the diffusion may be built again after the caller has changed the array.
@@ -60,7 +65,10 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
         if width != (points := len(prepared.arguments[1].points)):
             raise ValueError(f"X has {width} feature(s), but must have one for each of the {points} points")
         self.method_: dict[str, Any] | None = json.loads(prepared.manifold.prepare())
-        self._prepared, self._output = prepared, to_json("roots" if self.roots else "moments")
+        self._prepared, self._output = (
+            prepared,
+            to_json("correlations" if self.covariances else "roots" if self.roots else "moments"),
+        )
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -72,4 +80,4 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
         return hasattr(self, "_prepared")
 
     def _names(self) -> list[str]:
-        return _mscat.Manifold.names(self._prepared.arguments[0], ["signal"], False)
+        return _mscat.Manifold.names(self._prepared.arguments[0], ["signal"], self._output)
