@@ -1,5 +1,7 @@
 //! Eigenpairs of positive semi-definite matrices: all of them, or the first few at far less cost.
 
+use std::panic::catch_unwind;
+
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::{Mat, Par, diag::Diag};
@@ -73,15 +75,19 @@ fn trace(matrix: ArrayView2<f64>) -> f64 {
 
 /// The inner products of centred rows have their eigenvectors as their own principal components.
 ///
-/// linfa's iteration goes wrong without a word on many components or small values, so it is given few, on a
-/// rescaled matrix, and its answer is kept only if the residuals are small.
+/// linfa's iteration goes wrong without a word on many components or small values, and can panic on a matrix that is
+/// nearly of low rank. So it is given few, on a rescaled matrix that is far from that, and its answer is kept only if
+/// the residuals are small.
 fn by_linfa(products: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
     let unit = products.diag().mean()?;
     let is_centred = products.sum_axis(Axis(0)).iter().all(|sum| sum.abs() < 1e-9 * unit);
     if count > 10 || 4 * count > products.nrows() || !is_centred {
         return None;
     }
-    let fitted = linfa_reduction::Pca::params(count).fit(&DatasetBase::from(&products / unit)).ok()?;
+    // The constant stands in for the one direction that centring took away.
+    cholesky((&products / unit + 1.0 - 1e-5 * Array2::<f64>::eye(products.nrows())).view())?;
+    let dataset = DatasetBase::from(&products / unit);
+    let fitted = catch_unwind(|| linfa_reduction::Pca::params(count).fit(&dataset).ok()).ok()??;
     let values = fitted.singular_values() * unit;
     if values.len() != count || !values.iter().is_sorted_by(|a, b| a >= b) {
         return None;
@@ -160,6 +166,11 @@ mod tests {
                 assert!(ratios.iter().chain(&cosines).all(|one| (one.abs() - 1.0).abs() < 1e-9), "{ratios}");
             }
         }
+    }
+
+    #[test]
+    fn linfa_is_kept_from_a_matrix_of_low_rank() {
+        assert!(by_linfa(row_products(48, 20).view(), 2).is_none());
     }
 
     #[test]

@@ -11,7 +11,7 @@ pub(super) const FEWEST_POINTS: usize = 10;
 /// The most features of one sample.
 pub(super) const MOST_FEATURES: usize = 1_000_000;
 /// The most features of all samples together.
-pub(super) const MOST_VALUES: usize = 1 << 30;
+pub(super) const MOST_VALUES: usize = 1 << 29;
 /// The order of the paper's moments.
 pub(super) const PAPER_ORDER: usize = 3;
 

@@ -49,7 +49,7 @@ pub enum Error {
     )]
     TooManyFeatures(usize),
     #[error(
-        "{samples} samples of {features} features each are over the limit of 2^30 values; ask for fewer markers, \
+        "{samples} samples of {features} features each are over the limit of 2^29 values; ask for fewer markers, \
          scales or moments, or for --components"
     )]
     TooManyValues { samples: usize, features: usize },
