@@ -46,6 +46,9 @@ class ManifoldOnRows(RowsAsClouds, mscat.ManifoldScattering):
     def transform(self, X: Any) -> Any:
         return np.asarray(super().transform(self.clouds(X, False)))
 
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        return np.asarray(super().fit_transform(self.clouds(X, True), y))
+
 
 class ClassifierOnRows(RowsAsClouds, mscat.ScatteringClassifier):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
@@ -121,6 +124,11 @@ def test_columns_are_matched_by_name_and_small_samples_warned_of(clouds: list[pd
     assert "CD8|j=0.3|q=2" in rows
     with pytest.warns(UserWarning, match="smaller than a block of 60"):
         estimator.transform([clouds[0][:20]])
+
+
+def test_clouds_may_come_from_a_generator(clouds: list[pd.DataFrame]) -> None:
+    expected = mscat.ManifoldScattering().fit(clouds).transform(clouds)
+    assert_array_equal(mscat.ManifoldScattering().fit_transform(cloud for cloud in clouds), expected)
 
 
 def test_the_classifier_keeps_its_users_labels(clouds: list[pd.DataFrame], obs: pd.DataFrame) -> None:

@@ -40,15 +40,26 @@ class ManifoldScattering(SampleSettings, TransformerMixin, _OnClouds):
 
     def fit(self, X: Clouds, y: object = None) -> "ManifoldScattering":
         """Settles whatever the parameters leave open. No label is looked at."""
-        (self._featuriser, _), notes = _mscat.Study(listed(X), to_json(self._config())).settle()
-        self.settings_ = dict(self._featuriser.settings())
-        warn_of(notes)
+        self._settle(listed(X))
         return self
 
     def transform(self, X: Clouds) -> Floats:
         """One row a cloud. One that is smaller than a block is taken whole, with a warning."""
         check_is_fitted(self)
-        samples, block = listed(X), self._featuriser.block() or 0
+        return self._rows(listed(X))
+
+    def fit_transform(self, X: Clouds, y: object = None) -> Floats:
+        """`fit` and then `transform`, going through `X` once."""
+        self._settle(samples := listed(X))
+        return self._rows(samples)
+
+    def _settle(self, samples: _mscat.Samples) -> None:
+        (self._featuriser, _), notes = _mscat.Study(samples, to_json(self._config())).settle()
+        self.settings_ = dict(self._featuriser.settings())
+        warn_of(notes)
+
+    def _rows(self, samples: _mscat.Samples) -> Floats:
+        block = self._featuriser.block() or 0
         moments, sizes = self._featuriser.moments(samples)
         if small := [name for name, size in zip(names_of(samples), sizes) if size < block]:
             warn(
