@@ -283,5 +283,13 @@ pub(crate) fn update_row<T: Copy>(row: &mut [T], a: &[T], b: &[T], update: impl 
     let inputs = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
     for (group, (a, b)) in row.as_chunks_mut::<8>().0.iter_mut().zip(inputs) {
         *group = std::array::from_fn(|lane| update(group[lane], a[lane], b[lane]));
+        // Left alone, the compiler vectorises across the groups too, with gathers that are far slower.
+        std::hint::black_box(());
     }
+}
+
+/// Copies as many groups of eight as the shorter of the two holds, with no call for so few values.
+#[inline(always)]
+pub(crate) fn copy_row(to: &mut [f64], from: &[f64]) {
+    update_row(to, from, from, |_, value, _| value);
 }

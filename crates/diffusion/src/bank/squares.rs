@@ -106,9 +106,9 @@ fn balance<T: Real>(panel: &mut Block<T>, first: usize, roots: &[T]) {
         #[inline(always)]
         || {
             for (row, root) in panel.values_mut().chunks_exact_mut(width).zip(roots) {
-                for (group, sums) in row.as_chunks_mut::<8>().0.iter_mut().zip(sums.as_chunks_mut::<8>().0) {
-                    *group = group.map(|value| if value < negligible { T::ZERO } else { value });
-                    *sums = std::array::from_fn(|lane| sums[lane] + root.to_f64() * group[lane].to_f64());
+                for (value, sum) in row.iter_mut().zip(&mut sums) {
+                    *value = if *value < negligible { T::ZERO } else { *value };
+                    *sum += root.to_f64() * value.to_f64();
                 }
             }
         },

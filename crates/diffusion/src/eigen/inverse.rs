@@ -9,7 +9,7 @@ use super::cholesky::Factor;
 use super::supernode::Supernode;
 use crate::Block;
 use crate::algebra::Buffer;
-use crate::algebra::simd::{update_row, vectorised};
+use crate::algebra::simd::{copy_row, update_row, vectorised};
 
 /// A subtree with less than one part in this many of the work is not a branch.
 const PARTS: usize = 48;
@@ -142,34 +142,22 @@ impl Branch {
     }
 
     fn substitute(&self, factor: &[f64], sides: &mut Block<f64>, is_forward: bool) {
-        let (width, count) = (sides.width(), self.supernodes.len());
         let tallest = self.supernodes.iter().map(|node| node.rows.len()).max().unwrap_or(0);
-        let (mut gathered, sides) = (Buffer::zeros(tallest * width), sides.values_mut());
+        let (width, sides) = (sides.width(), sides.values_mut());
+        let mut scratch = Buffer::zeros(tallest * width);
         vectorised(
             #[inline(always)]
             || {
-                for index in 0..count {
-                    let node = &self.supernodes[if is_forward { index } else { count - 1 - index }];
-                    let work = &mut gathered[..node.rows.len() * width];
-                    for (to, row) in work.chunks_exact_mut(width).zip(&node.rows) {
-                        copy_row(to, &sides[row * width..]);
+                if is_forward {
+                    for node in &self.supernodes {
+                        node.forward(factor, sides, &mut scratch, width);
                     }
-                    match is_forward {
-                        true => node.forward(factor, work, width),
-                        false => node.backward(factor, work, width),
-                    }
-                    let changed = if is_forward { node.rows.len() } else { node.columns };
-                    for (from, row) in work.chunks_exact(width).zip(&node.rows[..changed]) {
-                        copy_row(&mut sides[row * width..], from);
+                } else {
+                    for node in self.supernodes.iter().rev() {
+                        node.backward(factor, sides, &mut scratch, width);
                     }
                 }
             },
         );
     }
-}
-
-/// Copies as many groups of eight as the shorter of the two holds, with no call for so few values.
-#[inline(always)]
-fn copy_row(to: &mut [f64], from: &[f64]) {
-    update_row(to, from, from, |_, value, _| value);
 }

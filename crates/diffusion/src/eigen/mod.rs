@@ -50,7 +50,8 @@ impl Eigenpairs {
         // A dense Laplacian's spectrum levels off early, and there Lanczos converges slowly.
         let share = if matches!(laplacian.stiffness, Stiffness::Dense(_)) { 12 } else { 7 };
         let cheaper_dense = points <= (share * count + 200).min(MOST_DENSE);
-        match cheaper_dense {
+        // Entering the pool once spares every parallel loop inside the cost of waking it.
+        rayon::scope(|_| match cheaper_dense {
             true => problem.solve_dense(),
             false => match problem.solve_by_lanczos(tolerance) {
                 Err(Error::NoConvergence(_) | Error::TooManyCopies { .. }) if points <= MOST_DENSE => {
@@ -58,7 +59,7 @@ impl Eigenpairs {
                 }
                 result => result,
             },
-        }
+        })
     }
 
     /// Checks that this many points allow so many eigenpairs, which needs no Laplacian.

@@ -8,10 +8,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::Real;
-use crate::algebra::simd::{DenseProduct, Strided, update_row};
+use crate::algebra::simd::{DenseProduct, Strided, copy_row};
 
-/// Columns that are substituted one by one.
-const PANEL: usize = 16;
+/// Columns that are substituted one by one. A supernode with no more does not repay gathering its rows.
+const PANEL: usize = IN_ORDER.len();
+const IN_ORDER: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 /// Columns whose product with the rows below them may be shared between threads.
 const STRIP: usize = 8 * PANEL;
 /// The entries that one thread takes at a time.
@@ -39,31 +40,70 @@ impl Supernode {
         self.rows.len() * self.columns
     }
 
-    /// Its share of solving `L y = b`, on `sides`, which holds its rows.
+    /// Its share of solving `L y = b`. `scratch` has room for its rows.
     #[inline(always)]
-    pub fn forward(&self, factor: &[f64], sides: &mut [f64], width: usize) {
+    pub fn forward(&self, factor: &[f64], sides: &mut [f64], scratch: &mut [f64], width: usize) {
         let entries = Entries { values: &factor[self.offset..], height: self.rows.len(), width };
+        if self.columns <= PANEL {
+            return entries.substitute_down(0..self.columns, &self.rows, sides);
+        }
+        let own = self.gather(sides, scratch, width);
         for strip in pieces(0..self.columns, STRIP) {
             for panel in pieces(strip.clone(), PANEL) {
-                entries.substitute_down(panel.clone(), sides);
-                entries.spread_down(panel.clone(), &mut sides[..strip.end * width]);
+                entries.substitute_down(
+                    panel.clone(),
+                    &IN_ORDER[..panel.len()],
+                    &mut own[panel.start * width..],
+                );
+                entries.spread_down(panel.clone(), &mut own[..strip.end * width]);
             }
-            entries.spread_down(strip, sides);
+            entries.spread_down(strip, own);
         }
+        self.scatter(own, sides, width);
     }
 
     /// Its share of solving `Lᵀ x = y`.
     #[inline(always)]
-    pub fn backward(&self, factor: &[f64], sides: &mut [f64], width: usize) {
+    pub fn backward(&self, factor: &[f64], sides: &mut [f64], scratch: &mut [f64], width: usize) {
         let entries = Entries { values: &factor[self.offset..], height: self.rows.len(), width };
+        if self.columns <= PANEL {
+            return entries.substitute_up(0..self.columns, &self.rows, sides);
+        }
+        let own = self.gather(sides, scratch, width);
         for strip in pieces(0..self.columns, STRIP).rev() {
-            entries.gather_up(strip.clone(), sides);
+            entries.gather_up(strip.clone(), own);
             for panel in pieces(strip.clone(), PANEL).rev() {
-                entries.gather_up(panel.clone(), &mut sides[..strip.end * width]);
-                entries.substitute_up(panel, sides);
+                entries.gather_up(panel.clone(), &mut own[..strip.end * width]);
+                entries.substitute_up(
+                    panel.clone(),
+                    &IN_ORDER[..panel.len()],
+                    &mut own[panel.start * width..],
+                );
             }
         }
+        self.scatter(&own[..self.columns * width], sides, width);
     }
+
+    #[inline(always)]
+    fn gather<'a>(&self, sides: &[f64], scratch: &'a mut [f64], width: usize) -> &'a mut [f64] {
+        let own = &mut scratch[..self.rows.len() * width];
+        for (to, row) in own.chunks_exact_mut(width).zip(&self.rows) {
+            copy_row(to, &sides[row * width..]);
+        }
+        own
+    }
+
+    #[inline(always)]
+    fn scatter(&self, own: &[f64], sides: &mut [f64], width: usize) {
+        for (from, row) in own.chunks_exact(width).zip(&self.rows) {
+            copy_row(&mut sides[row * width..], from);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sum: [f64; 8], factor: f64, term: [f64; 8]) -> [f64; 8] {
+    std::array::from_fn(|lane| sum[lane] + factor * term[lane])
 }
 
 #[inline(always)]
@@ -87,35 +127,36 @@ impl Entries<'_> {
         self.values.get(column * self.height + row..).unwrap_or_default()
     }
 
+    /// Solves for these columns in turn, and adds each one's share to the later `rows`, which start at the first's.
     #[inline(always)]
-    fn substitute_down(self, panel: Range<usize>, sides: &mut [f64]) {
-        for column in panel.clone() {
-            let (row, later) = sides[column * self.width..panel.end * self.width].split_at_mut(self.width);
-            let (diagonal, entries) =
-                self.from(column, column).split_first().expect("the diagonal is stored");
-            let scale = -diagonal.recip();
-            row.as_chunks_mut::<8>().0.iter_mut().for_each(|group| *group = group.map(|value| value * scale));
-            for (later, entry) in later.chunks_exact_mut(self.width).zip(entries) {
-                update_row(later, row, row, |sum, value, _| sum + entry * value);
+    fn substitute_down(self, columns: Range<usize>, rows: &[usize], sides: &mut [f64]) {
+        let (sides, groups) = (sides.as_chunks_mut::<8>().0, self.width / 8);
+        for group in 0..groups {
+            for (index, column) in columns.clone().enumerate() {
+                let (entries, own) = (self.from(column, column), &mut sides[rows[index] * groups + group]);
+                *own = add_scaled([0.0; 8], -entries[0].recip(), *own);
+                let solved = *own;
+                for (row, &entry) in rows[index + 1..].iter().zip(&entries[1..]) {
+                    let later = &mut sides[row * groups + group];
+                    *later = add_scaled(*later, entry, solved);
+                }
             }
         }
     }
 
+    /// Solves for these columns from the last, each from the later `rows`.
     #[inline(always)]
-    fn substitute_up(self, panel: Range<usize>, sides: &mut [f64]) {
-        for column in panel.clone().rev() {
-            let (row, later) = sides[column * self.width..panel.end * self.width].split_at_mut(self.width);
-            let (diagonal, entries) =
-                self.from(column, column).split_first().expect("the diagonal is stored");
-            let scale = -diagonal.recip();
-            for (start, group) in (0..).step_by(8).zip(row.as_chunks_mut::<8>().0) {
-                let mut sums = *group;
-                // The row that was solved last comes last, so that the others need not wait for it.
-                for (later, entry) in later.chunks_exact(self.width).zip(entries).rev() {
-                    let later = &later[start..start + 8];
-                    sums = std::array::from_fn(|lane| sums[lane] + entry * later[lane]);
+    fn substitute_up(self, columns: Range<usize>, rows: &[usize], sides: &mut [f64]) {
+        let (sides, groups) = (sides.as_chunks_mut::<8>().0, self.width / 8);
+        for group in 0..groups {
+            for (index, column) in columns.clone().enumerate().rev() {
+                let (entries, own) = (self.from(column, column), rows[index] * groups + group);
+                // Two sums take turns, and the row that was solved last comes last, so that few additions wait.
+                let (mut sum, mut other) = (sides[own], [0.0; 8]);
+                for (row, &entry) in rows[index + 1..].iter().zip(&entries[1..]).rev() {
+                    (sum, other) = (other, add_scaled(sum, entry, sides[row * groups + group]));
                 }
-                *group = sums.map(|sum| sum * scale);
+                sides[own] = add_scaled([0.0; 8], -entries[0].recip(), add_scaled(sum, 1.0, other));
             }
         }
     }
