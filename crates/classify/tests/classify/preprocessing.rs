@@ -76,3 +76,21 @@ fn k_means_copes_with_too_few_distinct_points() {
     );
     assert_refused(KMeans::fit(points.view(), 11, 0), "the number of clusters is 11");
 }
+
+#[test]
+fn a_metric_stretches_the_directions_that_tell_the_classes_apart() {
+    // The class is the sign of a product, so no linear model would see these two columns.
+    let features = crate::noise(500, 8, 3);
+    let labels: Vec<bool> = features.outer_iter().map(|row| row[2] * row[5] > 0.0).collect();
+    let design = mscat_classify::Design::independent(&labels).unwrap();
+    let metric = mscat_classify::Metric::fit(features.view(), &design, 0).unwrap();
+    let lengths = metric.transform(ndarray::Array2::eye(8).view()).unwrap().pow2().sum_axis(ndarray::Axis(1));
+    assert!(
+        [0, 1, 3, 4, 6, 7].iter().all(|&idle| 5.0 * lengths[idle] < lengths[2].min(lengths[5])),
+        "{lengths}"
+    );
+
+    let constant = ndarray::Array2::ones((500, 8));
+    let metric = mscat_classify::Metric::fit(constant.view(), &design, 0).unwrap();
+    assert_eq!(metric.transform(constant.view()).unwrap(), constant);
+}

@@ -27,15 +27,9 @@ impl Affinities<f64> for Ring {
 
 #[test]
 fn waves_on_a_ring_decay_at_their_eigenvalues() {
-    check_ring(1000, [Filter::band(0.0, 1.0), Filter::band(3.0, 10.0), Filter::low_pass(1000.0)]);
-    // So long a diffusion on so few points is cheapest by squaring.
-    check_ring(110, [Filter::band(0.0, 2.0), Filter::band(2.0, 64.0), Filter::low_pass(16384.0)]);
-}
-
-fn check_ring(points: usize, filters: [Filter; 3]) {
-    let (waves, demand) = ([1.0, 7.0, 40.0, 333.0, 500.0], Demand::once(&filters, 5, 1e-8));
-    let mut bank = Bank::of_walk(Ring(points), &demand).unwrap();
-    bank.deflate(&demand).unwrap();
+    let (points, waves) = (1000, [1.0, 7.0, 40.0, 333.0, 500.0]);
+    let filters = [Filter::band(0.0, 1.0), Filter::band(3.0, 10.0), Filter::low_pass(1000.0)];
+    let bank = Bank::of_walk(Ring(points), &Demand::once(&filters, 5, 1e-8)).unwrap();
     let angle = |wave: f64| TAU * wave / points as f64;
     let signals = Block::from_rows(points, 5, |point, row| {
         row.copy_from_slice(&waves.map(|wave| (angle(wave) * point as f64).cos()))

@@ -1,7 +1,9 @@
 //! Handwritten digits, projected onto a sphere and rotated.
 
 use anyhow::{Context, Result};
-use mscat::classify::{Components, Design, Evaluation, Fold, Learner, Model, Resampling, SvmGrid};
+use mscat::classify::{
+    Components, Design, Evaluation, Fold, Learner, Metric, Model, Pca, Resampling, Scaling, SvmGrid,
+};
 use mscat::graph::{Mesh, fibonacci_sphere, icosphere};
 use mscat::scatter::Scattering;
 use mscat::{Cloud, Laplacian, Manifold, Method, Results, Row, Spectrum, Transform};
@@ -33,6 +35,8 @@ struct Setting<'a> {
     /// Whether each digit has a rotation of its own, or all share one.
     rotate_each: bool,
     summary: Summary,
+    /// Whether the SVM's distance is learned, which pays where there are few features.
+    learn_metric: bool,
 }
 
 /// What the classifier is given.
@@ -108,6 +112,7 @@ fn on_random_points(points: ArrayView2<'_, f64>, eigenpairs: usize, published: f
         projection: AS_PUBLISHED,
         rotate_each: false,
         summary: Summary::Roots,
+        learn_metric: false,
     }
 }
 
@@ -125,6 +130,7 @@ fn on_mesh<'a>(name: &str, mesh: &'a Mesh, projection: Projection) -> Setting<'a
         projection,
         rotate_each: false,
         summary: Summary::Logarithms,
+        learn_metric: true,
     }
 }
 
@@ -146,6 +152,7 @@ fn on_lattice(points: ArrayView2<'_, f64>) -> Setting<'_> {
         projection: Projection { half_width: 2.0, blur: 1.4, power: 0.3 },
         rotate_each: true,
         summary: Summary::Correlations,
+        learn_metric: false,
     }
 }
 
@@ -171,17 +178,17 @@ impl Setting<'_> {
 
     /// Fits and tunes on the first `training` rows, and tests on the rest.
     fn test(&self, features: &Array2<f64>, design: &Design, training: usize) -> Result<Row> {
-        let learner = Learner {
-            pca: Some(Components { count: COMPONENTS, whiten: true }),
-            model: Model::Svm(SvmGrid {
-                costs: vec![2.0, 8.0],
-                gammas: vec![0.25, 0.5, 1.0],
-                ..SvmGrid::default()
-            }),
-            ..Learner::default()
-        };
         let fold = Fold { train: (0..training).collect(), test: (training..features.nrows()).collect() };
-        let classifier = learner.fit(features.slice(s![..training, ..]), &design.subset(&fold.train))?;
+        let (known, whitening) = (design.subset(&fold.train), Components { count: COMPONENTS, whiten: true });
+        let pca = Pca::fit(features.slice(s![..training, ..]), &Scaling::Standard, whitening)?;
+        let mut features = pca.transform(features.view())?;
+        if self.learn_metric {
+            features =
+                Metric::fit(features.slice(s![..training, ..]), &known, SEED)?.transform(features.view())?;
+        }
+        let grid = SvmGrid { costs: vec![2.0, 8.0], gammas: vec![0.25, 0.5, 1.0], ..SvmGrid::default() };
+        let learner = Learner { scaling: Scaling::Centre, pca: None, model: Model::Svm(grid) };
+        let classifier = learner.fit(features.slice(s![..training, ..]), &known)?;
         let scores = classifier.scores(features.slice(s![training.., ..]))?;
         let evaluation = Evaluation::new(design, &[fold], &[scores], &Resampling::default())?;
         eprintln!("{}: {:.1}%", self.name, 100.0 * evaluation.accuracy.value);
