@@ -12,7 +12,7 @@ pub enum Error {
          into that many pieces, and needs a larger epsilon"
     )]
     TooManyCopies { value: f64, copies: usize },
-    #[error("the Laplacian is not positive semi-definite")]
+    #[error("the Laplacian is not positive semi-definite, or there is no memory to factorise it")]
     Factorisation,
     #[error(
         "the Laplacian's Cholesky factor would hold {values} values, and the limit is {limit}: use fewer points, a \

@@ -47,7 +47,7 @@ impl AdaptiveKernel {
         let groups: Vec<Group> =
             starts.map(|start| Group::new(&kernel, start..self.len().min(start + LEAF))).collect();
         // The margin is far above the rounding in a distance.
-        let (reach, entries) = (0.01 - threshold.ln(), AtomicUsize::new(0));
+        let (reach, entries) = ((0.01 - threshold.max(0.0).ln()).max(0.0), AtomicUsize::new(0));
         let rows_of = |rows: &mut Rows, group: &Group| {
             let near: Vec<&Group> =
                 groups.iter().filter(|other| group.least_exponent(other) <= reach).collect();

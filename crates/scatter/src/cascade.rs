@@ -1,8 +1,9 @@
 //! The cascade: wavelet, nonlinearity, and again.
 //!
 //! Paths that end at the same scale go on through the same wavelets, so they are stacked into wide blocks and
-//! filtered together; if they are few, paths that end at coarser scales join them. A wavelet's output is expanded a tile at a time, and its nonlinearity and moments are taken
-//! while the tile is in cache. Only the paths that go on are ever stored.
+//! filtered together; if they are few, paths that end at coarser scales join them. A wavelet's output is expanded a
+//! tile at a time, and its nonlinearity and moments are taken while the tile is in cache. Only the paths that go on
+//! are ever stored.
 
 use std::ops::Range;
 

@@ -61,7 +61,8 @@ impl Scattering {
             1.0,
             self.wavelet_count() as f64 + 2.0,
         )?;
-        let parents = Self { order: self.order - 1, moments: 2, ..self.clone() };
+        // The fourth moment sets how closely the paths are computed.
+        let parents = Self { order: self.order - 1, moments: 4, ..self.clone() };
         let (paths, wavelets) = (parents.paths().len(), self.wavelet_count());
         require_size(signals.ncols().saturating_mul(wavelets * paths * paths))?;
         let (values, resolutions): (_, Vec<Vec<f64>>) =
@@ -83,6 +84,9 @@ impl Job for TakeCovariances {
         let groups = values.axis_chunks_iter_mut(Axis(0), group).into_par_iter();
         groups.zip(propagate(cascade, signals, group)).enumerate().for_each(
             |(index, (mut values, columns))| {
+                if cascade.meter.is_stopped() {
+                    return;
+                }
                 let tag =
                     |column: usize| Tag { signal: index * group + column / paths, path: column % paths };
                 let tags: Vec<Tag> = (0..columns.columns()).map(tag).collect();

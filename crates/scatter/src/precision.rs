@@ -87,7 +87,7 @@ fn attempt<T: Real, J: Job>(
     let tree = Tree::new(settings.wavelet_count(), settings.order);
     let columns = job.columns(&tree);
     let count: usize = ranges.iter().map(Range::len).sum();
-    let stored = (columns.iter().sum::<usize>() + filters.len()) * points;
+    let stored = tree.parents_by_next_scale().iter().sum::<usize>() * points;
     if stored > MOST_VALUES {
         return Err(Error::TooDeep { values: stored, limit: MOST_VALUES });
     }
@@ -99,7 +99,7 @@ fn attempt<T: Real, J: Job>(
     let weights = weights(diffusion, bank.order());
     let share = filter_share(&bank, &weights, settings.moments);
 
-    let signal_bytes = stored * size_of::<T>();
+    let signal_bytes = (columns.iter().sum::<usize>() + filters.len()) * points * size_of::<T>();
     let most = (BATCH_BYTES / signal_bytes).clamp(1, bank.batch());
     let batches = cut::<T>(ranges, most);
     let load = |batch: &Range<usize>, bank: &Bank<'_, T>| {

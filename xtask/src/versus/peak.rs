@@ -79,8 +79,8 @@ pub fn kernels(bench: &Workbench) -> Result<()> {
     let (walk, demand) = (Markov::all_pairs(roll.view(), 3)?, Demand::once(&filters, 10_000, 1e-5));
     let ours = time(|| {
         let mut bank = walk.bank::<f32>(&demand)?;
-        bank.deflate_within(&demand, bank.least_noise())?;
-        ensure!(bank.noise() == bank.least_noise(), "the bank chose not to square");
+        bank.deflate_within(&demand, 1e-6)?;
+        ensure!(bank.noise() <= 1e-6, "the bank chose not to square");
         Ok(())
     })?;
     beside_peak("a kernel of 1000 simulated points, squared 8 times", ours, 8 * roll.nrows().pow(3) / 2);

@@ -5,7 +5,7 @@ use crate::{Filter, Real};
 pub struct Demand<'a> {
     /// The filters, from fine to coarse.
     pub filters: &'a [Filter],
-    /// For each filter, how many signals will go through it and all that follow it.
+    /// For each filter, how many signals will go through it and all that follow it. Missing counts are zero.
     pub signals: Vec<usize>,
     /// The smallest tolerance that will be asked for, as a share of a signal's standard deviation.
     pub accuracy: f64,
@@ -22,7 +22,8 @@ impl<'a> Demand<'a> {
         self.filters.iter().flat_map(Filter::times).fold(1.0, f64::max)
     }
 
-    /// Each filter that signals start at, and the columns that they take. Later groups can share their padding.
+    /// Each filter that signals start at, and the columns that they take with their padding. A caller can put the
+    /// small groups that start at later filters into one block, so those have none.
     pub(super) fn widths<T: Real>(&self) -> impl Iterator<Item = (usize, usize)> + use<'_, T> {
         let groups =
             self.signals.iter().take(self.filters.len()).enumerate().filter(|(_, signals)| **signals > 0);

@@ -23,7 +23,8 @@ use walk::Walk;
 use crate::algebra::{Block, Real, inner_products};
 use crate::{Eigenpairs, Error, Filter};
 
-const SQUARES_MEMORY: usize = 1 << 30;
+/// About how much longer a job takes in double precision than in single.
+const DOUBLE_COST: f64 = 1.5;
 
 /// Filters ready to apply, in the precision `T`.
 ///
@@ -72,7 +73,7 @@ impl<'a, T: Real> Bank<'a, T> {
             omitted: 0.0,
             order: None,
             squares: None,
-            memory: SQUARES_MEMORY,
+            memory: 0,
         })
     }
 
@@ -86,15 +87,18 @@ impl<'a, T: Real> Bank<'a, T> {
     pub fn deflate_within(&mut self, demand: &Demand<'_>, noise: f64) -> Result<(), Error> {
         let Some(walk) = &self.walk else { return Ok(()) };
         let demand = Demand { filters: &self.filters, ..demand.clone() };
-        let squaring = Squares::<T>::cost(walk.points(), &demand, self.memory);
-        // Eigenvectors would only add to the noise of a differenced walk.
-        let is_hopeless = walk.is_differenced && self.noise() > noise;
+        let squaring = match self.least_noise() + Squares::extra_noise(walk) > noise {
+            true => f64::INFINITY,
+            false => Squares::cost(walk, &demand, self.memory),
+        };
+        // A kernel that could be pruned mixes slowly, and then eigenvectors only add to the noise.
+        let is_hopeless = self.omitted > 0.0 && self.noise() > noise;
         if !is_hopeless && let Some(found) = deflation::deflate(walk, &demand, &self.plans, squaring)? {
             self.responses = responses(&self.filters, &found.eigenvalues);
             (self.modes, self.eigenvalues, self.plans) = (found.modes, found.eigenvalues, found.plans);
             self.second = Some(found.second);
         }
-        let handicap = if self.noise() > noise { 1.5 } else { 1.0 };
+        let handicap = if self.noise() > noise { DOUBLE_COST } else { 1.0 };
         if squaring < handicap * deflation::work(walk, &demand, &self.plans) {
             self.squares = Some(Squares::new(walk, &demand));
         }
@@ -122,7 +126,7 @@ impl<'a, T: Real> Bank<'a, T> {
             omitted: 0.0,
             order: None,
             squares: None,
-            memory: SQUARES_MEMORY,
+            memory: 0,
         }
     }
 
@@ -132,9 +136,9 @@ impl<'a, T: Real> Bank<'a, T> {
         Self { order, omitted, ..self }
     }
 
-    /// The bank with no more than this many bytes for whole matrices.
-    pub(crate) fn within(self, memory: usize) -> Self {
-        Self { memory: self.memory.min(memory), ..self }
+    /// The bank of an adaptive kernel, which may take this many bytes for whole matrices.
+    pub(crate) fn with_room_to_square(self, memory: usize) -> Self {
+        Self { memory, ..self }
     }
 
     /// The point that each row of a block stands for, if the bank keeps its points in an order of its own.
@@ -149,8 +153,8 @@ impl<'a, T: Real> Bank<'a, T> {
 
     /// The rounding error to expect, as a share of a centred signal's norm. No tolerance can go below it.
     pub fn noise(&self) -> f64 {
-        if self.squares.is_some() {
-            return self.least_noise();
+        if let (Some(_), Some(walk)) = (&self.squares, &self.walk) {
+            return self.least_noise() + Squares::extra_noise(walk);
         }
         // Rounding moves the eigenvalues, and a power multiplies that by its slope.
         let slope = |second: f64, time: f64| time * second.clamp(0.5, 1.0).powf(time - 1.0);

@@ -1,8 +1,11 @@
 //! Each filter as a whole matrix, by repeated squaring. On a small cloud that mixes slowly, nothing is faster.
 //!
-//! No entry of a power is negative, so squaring cancels nothing, and each entry stays right to a few roundings.
-//! Only an error in a row's sum would double with every squaring, and the diagonal takes that up each time. So
-//! single precision serves here for signals that would need double precision in a recurrence.
+//! No entry of a power is negative, so squaring cancels nothing, and each entry stays right to a few roundings. An
+//! error in a row's sum would double with every squaring, so the diagonal takes that up each time. Single precision
+//! then serves for much smoother signals than in a recurrence.
+//!
+//! That holds for the adaptive kernel, whose degrees lie between 1 and N and whose eigenvalues are far from -1. It
+//! does not hold for every graph.
 
 use std::sync::Arc;
 
@@ -29,7 +32,8 @@ pub(super) struct Squares<T> {
 
 impl<T: Real> Squares<T> {
     /// What building them and meeting the demand would cost: infinity, where they cannot serve.
-    pub fn cost(points: usize, demand: &Demand<'_>, memory: usize) -> f64 {
+    pub fn cost(walk: &Walk<'_, T>, demand: &Demand<'_>, memory: usize) -> f64 {
+        let points = walk.points();
         let (area, tiles) = ((points as f64).powi(2), points.div_ceil(TILE) as f64);
         let mut times = demand.filters.iter().flat_map(Filter::times);
         let bytes = area * (size_of::<T>() * (demand.filters.len() + 2)) as f64;
@@ -38,7 +42,16 @@ impl<T: Real> Squares<T> {
         }
         let squaring = points as f64 * (tiles + 1.0) / (2.0 * tiles) + PASS_COST;
         let passes = demand.widths::<T>().map(|(first, width)| width * (demand.filters.len() - first));
-        area * (demand.duration().log2() * squaring + PASS_COST + passes.sum::<usize>() as f64)
+        walk.cost() * points as f64
+            + area * (demand.duration().log2() * squaring + PASS_COST + passes.sum::<usize>() as f64)
+    }
+
+    /// The rounding error to expect beyond the least. Equal terms round alike, and equal degrees betray them.
+    pub fn extra_noise(walk: &Walk<'_, T>) -> f64 {
+        let mut degrees = walk.degrees.clone();
+        degrees.sort_unstable_by(f64::total_cmp);
+        let copies = degrees.chunk_by(|a, b| b - a < 1e-6 * a).map(<[f64]>::len).max().unwrap_or(1);
+        (copies - 1).min(TILE) as f64 * T::ROUNDING / 2.0
     }
 
     /// The demand's cost must be finite.

@@ -26,18 +26,6 @@ pub trait Affinities<T>: Send + Sync {
         None
     }
 
-    /// Some whole columns of `W`. What they hold on the diagonal does not matter.
-    fn columns(&self, columns: Range<usize>) -> Block<T>
-    where
-        T: Real,
-    {
-        let mut units = Block::zeros(self.points(), columns.len());
-        columns.enumerate().for_each(|(column, point)| units.row_mut(point)[column] = T::from_f64(1.0));
-        let mut products = Block::zeros(units.points(), units.columns());
-        products.tiles_mut().for_each(|(rows, tile)| self.multiply(rows, &units, tile));
-        products
-    }
-
     /// The cost of a product with one column, in the multiply-adds of a dense product.
     fn cost(&self) -> f64 {
         (self.points() as f64).powi(2)
@@ -87,12 +75,11 @@ impl<'a, T: Real> Walk<'a, T> {
 
     /// Some columns of `W`, but for the diagonal, with each entry times the scales of its row and column.
     pub fn scaled_columns(&self, columns: Range<usize>, scales: &[T]) -> Block<T> {
-        let mut block = self.affinities.columns(columns.clone());
-        for (point, &scale) in scales.iter().enumerate() {
-            let entries = block.row_mut(point).iter_mut().zip(&scales[columns.clone()]);
-            entries.for_each(|(entry, &other)| *entry = *entry * (scale * other));
-        }
-        block
+        let mut units = Block::zeros(self.points(), columns.len());
+        columns.clone().enumerate().for_each(|(column, point)| units.row_mut(point)[column] = scales[point]);
+        let mut products = Block::zeros(units.points(), units.columns());
+        products.tiles_mut().for_each(|(rows, tile)| self.affinities.multiply(rows, &units, tile));
+        products.scale_rows(scales)
     }
 
     /// Each point's share of the total degree. `H` is symmetric in the inner product with these weights.

@@ -72,7 +72,8 @@ impl Factor {
         let pattern =
             SymbolicSparseColMatRef::new_checked(points, points, &starts, None, stiffness.indices());
         let parameters = CholeskySymbolicParams {
-            supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
+            // faer's `FORCE_SUPERNODAL` is zero, which does not force a diagonal matrix.
+            supernodal_flop_ratio_threshold: SupernodalThreshold(-1.0),
             ..Default::default()
         };
         let symbolic = factorize_symbolic_cholesky(pattern, Side::Upper, Default::default(), parameters)
@@ -97,7 +98,7 @@ impl Factor {
             .map_err(|_| Error::Factorisation)?;
 
         let (SymbolicCholeskyRaw::Supernodal(layout), Some(order)) = (symbolic.raw(), symbolic.perm()) else {
-            unreachable!("the factor is supernodal, in an order of faer's own")
+            return Err(Error::Factorisation);
         };
         let supernode = |index: usize| {
             let node = SupernodalLltRef::new(layout, &values).supernode(index);

@@ -3,6 +3,8 @@
 //! The tree is cut into branches by the factor alone, and each works on rows of its own that its parent adds up in
 //! order. So the result does not depend on the number of threads.
 
+use std::iter::repeat_n;
+
 use rayon::prelude::*;
 
 use super::cholesky::Factor;
@@ -13,8 +15,8 @@ use crate::algebra::simd::{copy_row, update_row, vectorised};
 
 /// A subtree with less than one part in this many of the work is not a branch.
 const PARTS: usize = 48;
-/// Nor is one with less work than this.
-const LEAST_WORK: usize = 1 << 14;
+/// Nor is one with fewer entries than this.
+const LEAST_WORK: usize = 1 << 13;
 
 pub(super) struct Inverse {
     trunk: Branch,
@@ -36,29 +38,13 @@ struct Branch {
 
 impl Inverse {
     pub fn new(Factor { order, supernodes, values }: Factor) -> Self {
-        let mut owners = Vec::with_capacity(order.len());
-        supernodes
-            .iter()
-            .enumerate()
-            .for_each(|(index, node)| owners.extend((0..node.columns).map(|_| index)));
-        // One more node stands for the parent of every root.
-        let top = supernodes.len();
-        let parents: Vec<usize> = supernodes
-            .iter()
-            .map(|node| node.rows.get(node.columns).map_or(top, |&row| owners[row]))
-            .collect();
-        let mut work: Vec<usize> =
-            supernodes.iter().map(|node| node.size() + 16 * node.rows.len()).chain([0]).collect();
-        parents.iter().enumerate().for_each(|(node, &parent)| work[parent] += work[node]);
-        let is_large = |node: usize| work[node] >= LEAST_WORK.max(work[top] / PARTS);
-        let mut large_children = vec![0; top + 1];
-        (0..top).filter(|&node| is_large(node)).for_each(|node| large_children[parents[node]] += 1);
-
+        let (top, parents) = (supernodes.len(), parents(&supernodes));
+        let forks = forks(&supernodes, &parents);
         // From the top down, so that a parent's branch always has the lower number.
         let (mut branches, mut branch_of) = (vec![(Branch::default(), 0)], vec![0; top + 1]);
         for (index, node) in supernodes.into_iter().enumerate().rev() {
             branch_of[index] = branch_of[parents[index]];
-            if is_large(index) && large_children[parents[index]] > 1 {
+            if forks[index] {
                 let shared = node.rows[node.columns..].to_vec();
                 branches.push((Branch { shared, ..Branch::default() }, branch_of[index]));
                 branch_of[index] = branches.len() - 1;
@@ -88,6 +74,27 @@ impl Inverse {
             copy_row(to, solutions[branch].row(row));
         })
     }
+}
+
+/// Each supernode's parent in the elimination tree. One more number stands for the parent of every root.
+fn parents(supernodes: &[Supernode]) -> Vec<usize> {
+    let owners: Vec<usize> =
+        (0..).zip(supernodes).flat_map(|(index, node)| repeat_n(index, node.columns)).collect();
+    supernodes
+        .iter()
+        .map(|node| node.rows.get(node.columns).map_or(supernodes.len(), |&row| owners[row]))
+        .collect()
+}
+
+/// Whether each supernode starts a branch: its subtree is large, and so is a sibling's.
+fn forks(supernodes: &[Supernode], parents: &[usize]) -> Vec<bool> {
+    let top = supernodes.len();
+    let mut work: Vec<usize> = supernodes.iter().map(Supernode::size).chain([0]).collect();
+    parents.iter().enumerate().for_each(|(node, &parent)| work[parent] += work[node]);
+    let is_large = |node: usize| work[node] >= LEAST_WORK.max(work[top] / PARTS);
+    let mut large_children = vec![0; top + 1];
+    (0..top).filter(|&node| is_large(node)).for_each(|node| large_children[parents[node]] += 1);
+    (0..top).map(|node| is_large(node) && large_children[parents[node]] > 1).collect()
 }
 
 /// A branch's rows, and its children's.

@@ -25,6 +25,8 @@ const MOST_BASIS: usize = 1 << 29;
 const RESOLUTION: f64 = 1e-12;
 /// The most values in a factor that stays in the cache.
 const CACHED_FACTOR: usize = 1 << 22;
+/// With columns this long, solving costs more than keeping the basis orthogonal.
+const LONG_COLUMN: usize = 300;
 const BLOCKS: [usize; 6] = [8, 16, 32, 64, 128, 256];
 
 /// The lowest solutions of `L u = λ M u`, for a stiffness `L` and diagonal masses `M`.
@@ -160,7 +162,7 @@ impl<'a> Problem<'a> {
         let shift = if shift > 0.0 { shift } else { 1.0 };
         let factor = Factor::new(&self.laplacian.stiffness, &self.scales, shift)?;
         // Reading a large factor from memory takes longer than the arithmetic, so a wider block is nearly free.
-        let blocks = &BLOCKS[usize::from(factor.values.len() > CACHED_FACTOR.max(300 * points))..];
+        let blocks = &BLOCKS[usize::from(factor.values.len() > CACHED_FACTOR.max(LONG_COLUMN * points))..];
         let inverse = Inverse::new(factor);
         let most = (points / 2).min(MOST_BASIS / points).min(12 * self.count + 2_000);
         let mut crowded = 0.0;

@@ -45,13 +45,6 @@ impl<T: Real> Affinities<T> for DenseKernel<'_, T> {
         self.kernel.len()
     }
 
-    fn columns(&self, columns: Range<usize>) -> Block<T> {
-        let mut block = Block::zeros(self.points(), columns.len());
-        let width = block.width();
-        T::fill(self.kernel, 0..self.points(), columns, block.values_mut(), width);
-        block
-    }
-
     fn multiply(&self, rows: Range<usize>, signals: &Block<T>, out: &mut [T]) {
         let (row, points) = (rows.start / TILE, self.points());
         let mut recomputed = Vec::new();

@@ -17,6 +17,8 @@ const MOST_POINTS: usize = 200_000;
 const ALWAYS_DENSE: usize = 400;
 /// A kernel is pruned if fewer than one entry in this many is left.
 const SPARSE_SHARE: f64 = 5.0;
+/// The most bytes for the whole powers of a small cloud.
+const SQUARES_MEMORY: usize = 1 << 30;
 /// The bytes that a sparse entry takes while the graph is built and converted.
 const ENTRY_BYTES: usize = 24;
 /// A pruned kernel is at least this accurate, so that what it omits does not rule out single precision.
@@ -32,7 +34,10 @@ pub struct Markov {
 #[derive(Clone, Debug)]
 enum Source {
     AllPairs(AdaptiveKernel),
+    /// Part of the adaptive kernel.
     Graph(SparseGraph),
+    /// Any affinities.
+    Given(SparseGraph),
 }
 
 impl Markov {
@@ -49,7 +54,7 @@ impl Markov {
 
     /// The walk on a matrix of your own, which must be symmetric, with no negative entry and no empty row.
     pub fn from_affinities(affinities: sprs::CsMatI<f64, u32, usize>) -> Result<Self, Error> {
-        given::checked(affinities).map(Self::from)
+        Ok(Self { source: Source::Given(given::checked(affinities)?), memory: Self::MEMORY })
     }
 
     /// Stores at most `memory` bytes of a kernel over all pairs, and recomputes the rest for each product.
@@ -62,7 +67,7 @@ impl Markov {
     pub fn graph(&self) -> Option<&SparseGraph> {
         match &self.source {
             Source::AllPairs(_) => None,
-            Source::Graph(graph) => Some(graph),
+            Source::Graph(graph) | Source::Given(graph) => Some(graph),
         }
     }
 }
@@ -77,18 +82,20 @@ impl Diffusion for Markov {
     fn points(&self) -> usize {
         match &self.source {
             Source::AllPairs(kernel) => kernel.len(),
-            Source::Graph(graph) => graph.order.len(),
+            Source::Graph(graph) | Source::Given(graph) => graph.order.len(),
         }
     }
 
     fn bank<T: Real>(&self, demand: &Demand<'_>) -> Result<Bank<'_, T>, Error> {
+        let on_graph = |graph: &SparseGraph| {
+            Ok(Bank::of_walk(SparseKernel::new(graph), demand)?.reordered(&graph.order, 0.0))
+        };
         let bank = match &self.source {
-            Source::Graph(graph) => {
-                Bank::of_walk(SparseKernel::new(graph), demand)?.reordered(&graph.order, 0.0)
-            }
+            Source::Given(graph) => return on_graph(graph),
+            Source::Graph(graph) => on_graph(graph)?,
             Source::AllPairs(kernel) => all_pairs_bank(kernel, demand, self.memory)?,
         };
-        Ok(bank.within(self.memory))
+        Ok(bank.with_room_to_square(self.memory.min(SQUARES_MEMORY)))
     }
 }
 

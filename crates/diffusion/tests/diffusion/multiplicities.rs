@@ -53,6 +53,12 @@ fn every_component_is_found() {
 }
 
 #[test]
+fn a_graph_with_no_links_has_only_zeros() {
+    let laplacian = Laplacian::normalised(crate::convergence::sphere(300, 0.0).view(), 1e-9, 1e-4).unwrap();
+    assert_eq!(Eigenpairs::lowest(&laplacian, 5, 1e-4).unwrap().values, [0.0; 300]);
+}
+
+#[test]
 fn too_many_components_are_an_error() {
     let error = Eigenpairs::lowest(&tori(3, 1000), 5, 1e-4).unwrap_err();
     assert!(matches!(error, Error::TooManyCopies { .. }), "{error}");

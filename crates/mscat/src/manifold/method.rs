@@ -87,7 +87,9 @@ impl Method {
     pub fn with_geometry_of(mut self, clouds: &[Cloud<'_>]) -> Result<Self, TransformError> {
         let Some(fewest) = clouds.iter().map(|cloud| cloud.points.nrows()).min() else { return Ok(self) };
         if let Some(count) = self.spectrum().and_then(|spectrum| spectrum.eigenpairs) {
-            clouds.iter().try_for_each(|cloud| Eigenpairs::validate_count(cloud.points.nrows(), count))?;
+            // A cloud of one point has a fault of its own.
+            let mut sizes = clouds.iter().map(|cloud| cloud.points.nrows()).filter(|&points| points > 1);
+            sizes.try_for_each(|points| Eigenpairs::validate_count(points, count))?;
         }
         if let Self::Spectral { laplacian, epsilon, dimension, spectrum } = &mut self {
             if epsilon.is_none() || (dimension.is_none() && *laplacian == Laplacian::Paper) {

@@ -87,8 +87,10 @@ fn a_bipartite_graph_of_the_users_own_keeps_the_contract() {
     let ring =
         Array2::from_shape_fn((400, 400), |(i, k)| f64::from(i.abs_diff(k) == 1 || i.abs_diff(k) == 399));
     let walk = Markov::from_affinities(sprs::CsMatI::csr_from_dense(ring.view(), 0.0)).unwrap();
-    let filters = filters(&Mat::from_fn(400, 400, |i, k| ring[(i, k)]), 8);
-    check("an even ring", &third_order(), &walk, &filters, &white_noise(400, 64, 8));
+    for settings in [third_order(), Scattering { scales: 14, order: 1, ..Scattering::default() }] {
+        let filters = filters(&Mat::from_fn(400, 400, |i, k| ring[(i, k)]), settings.scales);
+        check("an even ring", &settings, &walk, &filters, &white_noise(400, 64, 8));
+    }
 }
 
 #[test]
@@ -154,6 +156,28 @@ fn whole_powers_keep_the_contract_at_every_smoothness() {
             let signals =
                 &points / &points.std_axis(ndarray::Axis(0), 0.0) + white_noise(350, 3, 5) * roughness;
             check(&format!("{cloud:?}, roughness {roughness:.4}"), &settings, &walk, &filters, &signals);
+        }
+    }
+}
+
+#[test]
+fn equal_terms_that_round_alike_keep_the_contract() {
+    for seed in 0..6 {
+        let (places, levels) = (white_noise(8, 3, seed), white_noise(8, 8, seed + 20));
+        let far = |point: usize| (point / 192) as f64;
+        let points = Array2::from_shape_fn((384, 3), |(point, k)| places[(point / 48, k)] + 1e3 * far(point));
+        let (walk, filters) = (walk(&points), filters(&affinities(&points), 8));
+        for roughness in [0.003, 0.005, 0.01, 0.03] {
+            let signals = Array2::from_shape_fn((384, 8), |(point, k)| {
+                far(point) + roughness * levels[(point / 48, k)]
+            });
+            check(
+                &format!("seed {seed}, roughness {roughness}"),
+                &Scattering::default(),
+                &walk,
+                &filters,
+                &signals,
+            );
         }
     }
 }
