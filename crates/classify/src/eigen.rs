@@ -9,6 +9,7 @@ use linfa::DatasetBase;
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rand::Rng;
+use rayon::prelude::*;
 
 use crate::design::generator;
 use crate::linalg::{cholesky, product};
@@ -17,7 +18,9 @@ use crate::{Error, Result};
 /// Eigenvalues below this share of the trace are rounding error.
 const ROUNDING: f64 = 1e-13;
 /// linfa's iteration is given matrices of up to this size; beyond it, it takes several times as long as Lanczos.
-const LINFA_SIZE: usize = 64;
+pub(crate) const LINFA_SIZE: usize = 64;
+/// Smaller matrices are decomposed on one thread.
+const SHARED_SIZE: usize = 800;
 /// Lanczos steps between looks at whether it has converged.
 const STRIDE: usize = 16;
 
@@ -34,21 +37,32 @@ impl Eigenpairs {
         let (size, unit) = (matrix.nrows(), trace(matrix));
         let matrix = Mat::from_fn(size, size, |i, j| matrix[(j, i)] / unit);
         let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
+        // faer's last bits depend on the number of threads that it is told of, so that depends on the size alone.
+        let par = if size < SHARED_SIZE { Par::Seq } else { Par::rayon(2) };
         let scratch =
-            self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+            self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, par, Default::default());
         self_adjoint_evd(
             matrix.as_ref(),
             values.as_mut(),
             Some(vectors.as_mut()),
-            Par::Seq,
+            par,
             MemStack::new(&mut MemBuffer::new(scratch)),
             Default::default(),
         )
         .map_err(|_| Error::NoConvergence("eigendecomposition"))?;
         let descending = (0..size).rev().map(|index| values[index]);
         let values: Array1<f64> = descending.take_while(|&value| value > ROUNDING).take(limit).collect();
-        let vectors = Array2::from_shape_fn((size, values.len()), |(i, j)| vectors[(i, size - 1 - j)]);
-        Ok(Self { values: values * unit, vectors })
+        let mut kept = Array2::zeros((size, values.len()));
+        // A strip of rows at a time, so that reading down the columns stays in the cache.
+        kept.axis_chunks_iter_mut(Axis(0), 16).into_par_iter().enumerate().with_min_len(16).for_each(
+            |(strip, mut rows)| {
+                for (j, column) in rows.columns_mut().into_iter().enumerate() {
+                    let from = &vectors.col_as_slice(size - 1 - j)[16 * strip..];
+                    column.into_iter().zip(from).for_each(|(to, from)| *to = *from);
+                }
+            },
+        );
+        Ok(Self { values: values * unit, vectors: kept })
     }
 
     /// The same, by iteration where few are wanted and the answer can be shown to be right.
@@ -171,6 +185,17 @@ mod tests {
     #[test]
     fn linfa_is_kept_from_a_matrix_of_low_rank() {
         assert!(by_linfa(row_products(48, 20).view(), 2).is_none());
+    }
+
+    #[test]
+    fn a_shared_decomposition_has_the_same_bytes_on_any_number_of_threads() {
+        let products = row_products(SHARED_SIZE, 60);
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let solve = || Eigenpairs::of(products.view(), 50).unwrap().vectors;
+            pool.install(|| rayon::join(solve, solve))
+        };
+        assert!(on(1) == on(2) && on(1) == on(5));
     }
 
     #[test]

@@ -1,11 +1,14 @@
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::eigen::Eigenpairs;
+use crate::eigen::{Eigenpairs, LINFA_SIZE};
 use crate::error::{check_setting, check_table};
 use crate::linalg::argmax;
 use crate::scaling::all_rows;
 use crate::{Result, Scaler, Scaling};
+
+/// With fewer columns than this, linfa's iteration would be most of the cost.
+const MANY_COLUMNS: usize = 4_000;
 
 /// Which principal components to keep.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -65,7 +68,8 @@ impl Pca {
         let Eigenpairs { values, vectors: mut loadings } = if rows.len() <= features.ncols() {
             let products = scaler.row_products(features, rows)?;
             // Whitening magnifies the error that an iteration leaves in the last components.
-            let solve = if whiten { Eigenpairs::of } else { Eigenpairs::leading };
+            let is_small = rows.len() <= LINFA_SIZE && features.ncols() < MANY_COLUMNS;
+            let solve = if whiten || is_small { Eigenpairs::of } else { Eigenpairs::leading };
             let Eigenpairs { values, vectors } = solve(products.view(), count)?;
             let vectors = scaler.combine_rows(features, rows, (vectors / values.sqrt()).view());
             Eigenpairs { values, vectors }

@@ -37,6 +37,8 @@ enum Contest {
     Cohort,
     /// Diffusion condensation, against multiscale-phate
     Condense,
+    /// Ridge, PCA and the tree, against scikit-learn
+    Models,
     /// The RBF SVM, against scikit-learn
     Svm,
     /// Time series and images, against Kymatio on NumPy
@@ -88,6 +90,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Contest::Sparse => cells::sparse(&bench),
             Contest::Cohort => cells::cohort(&bench),
             Contest::Condense => cells::condense(&bench),
+            Contest::Models => learning::models(&bench),
             Contest::Svm => learning::svm(&bench),
             Contest::Kymatio => learning::kymatio(&bench, "numpy"),
             Contest::KymatioTorch => learning::kymatio(&bench, "torch"),

@@ -24,7 +24,7 @@ impl LeaveOut {
         let (intercept, kept_roots) = ((vectors.nrows() as f64).recip(), kept.sqrt());
         let of_patient = |rows: &Vec<usize>| {
             if let [row] = rows[..] {
-                let leverage = vectors.row(row).iter().zip(kept).map(|(x, kept)| kept * x * x).sum::<f64>();
+                let leverage = (kept * &vectors.row(row)).dot(&vectors.row(row));
                 return Ok(Inverse::Number((1.0 - intercept - leverage).max(1e-13).recip()));
             }
             let constant = Array2::from_elem((rows.len(), 1), intercept.sqrt());

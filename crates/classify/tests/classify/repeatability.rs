@@ -10,7 +10,7 @@ const CHILD: &str = "MSCAT_CLASSIFY_CHILD";
 /// A hash of every kind of result, on coarse noisy data full of the ties that trouble linfa's tree.
 fn fingerprint() -> u64 {
     let mut texts = Vec::new();
-    for (rows, columns) in [(48, 1100), (600, 5)] {
+    for (rows, columns) in [(48, 4100), (600, 5)] {
         let (features, design) = blobs(rows, columns, 3, 0.3, 7);
         let features = features.round();
         let folds = design.folds(&Splitting { folds: 2, repeats: 1, seed: 0 }).unwrap();
