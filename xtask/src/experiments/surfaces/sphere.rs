@@ -44,8 +44,8 @@ struct Setting<'a> {
 enum Summary {
     /// The q-th roots of the moments.
     Roots,
-    /// Their logarithms, in which ratios between paths are linear.
-    Logarithms,
+    /// The logarithm of the first, which is the amount of ink, and the others as shares of it.
+    Shares,
     /// The correlations between paths.
     Correlations,
 }
@@ -118,9 +118,9 @@ fn on_random_points(points: ArrayView2<'_, f64>, eigenpairs: usize, published: f
 
 /// The paper's comparison: every eigenpair of the mesh, and first moments only.
 fn on_mesh<'a>(name: &str, mesh: &'a Mesh, projection: Projection) -> Setting<'a> {
-    // The time unit is 1.5 over the last eigenvalue. At 1, the first wavelet would take nearly everything.
+    // The time unit is 3 over the last eigenvalue. At 1, the first wavelet would take nearly everything.
     let method =
-        Method::Mesh { spectrum: Spectrum { eigenpairs: Some(mesh.vertices().nrows()), time: Some(0.0046) } };
+        Method::Mesh { spectrum: Spectrum { eigenpairs: Some(mesh.vertices().nrows()), time: Some(0.009) } };
     let scattering = Scattering { moments: 1, ..Scattering::default() };
     Setting {
         name: name.into(),
@@ -129,7 +129,7 @@ fn on_mesh<'a>(name: &str, mesh: &'a Mesh, projection: Projection) -> Setting<'a
         transform: Transform { method, scattering, ..Transform::default() },
         projection,
         rotate_each: false,
-        summary: Summary::Logarithms,
+        summary: Summary::Shares,
         learn_metric: true,
     }
 }
@@ -211,9 +211,11 @@ impl Summary {
         let mut rows = moments
             .roots()
             .into_shape_with_order((signals.ncols(), moments.values.len() / signals.ncols()))?;
-        if let Self::Logarithms = self {
+        if let Self::Shares = self {
             for (mut row, resolution) in rows.outer_iter_mut().zip(&moments.resolutions) {
-                row.mapv_inplace(|root| root.max(*resolution).ln());
+                let ink = row[0].max(*resolution);
+                row /= ink;
+                row[0] = ink.ln();
             }
         }
         Ok(rows)
