@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use mscat::formats::{CsvWriter, write_csv};
@@ -21,7 +21,21 @@ pub struct Arguments {
 pub fn run(Arguments { folder, seed }: Arguments) -> Result<()> {
     let is_taken = fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some());
     ensure!(!is_taken, "{} is not empty; name a new folder", folder.display());
-    fs::create_dir_all(folder.join("data")).with_context(|| format!("cannot write {}", folder.display()))?;
+    let data = folder.join("data");
+    fs::create_dir_all(&folder)
+        .and_then(|()| fs::create_dir(&data))
+        .with_context(|| format!("cannot write {}", folder.display()))?;
+    // Half a cohort would be of no use, and would stand in the way of another try.
+    let written = write_cohort(&folder, seed).inspect_err(|_| drop(fs::remove_dir_all(&data)))?;
+    note(format_args!(
+        "wrote {written} simulated samples of log counts. Try: mscat evaluate {:?} --report report.html",
+        folder.join("samples.csv"),
+    ));
+    Ok(())
+}
+
+/// Writes the samples and then their sheet, and says how many they are.
+fn write_cohort(folder: &Path, seed: u64) -> Result<usize> {
     let create = |name: &str| Destination::open(Some(&folder.join(name)), &["csv"], []);
 
     let mut rows = Vec::new();
@@ -35,10 +49,5 @@ pub fn run(Arguments { folder, seed }: Arguments) -> Result<()> {
         let mut csv = CsvWriter::new(output, &["sample", "file", "label", "patient", "data"])?;
         rows.iter().try_for_each(|row| csv.text_row(row))
     })?;
-    note(format_args!(
-        "wrote {} simulated samples of log counts. Try: mscat evaluate {:?} --report report.html",
-        rows.len(),
-        folder.join("samples.csv"),
-    ));
-    Ok(())
+    Ok(rows.len())
 }

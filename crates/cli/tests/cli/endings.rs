@@ -85,6 +85,7 @@ fn a_full_disk_or_an_unwritable_output_is_named_and_changes_nothing() {
         }
     }
     assert_fails(when_full("mscat demo new"), "File too large");
+    std::fs::remove_dir(scratch.path("new")).expect("nothing is left in the folder");
     scratch.refuses("demo out/below", &["cannot write out/below"]);
     for command in ["convert s0.csv", "completions bash", "--help"] {
         let output = shell(&scratch, &format!("mscat {command} > /dev/full")).output().unwrap();

@@ -74,6 +74,11 @@ pub enum Error {
     Nothing(&'static str),
     #[error("the spillover matrix cannot be inverted; give another, or none, with --compensate")]
     Singular,
+    #[error(
+        "the diagonal holds {value} for {detector:?}, but that of a spillover matrix is all 1 or all 100; name the rows \
+         or put them in the columns' order, and do not invert the matrix"
+    )]
+    NotSpillover { detector: String, value: f64 },
     #[error("{}: {cause}", path.display())]
     ModelFile { path: PathBuf, cause: String },
     #[error("the work was cancelled")]

@@ -79,6 +79,10 @@ fn spillover_is_undone_before_gates_and_scales() {
         Preparation { compensation: Compensation::read(&matrix).unwrap(), ..Default::default() }
     };
     assert!(is_near(read(given(",A-A,B-A\nB-A,50,100\nA-A,100,25\n")), array![[40.0, 3.0], [10.0, 4.0]]));
+    let flowjo = ",A-A :: CD4,B-A :: CD8\nb-a :: CD8,0.5,1\nA-A :: CD4,1,0.25\n";
+    assert!(is_near(read(given(flowjo)), array![[40.0, 3.0], [10.0, 4.0]]));
+    std::fs::write(&matrix, "A-A,B-A\n0.5,1\n1,0.25\n").unwrap();
+    assert_refused(Compensation::read(&matrix), &["matrix.csv", "holds 0.5 for \"A-A\""]);
     assert_refused(given("A-A,B-A\n1,1\n1,1\n").read(&source), &["cannot be inverted"]);
 
     let unknown = pair(folder.path(), &channels, [("SPILL/2,A-A,Z-A,1,0.5,0,1/", 1e3); 2]);

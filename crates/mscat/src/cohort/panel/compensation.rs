@@ -36,17 +36,24 @@ impl Compensation {
         let table = read_table(&path)?;
         let square = Error::check_count("rows, one a detector", table.columns.len(), table.values.nrows());
         square.map_err(|error| error.at(path.as_ref().display()))?;
-        let order = match table.text.first() {
-            // Rows that are named after the detectors may come in any order.
-            Some(rows) => {
-                table.columns.iter().map(|name| rows.values.iter().position(|row| row == name)).collect()
-            }
-            None => None,
+        // FlowJo writes a detector with its label, as `FITC-A :: CD3`.
+        let detector = |name: &String| name.split(" :: ").next().unwrap_or(name).to_owned();
+        let channels: Vec<String> = table.columns.iter().map(detector).collect();
+        // Rows that are named after the detectors may come in any order.
+        let row_of = |name: &String| {
+            table.text.first()?.values.iter().position(|row| detector(row).eq_ignore_ascii_case(name))
         };
-        let rows: Vec<usize> = order.unwrap_or_else(|| (0..table.columns.len()).collect());
-        let values = table.values.select(ndarray::Axis(0), &rows);
-        let unit = if values.diag().iter().all(|&value| value == 100.0) { 100.0 } else { 1.0 };
-        Ok(Self::Matrix { channels: table.columns, spillover: values / unit })
+        let rows: Option<Vec<usize>> = channels.iter().map(row_of).collect();
+        let values =
+            table.values.select(ndarray::Axis(0), &rows.unwrap_or_else(|| (0..channels.len()).collect()));
+        let unit = if values.diag().iter().all(|&value| value > 10.0) { 100.0 } else { 1.0 };
+        match values.diag().iter().position(|value| (value / unit - 1.0).abs() > 1e-6) {
+            Some(row) => {
+                let (detector, value) = (channels[row].clone(), values[(row, row)]);
+                Err(Error::NotSpillover { detector, value }.at(path.as_ref().display()))
+            }
+            None => Ok(Self::Matrix { channels, spillover: values / unit }),
+        }
     }
 
     /// The matrix that applies to a file, if any.
