@@ -11,7 +11,7 @@
 //!
 //! ```
 //! use mscat_classify::{CrossValidation, Design, Learner, Resampling, Splitting};
-//! use ndarray::Array2;
+//! use mscat_classify::ndarray::Array2;
 //!
 //! // Twelve patients with two samples each; the first feature follows the label.
 //! let labels = (0..24).map(|sample| if sample < 12 { "healthy" } else { "ill" });
@@ -65,3 +65,6 @@ pub use permutation::PermutationTest;
 pub use scaling::{ColumnGroup, Scaler, Scaling};
 pub use svm::{Svm, SvmGrid, SvmParameters};
 pub use validation::CrossValidation;
+
+// Callers need the same versions of these.
+pub use ndarray;

@@ -5,6 +5,7 @@
 //! by whichever method it expects to be fastest. A bank is immutable, and can be shared across threads.
 //!
 //! ```
+//! use mscat_diffusion::ndarray;
 //! use mscat_diffusion::{Block, Demand, Diffusion, Filter, Markov};
 //!
 //! let points = ndarray::Array2::from_shape_fn((50, 1), |(i, _)| i as f64);
@@ -45,6 +46,9 @@ pub use heat::Heat;
 pub use lanczos::{Lanczos, Ritz};
 pub use markov::Markov;
 pub use watched::Watched;
+
+// Callers need the same versions of these.
+pub use {mscat_graph as graph, ndarray, sprs};
 
 /// A source of the semigroup `H^t`, which keeps constants as they are.
 pub trait Diffusion: Sync {

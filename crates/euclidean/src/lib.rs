@@ -7,7 +7,7 @@
 //!
 //! ```
 //! use mscat_euclidean::{FeatureSettings, Network, SeriesSettings};
-//! use ndarray::Array2;
+//! use mscat_euclidean::ndarray::Array2;
 //!
 //! // Two tones of one second, at 440 Hz and 880 Hz.
 //! let tones = Array2::from_shape_fn((2, 8000), |(item, sample)| {
@@ -28,6 +28,7 @@
 //! Images work alike. Any axes before an item's own, such as colours, lead the result.
 //!
 //! ```
+//! use mscat_euclidean::ndarray;
 //! use mscat_euclidean::{ImageSettings, Network};
 //!
 //! let images = ndarray::Array4::<f32>::ones((10, 3, 32, 32));
@@ -76,3 +77,6 @@ pub use paths::{Path, Wavelet};
 pub use real::Real;
 pub use recordings::recording_rows;
 pub use settings::{Border, FeatureSettings, Filters, ImageSettings, SeriesSettings};
+
+// Callers need the same versions of these.
+pub use ndarray;

@@ -16,10 +16,9 @@
 //!
 //! ```
 //! use mscat_formats::{Output, TableFile, write_csv};
-//! use ndarray::array;
+//! use mscat_formats::ndarray::array;
 //!
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("cells.csv");
+//! let path = std::env::temp_dir().join(format!("cells-{}.csv", std::process::id()));
 //! let mut output = Output::create(&path)?;
 //! write_csv(&mut output, &["CD4", "CD8"], array![[0.5, 2.0], [1.5, 3.0]].view())?;
 //! output.commit()?;
@@ -27,6 +26,7 @@
 //! let file = TableFile::open(&path)?;
 //! let cd8 = file.find("cd8")?;
 //! assert_eq!(file.read(&[cd8], &[])?.values, array![[2.0], [3.0]]);
+//! std::fs::remove_file(path)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -65,3 +65,6 @@ pub use sheet::{Sheet, read_lines};
 pub use table::{Table, TableFile, TextColumn, read_table};
 pub use wav::{Recording, read_wav};
 pub use write::{CsvWriter, NpyElement, write_csv, write_npy};
+
+// Callers need the same versions of these.
+pub use ndarray;

@@ -8,6 +8,7 @@
 //! - On their own: [`nearest_neighbours`], [`locality_order`] and [`connected_components`].
 //!
 //! ```
+//! use mscat_graph::ndarray;
 //! use mscat_graph::AdaptiveKernel;
 //!
 //! let points = ndarray::array![[0.0], [1.0], [2.0]];
@@ -51,3 +52,6 @@ pub use pruned::PrunedKernel;
 pub use shot::{SHOT_LENGTH, shot};
 pub use sparse::{SparseGraph, Sparsity};
 pub use sphere::{fibonacci_sphere, icosphere};
+
+// Callers need the same versions of these.
+pub use {ndarray, sprs};

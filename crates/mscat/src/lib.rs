@@ -4,6 +4,7 @@
 //! [`Cloud`] into features; [`cohort`] does so for many samples, and tells whether they predict an outcome.
 //!
 //! ```
+//! use mscat::ndarray;
 //! use mscat::{Cloud, Transform};
 //!
 //! let helix = ndarray::Array2::from_shape_fn((200, 3), |(i, k)| {
@@ -29,3 +30,6 @@ pub use {
     mscat_classify as classify, mscat_diffusion as diffusion, mscat_euclidean as euclidean,
     mscat_formats as formats, mscat_graph as graph, mscat_scatter as scatter,
 };
+
+// Callers need the same versions of these.
+pub use ndarray;

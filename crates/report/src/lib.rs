@@ -4,7 +4,8 @@
 //! on a shape. None of them needs a font, a script or a system library.
 //!
 //! ```
-//! use mscat::cohort::{Cohort, Config, Points, Sample, Study};
+//! use mscat_report::ndarray;
+//! use mscat_report::mscat::cohort::{Cohort, Config, Points, Sample, Study};
 //!
 //! // Eight simulated clouds, of which every other one is twice as wide.
 //! let sample = |index: usize| {
@@ -20,9 +21,12 @@
 //!
 //! let html = mscat_report::cohort::page(&findings, &study.explain(&findings)?);
 //! assert!(html.contains("narrow versus wide"));
-//! # Ok::<(), mscat::cohort::Error>(())
+//! # Ok::<(), mscat_report::mscat::cohort::Error>(())
 //! ```
 
 pub mod cohort;
 pub mod filters;
 pub mod surface;
+
+// Callers need the same versions of these.
+pub use {mscat, ndarray};

@@ -5,7 +5,8 @@
 //! polynomial degree that keep every feature within its tolerance.
 //!
 //! ```
-//! use mscat_diffusion::Markov;
+//! use mscat_scatter::ndarray;
+//! use mscat_scatter::diffusion::Markov;
 //! use mscat_scatter::Scattering;
 //!
 //! let circle = ndarray::Array2::from_shape_fn((100, 2), |(i, k)| (0.0628 * i as f64 + 1.571 * k as f64).sin());
@@ -39,3 +40,6 @@ pub use outputs::Moments;
 pub use paths::Path;
 pub use settings::{Scattering, Wavelets};
 pub use shuffle::{content_order, diracs};
+
+// Callers need the same versions of these.
+pub use {mscat_diffusion as diffusion, ndarray};
