@@ -27,14 +27,22 @@ pub(crate) fn require_room(entries: usize, remedy: &'static str) -> Result<(), E
 
 /// An estimate of how many ordered pairs of locations are `linked`, given their squared distance.
 pub(crate) fn foresee_links(cloud: &Cloud, linked: impl Fn(usize, usize, f64) -> bool + Sync) -> usize {
-    let sample = (0..cloud.len()).into_par_iter().step_by(cloud.len().div_ceil(SAMPLE));
-    let sampled = sample.len();
+    let sample: Vec<usize> = (0..cloud.len()).step_by(cloud.len().div_ceil(SAMPLE)).collect();
+    foresee_links_from(cloud, &sample, |index, b, distance2| linked(sample[index], b, distance2))
+}
+
+/// The same from a given sample of locations. `linked` gets a place in the sample, and any location.
+pub(crate) fn foresee_links_from(
+    cloud: &Cloud,
+    sample: &[usize],
+    linked: impl Fn(usize, usize, f64) -> bool + Sync,
+) -> usize {
     let stride = (cloud.len() * cloud.dimension).div_ceil(SAMPLE_VALUES).min(cloud.len().div_ceil(SAMPLE));
-    let count = |(index, a): (usize, usize)| {
+    let count = |(index, &a): (usize, &usize)| {
         let others = (index % stride..cloud.len()).step_by(stride);
-        1 + stride * others.filter(|&b| a != b && linked(a, b, cloud.squared_distance(a, b))).count()
+        1 + stride * others.filter(|&b| a != b && linked(index, b, cloud.squared_distance(a, b))).count()
     };
-    sample.enumerate().map(count).sum::<usize>() * cloud.len() / sampled
+    sample.par_iter().enumerate().map(count).sum::<usize>() * cloud.len() / sample.len()
 }
 
 /// For each location, those that it is linked to. Every link is listed at both ends.

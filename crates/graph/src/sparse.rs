@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 use sprs::CsMatI;
 
 use crate::Search;
-use crate::assemble::{Links, foresee_links, require_room};
+use crate::assemble::{Links, foresee_links, foresee_links_from, require_room};
 use crate::cloud::{Cloud, Copies};
 use crate::error::{Error, require, require_count};
 use crate::kernel::require_bandwidths;
-use crate::search::Near;
-use crate::tree::Tree;
+use crate::search::{Near, Reach};
+use crate::tree::{LEAF, Tree};
 
 /// Smaller affinities are never stored, just as the kernel over all pairs flushes them.
 const NEGLIGIBLE: f64 = 1e-30;
+const SAMPLE_LEAVES: usize = 32;
 const REMEDY: &str = "ask for fewer neighbours or a higher threshold";
 
 /// Which entries of the adaptive kernel a [`SparseGraph`] keeps. An entry must pass every test that is set.
@@ -57,6 +58,10 @@ impl SparseGraph {
         let tree = Tree::new(Cloud::new(points, knn.saturating_add(1))?);
         let (cloud, copies) = (&tree.cloud, tree.cloud.copies());
 
+        let reach = -threshold.ln();
+        if sparsity.neighbours.is_none() {
+            require_room(fewest_links(&tree, knn, reach), REMEDY)?;
+        }
         let count = sparsity.neighbours.unwrap_or(0).max(knn).saturating_add(1);
         let found = sparsity.search.map(&tree, count, |_, nearest| {
             let kept = sparsity.neighbours.map_or(&[][..], |rows| up_to_rank(nearest, rows, &copies));
@@ -70,7 +75,6 @@ impl SparseGraph {
             (decay(location) + decay(near.location as usize)) / 2.0
         };
         // An entry lies between its two halves, so exponentials are needed only when the first is small.
-        let reach = -threshold.ln();
         let strong = |location: usize, near: Near| {
             near.distance2 * sharpness[location] < reach - 1.0 || affinity(location, near) >= threshold
         };
@@ -94,6 +98,15 @@ impl SparseGraph {
         };
         Ok(Self { weights: links.into_matrix(cloud, &copies, affinity, REMEDY)?, order: copies.rows })
     }
+}
+
+/// A low estimate of the links within `reach` squared bandwidths, which needs only a few of the bandwidths.
+fn fewest_links(tree: &Tree, knn: usize, reach: f64) -> usize {
+    let found =
+        tree.map_sample(SAMPLE_LEAVES, Reach::Nearest(knn + 1), |at, nearest| (at, nearest[knn].distance2));
+    let (sample, bandwidths2): (Vec<usize>, Vec<f64>) = found.into_iter().step_by(LEAF / 4).unzip();
+    foresee_links_from(&tree.cloud, &sample, |index, _, distance2| distance2 <= reach * bandwidths2[index])
+        / 4
 }
 
 /// The locations no farther than the row of this rank, where the point itself has rank 0.

@@ -7,7 +7,6 @@ use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use crate::cascade::{Cascade, even_width};
-use crate::outputs::MOST_VALUES;
 use crate::paths::Tree;
 use crate::progress::Meter;
 use crate::signals::{Signals, filter_share};
@@ -48,6 +47,7 @@ pub(crate) fn run<J: Job>(
     if signals.is_empty() {
         return Err(Error::NoSignals);
     }
+    settings.validate_points(diffusion.points())?;
     let all = 0..signals.len_of(Axis(1));
     let mut done = Vec::new();
     // Until a signal is measured, suppose that it is as rough as a marker on cells.
@@ -87,10 +87,6 @@ fn attempt<T: Real, J: Job>(
     let tree = Tree::new(settings.wavelet_count(), settings.order);
     let columns = job.columns(&tree);
     let count: usize = ranges.iter().map(Range::len).sum();
-    let stored = tree.parents_by_next_scale().iter().sum::<usize>() * points;
-    if stored > MOST_VALUES {
-        return Err(Error::TooDeep { values: stored, limit: MOST_VALUES });
-    }
     let signals = columns.iter().map(|columns| count * columns).collect();
     let demand = Demand { filters: &filters, signals, accuracy: bound / 4.0 };
     let watcher = |done, total| diffusion.progress(done, total);

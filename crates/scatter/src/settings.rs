@@ -2,6 +2,7 @@ use mscat_diffusion::Filter;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
+use crate::outputs::MOST_VALUES;
 use crate::paths::{self, Path};
 use crate::{Error, Nonlinearity};
 
@@ -68,6 +69,15 @@ impl Scattering {
             paths if paths > MOST_PATHS => Err(Error::TooManyPaths { paths, limit: MOST_PATHS }),
             _ => Ok(()),
         }
+    }
+
+    /// Checks that too, and that the paths which the cascade keeps fit in memory on this many points.
+    pub fn validate_points(&self, points: usize) -> Result<(), Error> {
+        self.validate()?;
+        // A path goes on if it is shorter than the order and lacks the coarsest wavelet.
+        let values =
+            paths::count(self.wavelet_count() - 1, self.order.saturating_sub(1)).saturating_mul(points);
+        if values > MOST_VALUES { Err(Error::TooDeep { values, limit: MOST_VALUES }) } else { Ok(()) }
     }
 
     /// Every path, shortest first and then in order of scales: the order of all outputs.

@@ -50,7 +50,7 @@ pub struct Transform {
 impl Transform {
     /// The cloud's diffusion, for use with [`Self::scattering`] on signals of your own.
     pub fn prepare(&self, cloud: Cloud<'_>) -> Result<Manifold, TransformError> {
-        self.scattering.validate()?;
+        self.scattering.validate_points(cloud.points.nrows())?;
         Manifold::new(self.method, cloud, self.scattering.tolerance)
     }
 

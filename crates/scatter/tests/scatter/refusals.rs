@@ -47,3 +47,10 @@ fn bad_signals_are_refused() {
     }
     assert!(diracs(white_noise(20, 3, 0).view(), 21, 0).unwrap_err().to_string().contains("from 1 to 20"));
 }
+
+#[test]
+fn a_cascade_too_deep_for_its_points_is_refused_without_them() {
+    let deep = Scattering { scales: 13, order: 14, ..Scattering::default() };
+    assert!(deep.validate_points(1 << 17).is_ok());
+    assert!(deep.validate_points((1 << 17) + 1).unwrap_err().to_string().contains("use a lower order"));
+}
