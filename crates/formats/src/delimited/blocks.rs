@@ -15,6 +15,14 @@ pub(super) struct Block {
     pub lines_before: u64,
 }
 
+impl Block {
+    /// Keeps the text before `at`, and gives the rest.
+    pub fn split_off(&mut self, at: usize, terminator: u8) -> Self {
+        let text = self.text.split_off(at);
+        Self { text, lines_before: self.lines_before + memchr_iter(terminator, &self.text).count() as u64 }
+    }
+}
+
 pub(super) struct Blocks {
     /// `None` once it has ended or failed.
     stream: Option<Stream>,

@@ -20,6 +20,8 @@ pub(crate) struct Layout {
     pub(super) row_bytes: usize,
     /// The field that holds each column. Empty columns without a name are left out.
     pub(super) fields: Vec<usize>,
+    /// Whether a value of the first field is seen twice.
+    pub(super) repeats_names: bool,
     pub columns: Vec<Column>,
     pub has_header: bool,
 }
@@ -34,7 +36,8 @@ impl Layout {
             let mut records = Records::new(start, 0, dialect);
             records.read(&mut Record::default());
             let empty = || Cause::Empty("rows").in_file(path);
-            return Err(records.unclosed.map_or_else(empty, |line| never_closed(path, line)));
+            let line = |at| 1 + memchr_iter(dialect.terminator, &start[..at]).count() as u64;
+            return Err(records.unclosed.map_or_else(empty, |at| never_closed(path, line(at))));
         }
         let titles = count_titles(&rows);
         let rows = &rows[titles..];
@@ -80,7 +83,8 @@ impl Layout {
         let data_start = if has_header { first.record.span.end } else { first.record.span.start };
         let data_bytes: usize = data.iter().map(|row| row.record.span.len()).sum();
         let row_bytes = (data_bytes / data.len().max(1)).max(fields.len());
-        Ok(Self { dialect, decimal_comma, data_start, row_bytes, fields, columns, has_header })
+        let repeats_names = data.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() < data.len();
+        Ok(Self { dialect, decimal_comma, data_start, row_bytes, fields, repeats_names, columns, has_header })
     }
 }
 
@@ -130,13 +134,17 @@ fn is_header(first: &Row, below: &[Row]) -> Result<bool, Cause> {
     }
 }
 
-/// Whether a first row of whole numbers reads like wavelengths or column numbers, above fractions.
+/// Whether a first row of whole numbers reads like wavelengths or column numbers, above smaller fractions.
 fn stands_out(first: &Row, below: &[Row]) -> bool {
     let is_fractional =
         |row: &Row| 2 * row.cells().filter(|cell| cell.contains(['.', ','])).count() > row.width;
     let numbers: Option<Vec<i64>> = first.cells().map(|cell| cell.parse().ok()).collect();
-    numbers.is_some_and(|numbers| numbers.len() >= 4 && numbers.is_sorted_by(|a, b| a < b))
-        && below.len() >= 10
+    let is_far_above = |top: i64| {
+        below.iter().flat_map(Row::cells).filter_map(either_mark).all(|x| 2.0 * x.abs() < top as f64)
+    };
+    let rising = numbers.filter(|numbers| numbers.len() >= 4 && numbers.is_sorted_by(|a, b| a < b));
+    below.len() >= 10
+        && rising.is_some_and(|numbers| is_far_above(numbers[numbers.len() - 1]))
         && below.iter().all(is_fractional)
 }
 

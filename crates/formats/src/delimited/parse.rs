@@ -11,7 +11,7 @@ use crate::rows::Rows;
 
 pub(super) struct Parser<'a> {
     pub path: &'a Path,
-    layout: &'a Layout,
+    pub layout: &'a Layout,
     /// Each chosen column, after its field.
     numeric: Vec<(usize, usize)>,
     text: Vec<(usize, usize)>,
@@ -20,8 +20,8 @@ pub(super) struct Parser<'a> {
 pub(super) enum Parsed {
     /// `last` holds the last two rows as they were written.
     Rows { rows: Rows, last: Vec<Record> },
-    /// The block ends inside a quoted field of the row on this line.
-    Unclosed { line: u64 },
+    /// The block ends inside a quoted field of the row that starts at this byte.
+    Unclosed { start: usize },
 }
 
 impl<'a> Parser<'a> {
@@ -40,8 +40,8 @@ impl<'a> Parser<'a> {
         while records.read(&mut recent[rows.count % 3]) {
             self.push(&recent[rows.count % 3], &mut rows)?;
         }
-        if let Some(line) = records.unclosed {
-            return Ok(Parsed::Unclosed { line });
+        if let Some(start) = records.unclosed {
+            return Ok(Parsed::Unclosed { start });
         }
         let last = (rows.count.saturating_sub(2)..rows.count).map(|row| std::mem::take(&mut recent[row % 3]));
         Ok(Parsed::Rows { last: last.collect(), rows })

@@ -33,8 +33,8 @@ pub(super) struct Records<'a> {
     spaced: ByteRecord,
     /// Whether `""` is a row. In a table of one column, that is how pandas writes a missing value.
     pub keeps_empty_quotes: bool,
-    /// The line of the last row, if the text ends inside a quoted field of it. That row is not given out.
-    pub unclosed: Option<u64>,
+    /// Where the last row starts, if the text ends inside a quoted field of it. That row is not given out.
+    pub unclosed: Option<usize>,
 }
 
 impl Dialect {
@@ -74,7 +74,8 @@ impl<'a> Records<'a> {
                 return false;
             }
             if record.fields.as_slice().ends_with(&self.dialect.end_mark()) {
-                self.unclosed = Some(self.line + 1);
+                self.unclosed =
+                    Some(start + self.text[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count());
                 return false;
             }
             let end = self.reader.position();

@@ -9,9 +9,6 @@ use crate::error::Cause;
 use crate::input::Stream;
 
 const SAMPLE_ROWS: usize = 64;
-/// Of rows longer than this, fewer serve, once they outnumber any titles.
-const WIDE_ROW_BYTES: usize = 1 << 12;
-const WIDE_SAMPLE_ROWS: usize = 12;
 const MOST_SAMPLE_BYTES: usize = 16 << 20;
 
 pub(super) struct Row {
@@ -52,7 +49,7 @@ impl Row {
 
 /// Reads enough to judge the layout, and says how much of that is whole lines.
 pub(super) fn read_start(stream: &mut Option<Stream>) -> Result<(Vec<u8>, usize), Cause> {
-    let (mut start, mut whole, mut lines, mut wide) = (Vec::new(), 0, 0, 0);
+    let (mut start, mut whole, mut lines) = (Vec::new(), 0, 0);
     loop {
         let searched = start.len();
         read_more(stream, &mut start, 1 << 15)?;
@@ -67,10 +64,9 @@ pub(super) fn read_start(stream: &mut Option<Stream>) -> Result<(Vec<u8>, usize)
         }
         for end in memchr2_iter(b'\n', b'\r', &start[searched..]).map(|end| searched + end + 1) {
             lines += usize::from(start[whole..end].iter().any(u8::is_ascii_alphanumeric));
-            wide += usize::from(end - whole > WIDE_ROW_BYTES);
             whole = end;
         }
-        if lines > SAMPLE_ROWS || wide > WIDE_SAMPLE_ROWS.max(2 * lines / 3) || whole > MOST_SAMPLE_BYTES {
+        if lines > SAMPLE_ROWS || whole > MOST_SAMPLE_BYTES {
             return Ok((start, whole));
         }
         check_line(start.len() - whole)?;

@@ -31,7 +31,11 @@ pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
         let (line, words) = lines.next().ok_or_else(|| ends_early("face", index, faces)).in_file(path)?;
         face(words, &mut mesh).map_err(|cause| cause.in_file(path).at_line(line))?;
     }
-    expect_end(lines.skip(edges), path)?;
+    // The edges may be listed, but seldom are.
+    let rest: Vec<_> = lines.collect();
+    if rest.len() != edges {
+        expect_end(rest.into_iter(), path)?;
+    }
     Ok(mesh)
 }
 

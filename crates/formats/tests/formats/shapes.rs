@@ -75,6 +75,7 @@ fn truncated_and_inconsistent_meshes_are_refused() {
         (".off", "OFF\n99999999999 1 0\n0 0 0\n", "ends after 1 of its 99999999999 vertex"),
         (".off", &OFF.replace("4 0 1 3 4", "4 0 1 3 5"), "face 1 uses vertex 5"),
         (".off", "OFF\n1 0 0\n0 0 0\n1 0 0\n", "line 4: there are more lines than the header counts"),
+        (".off", "OFF\n3 1 3\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 2 1 0\n", "line 7: there are more lines"),
         (".ply", &PLY.replace("face 1", "face 0"), "more lines than the header counts"),
         (".obj", "v 0 0 0\nv 1 nan 0\n", "line 2: NaN is not a finite"),
         (".obj", "v 0 0 0\nv 1 0", "line 2: the line is truncated"),

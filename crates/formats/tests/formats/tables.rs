@@ -76,6 +76,7 @@ fn faults_are_named_with_their_place() {
         ("a\tb\n1,234\t2\n5,678\t3\n", "\"1,234\" is ambiguous"),
         ("a;b\n1,5;2\n1.234;3,5\n", "\"1.234\" is ambiguous"),
         ("a,b\n1,x\n2,\"y\n3,z\n", "line 3: a quotation mark is never closed"),
+        ("a,b\n1,2\n\n\n3,\"4", "line 5: a quotation mark is never closed"),
         ("id,a\nx,1\ny,2\nTotal,3\n", "line 4: the last row looks like a row of totals"),
         ("id,a\nx,1\nMean,1\nSD,0\n", "line 4: the last row looks like a row of totals or means"),
         ("a\n1\n\"\"\n3\n", "line 3, column \"a\": the value is empty"),
@@ -110,6 +111,19 @@ fn where_a_long_table_is_cut_for_the_threads_does_not_matter() {
         (["", "Total,9\n\n"], "line 1800002: the last row looks like"),
     ] {
         assert_refused(read(["id,a\n", &plain, faults[0], &plain, faults[1]].concat()), expected);
+    }
+}
+
+#[test]
+fn honest_tables_that_resemble_faults_are_read() {
+    let notes = format!("note,a\n{}", format!("\"{}\",1\n", "a line\n".repeat(300)).repeat(5000));
+    let grades = "grade,a\ngood,1\naverage,2\npoor,3\naverage,4\n".to_owned();
+    let start = format!("0,10,20,30\n{}", "0.5,10.5,20.5,29.5\n".repeat(10));
+    let row = |note: &str| format!("{}{note}\n", "0.125,".repeat(2000));
+    let header: String = (0..2000).map(|gene| format!("g{gene},")).collect();
+    let late_note = format!("{header}note\n{}{}", row("").repeat(30), row("seen").repeat(30));
+    for (text, rows) in [(notes, 5000), (grades, 4), (start, 11), (late_note, 60)] {
+        assert_eq!(read(text).unwrap().values.nrows(), rows);
     }
 }
 
