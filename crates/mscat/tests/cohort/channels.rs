@@ -137,9 +137,10 @@ fn a_file_of_another_panel_or_compensation_gets_no_verdict() {
     let [plain, compensated] = ["", spill]
         .map(|extra| study(stained(folder.path(), |_| (usual, extra)), &quick()).unwrap().fit().unwrap());
     #[rustfmt::skip]
-    let cases: [(_, &[&str], _, _); 8] = [
+    let cases: [(_, &[&str], _, _); 9] = [
         (&plain, usual, "", ""),
         (&plain, &["FITC-A|cd4 FITC", "PE-A", "PE-H|CD-8"], "", ""),
+        (&plain, &["FITC-A|CD4-FITC", "PE-A|C D8", "PE-H|CD8"], "", ""),
         (&plain, &["FITC-A|CD45", "PE-A|CD8", "PE-H|CD8"], "", "FITC-A is labelled \"CD45\", not \"CD4\""),
         (&plain, &["FITC-A|CD4", "PE-A|CD19", "PE-H|CD19"], "", "PE-A is labelled \"CD19\""),
         (&plain, usual, spill, "spillover matrix"),
@@ -154,6 +155,15 @@ fn a_file_of_another_panel_or_compensation_gets_no_verdict() {
         assert_eq!(prediction.class.is_some(), why.is_empty(), "{channels:?}: {prediction:?}");
         assert!(prediction.cautions.concat().contains(why), "{prediction:?}");
     }
+}
+
+#[test]
+fn labels_that_differed_in_training_cost_no_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    let panels = [["A-A|CD4", "B-A|CD8"], ["A-A|CD4", "B-A|CD8a"]];
+    let samples = stained(folder.path(), |index| (&panels[index / 2 % 2], ""));
+    let model = study(samples.clone(), &quick()).unwrap().fit().unwrap();
+    assert!(samples.iter().all(|sample| model.predict(sample).unwrap().class.is_some()));
 }
 
 #[test]

@@ -47,8 +47,7 @@ const TECHNICAL_WORDS: &[&str] = &[
 ];
 const TECHNICAL_STEMS: &[&str] =
     &["barcod", "viab", "cisplatin", "livedead", "eventlength", "celllength", "beaddist", "timestamp"];
-const TECHNICAL_NAMES: &[&str] =
-    &["length", "width", "center", "offset", "residual", "amplitude", "aqua", "pi"];
+const TECHNICAL_NAMES: &[&str] = &["length", "width", "center", "offset", "residual", "amplitude", "aqua"];
 /// Antigens whose names hold a technical word: HLA-BC, H-2Ld, DNA-PKcs and the like.
 const ANTIGEN_STEMS: &[&str] =
     &["hla", "h2ld", "dnapk", "dnapol", "dnalig", "dnatop", "dnameth", "dnadamage"];

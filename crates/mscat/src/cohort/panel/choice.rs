@@ -105,6 +105,7 @@ impl Preparation {
         let panel = Panel {
             labels: markers.iter().zip(chosen).filter_map(shared_label).collect(),
             compensated: None,
+            labels_agree: false,
             matrix: self.matrix.clone(),
             markers,
             compensation: self.compensation.clone(),

@@ -47,7 +47,7 @@ impl Compensation {
         let values =
             table.values.select(ndarray::Axis(0), &rows.unwrap_or_else(|| (0..channels.len()).collect()));
         let unit = if values.diag().iter().all(|&value| value > 10.0) { 100.0 } else { 1.0 };
-        match values.diag().iter().position(|value| (value / unit - 1.0).abs() > 1e-6) {
+        match values.diag().iter().position(|value| (value / unit - 1.0).abs() > 1e-3) {
             Some(row) => {
                 let (detector, value) = (channels[row].clone(), values[(row, row)]);
                 Err(Error::NotSpillover { detector, value }.at(path.as_ref().display()))

@@ -5,6 +5,7 @@ use ndarray::Array2;
 use super::compensation::as_measured;
 use super::{Compensation, Marker, Panel};
 use crate::cohort::input::Opened;
+use crate::cohort::input::names::squashed;
 use crate::cohort::listed;
 
 impl Panel {
@@ -15,8 +16,9 @@ impl Panel {
             let found = column.label.as_ref().filter(|&label| *label != column.name)?;
             let expected =
                 if marker.detector.is_some() { &marker.name } else { self.labels.get(&marker.name)? };
-            (antigen(found, &column.name) != antigen(expected, &column.name))
-                .then(|| format!("{} is labelled {found:?}, not {expected:?}", column.name))
+            (squashed(found) != squashed(expected)
+                && antigen(found, &column.name) != antigen(expected, &column.name))
+            .then(|| format!("{} is labelled {found:?}, not {expected:?}", column.name))
         });
         pairs.collect()
     }
@@ -33,7 +35,8 @@ impl Panel {
 
     /// Why a model of the settled samples should give no verdict on this one.
     pub(super) fn cautions(&self, file: &Opened, columns: &[usize]) -> Vec<String> {
-        let relabelled = Some(self.relabelled(file, columns)).filter(|found| !found.is_empty());
+        let relabelled =
+            Some(self.relabelled(file, columns)).filter(|found| self.labels_agree && !found.is_empty());
         let relabelled = relabelled.map(|found| format!("it may have other antibodies: {}", listed(found)));
         let is_mixed = || match Compensation::Own.of(file) {
             Ok(found) => found.is_some_and(|found| found.matrix != Array2::<f64>::eye(found.channels.len())),
@@ -73,6 +76,6 @@ fn antigen(label: &str, detector: &str) -> String {
         runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter).collect()
     };
     let of_detector = runs(detector);
-    let words = label.split([' ', '_']).map(runs);
+    let words = label.split([' ', '_', '-']).map(runs);
     words.filter(|word| !word.iter().all(|run| of_detector.contains(run))).flatten().collect()
 }

@@ -66,6 +66,9 @@ pub struct Panel {
     /// Where compensation was left to mscat: whether it changed every file, or none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) compensated: Option<bool>,
+    /// Whether every sample was seen to label its markers alike, so that another label means another antibody.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) labels_agree: bool,
 }
 
 /// What a file gave.

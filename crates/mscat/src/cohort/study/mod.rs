@@ -143,7 +143,7 @@ impl<'a> Study<'a> {
 
         let surveyed = Surveyed { samples: &samples, surveys: &surveys };
         notes.extend(surveyed.mismatches(config));
-        surveyed.settle_compensation(&mut panel)?;
+        surveyed.settle_channels(&mut panel)?;
         panel.scale = surveyed.scale(&panel, config, &mut notes)?;
         for (sample, survey) in samples.iter().zip(&mut surveys) {
             // The pool is shuffled, so only the sample itself can tell the row of a fault.

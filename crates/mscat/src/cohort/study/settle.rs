@@ -108,10 +108,11 @@ impl Surveyed<'_> {
         }
     }
 
-    pub fn settle_compensation(&self, panel: &mut Panel) -> Result<()> {
+    pub fn settle_channels(&self, panel: &mut Panel) -> Result<()> {
         let is_so_for_all = |&state: &bool| self.all(|survey| (survey.compensates == Some(true)) == state);
         let is_open = panel.compensation == Compensation::Auto;
         panel.compensated = [true, false].into_iter().find(is_so_for_all).filter(|_| is_open);
+        panel.labels_agree = self.all(|survey| survey.relabelled.is_none());
         panel.compensation = self.compensation(panel)?;
         Ok(())
     }
