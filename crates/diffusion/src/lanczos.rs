@@ -70,9 +70,9 @@ impl<T: Real> Lanczos<T> {
             let first = index.saturating_sub(1) * block;
             projected.submatrix_mut(index * block, first, block, band.nrows()).copy_from(band.transpose());
         }
-        let system = Eigensystem::new(projected)?;
-        let values = system.values.iter().rev().copied().collect();
-        let coordinates = system.into_vectors(dimension).reverse_cols().to_owned();
+        let (mut values, vectors) = Eigensystem::new(projected).lowest(<[f64]>::len)?;
+        values.reverse();
+        let coordinates = vectors.reverse_cols().to_owned();
         let gram = self.remainder_gram();
         let rounding = T::ROUNDING * gram.diagonal().column_vector().sum();
         let residuals = coordinates.col_iter().map(|vector| {

@@ -6,6 +6,7 @@ mod eigensystem;
 mod products;
 mod real;
 pub(crate) mod simd;
+mod tridiagonal;
 
 pub(crate) use block::tile_rows;
 pub use block::{Block, TILE};

@@ -12,6 +12,7 @@ use faer::Mat;
 use inverse::Inverse;
 use mscat_graph::{Laplacian, Stiffness};
 use ndarray::{Array2, Zip};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::Eigensystem;
@@ -23,6 +24,8 @@ const MOST_DENSE: usize = 8_000;
 const MOST_BASIS: usize = 1 << 29;
 /// Eigenvalues closer than this share of the largest are equal to rounding.
 const RESOLUTION: f64 = 1e-12;
+/// Eigenvalues farther apart than this share of the largest can have their vectors found one by one.
+const APART: f64 = 1e-6;
 /// The most values in a factor that stays in the cache.
 const CACHED_FACTOR: usize = 1 << 22;
 /// With columns this long, solving costs more than keeping the basis orthogonal.
@@ -54,10 +57,10 @@ impl Eigenpairs {
         let cheaper_dense = points <= (share * count + 200).min(MOST_DENSE);
         // Entering the pool once spares every parallel loop inside the cost of waking it.
         rayon::scope(|_| match cheaper_dense {
-            true => problem.solve_dense(),
+            true => problem.solve_dense(tolerance),
             false => match problem.solve_by_lanczos(tolerance) {
                 Err(Error::NoConvergence(_) | Error::TooManyCopies { .. }) if points <= MOST_DENSE => {
-                    problem.solve_dense()
+                    problem.solve_dense(tolerance)
                 }
                 result => result,
             },
@@ -131,27 +134,32 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// `A`, dense.
+    /// At least the lower triangle of `A`.
     fn dense(&self) -> Mat<f64> {
         let mut matrix = Mat::zeros(self.scales.len(), self.scales.len());
-        let mut set = |(row, column): (usize, usize), value: f64| {
-            matrix[(column, row)] = value * self.scales[row] * self.scales[column];
-        };
+        let scaled = |row: usize, column: usize, value: f64| value * self.scales[row] * self.scales[column];
         match &self.laplacian.stiffness {
             Stiffness::Dense(stiffness) => {
-                stiffness.indexed_iter().for_each(|(place, &value)| set(place, value))
+                matrix.par_col_iter_mut().enumerate().for_each(|(column, mut entries)| {
+                    let given = stiffness.row(column);
+                    (column..given.len()).for_each(|row| entries[row] = scaled(row, column, given[row]));
+                })
             }
-            Stiffness::Sparse(stiffness) => stiffness.iter().for_each(|(&value, place)| set(place, value)),
+            Stiffness::Sparse(stiffness) => {
+                stiffness
+                    .iter()
+                    .for_each(|(&value, (column, row))| matrix[(row, column)] = scaled(row, column, value));
+            }
         }
         matrix
     }
 
-    fn solve_dense(&self) -> Result<Eigenpairs, Error> {
-        let system = Eigensystem::new(self.dense())?;
-        let values = system.values.clone();
-        let kept = self.whole_eigenspaces(&values, RESOLUTION * values[values.len() - 1]);
-        let vectors = system.into_vectors(kept);
-        Ok(self.finish(&values[..kept], |point, index| vectors[(point, index)]))
+    fn solve_dense(&self, tolerance: f64) -> Result<Eigenpairs, Error> {
+        let system = Eigensystem::new(self.dense());
+        let whole = |values: &[f64]| self.whole_eigenspaces(values, RESOLUTION * values[values.len() - 1]);
+        let apart = system.lowest_if_apart(self.count, APART.max(1e3 * f64::EPSILON / tolerance));
+        let (values, vectors) = apart.map_or_else(|| system.lowest(whole), Ok)?;
+        Ok(self.finish(&values, |point, index| vectors[(point, index)]))
     }
 
     fn solve_by_lanczos(&self, tolerance: f64) -> Result<Eigenpairs, Error> {
