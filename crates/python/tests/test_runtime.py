@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -123,6 +123,14 @@ def test_forked_workers_get_threads_of_their_own(points: np.ndarray) -> None:
         assert_array_equal(pool.map_async(mscat.moments, [points] * 2).get(timeout=60), [expected] * 2)
 
 
+@pytest.fixture
+def interruptible() -> Iterator[None]:
+    """A shell's background job starts with Ctrl-C ignored, and hands that on to its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 ENDLESS = """
 import numpy as np, os, signal, threading
 from mscat import moments, nearest_neighbours
@@ -137,12 +145,14 @@ except KeyboardInterrupt:
 
 
 @posix
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_ends_a_call_that_would_take_minutes_and_leaves_the_package_usable() -> None:
     run = subprocess.run([sys.executable, "-c", ENDLESS], capture_output=True, text=True, timeout=120)
     assert (run.returncode, run.stdout) == (0, "(30, 46, 4)\n"), run.stderr
 
 
 @posix
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("job", ["cloud", "cohort", "recordings", "images"])
 def test_ctrl_c_stops_the_scattering_itself(job: str) -> None:
     """Each job would take minutes."""
