@@ -87,9 +87,10 @@ impl<'a, T: Real> Bank<'a, T> {
     pub fn deflate_within(&mut self, demand: &Demand<'_>, noise: f64) -> Result<(), Error> {
         let Some(walk) = &self.walk else { return Ok(()) };
         let demand = Demand { filters: &self.filters, ..demand.clone() };
-        let squaring = match self.least_noise() + Squares::extra_noise(walk) > noise {
-            true => f64::INFINITY,
-            false => Squares::cost(walk, &demand, self.memory),
+        let is_accurate = || self.least_noise() + Squares::extra_noise(walk) <= noise;
+        let squaring = match Squares::cost(walk, &demand, self.memory) {
+            cost if cost.is_finite() && is_accurate() => cost,
+            _ => f64::INFINITY,
         };
         // A kernel that could be pruned mixes slowly, and then eigenvectors only add to the noise.
         let is_hopeless = self.omitted > 0.0 && self.noise() > noise;
@@ -153,8 +154,8 @@ impl<'a, T: Real> Bank<'a, T> {
 
     /// The rounding error to expect, as a share of a centred signal's norm. No tolerance can go below it.
     pub fn noise(&self) -> f64 {
-        if let (Some(_), Some(walk)) = (&self.squares, &self.walk) {
-            return self.least_noise() + Squares::extra_noise(walk);
+        if let Some(squares) = &self.squares {
+            return self.least_noise() + squares.noise;
         }
         // Rounding moves the eigenvalues, and a power multiplies that by its slope.
         let slope = |second: f64, time: f64| time * second.clamp(0.5, 1.0).powf(time - 1.0);

@@ -28,6 +28,8 @@ pub(super) struct Squares<T> {
     roots: Vec<T>,
     /// Each filter's matrix, which acts on signals times the roots.
     filters: Vec<Panels<T>>,
+    /// Their [`Self::extra_noise`].
+    pub noise: f64,
 }
 
 impl<T: Real> Squares<T> {
@@ -80,7 +82,7 @@ impl<T: Real> Squares<T> {
                     T::from_f64(filter.weight_of(0.0)) * scale;
             }
         }
-        Self { roots, filters }
+        Self { roots, filters, noise: Self::extra_noise(walk) }
     }
 
     pub fn apply(&self, signals: &Block<T>, filters: std::ops::Range<usize>) -> Vec<Filtered<'_, T>> {
