@@ -12,6 +12,8 @@ pub struct Column {
     pub label: Option<String>,
     /// False for an unnamed index, and for a column whose first rows hold only text.
     pub numeric: bool,
+    /// What the file says that it holds: FCS's `$PnTYPE`, or the `feature_types` of AnnData and 10x.
+    pub declared: Option<String>,
 }
 
 impl Column {
@@ -46,8 +48,9 @@ impl Column {
         Err(Cause::Missing { name: wanted.to_owned(), available })
     }
 
-    pub(crate) fn new(name: impl Into<String>, numeric: bool) -> Self {
-        Self { name: name.into(), label: None, numeric }
+    /// A column of which nothing else is known.
+    pub fn new(name: impl Into<String>, numeric: bool) -> Self {
+        Self { name: name.into(), label: None, numeric, declared: None }
     }
 
     pub(crate) fn numbered(index: usize) -> Self {

@@ -181,8 +181,7 @@ impl Opened {
             Error::check_count("names, one a column", width, points.columns.len())?;
         }
         let name = |index: usize| points.columns.get(index).cloned().unwrap_or_else(|| format!("x{index}"));
-        let columns =
-            (0..width).map(|index| Column { name: name(index), label: None, numeric: true }).collect();
+        let columns = (0..width).map(|index| Column::new(name(index), true)).collect();
         Ok(Self { columns, has_names, format, content: Content::Memory(points) })
     }
 
