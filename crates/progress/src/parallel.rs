@@ -1,0 +1,52 @@
+//! Parallel loops that give the same error on any number of threads, and keep few items in memory.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+/// The bytes of items that may be in flight together. A larger item goes alone.
+const IN_FLIGHT: usize = 128 << 20;
+
+/// Cuts the positions of `bytes` into runs that fit in memory together.
+pub fn waves(bytes: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
+    let (mut waves, mut held) = (Vec::<Vec<usize>>::new(), 0_usize);
+    for (index, size) in bytes.into_iter().enumerate() {
+        held = held.saturating_add(size);
+        match waves.last_mut() {
+            Some(wave) if held <= IN_FLIGHT => wave.push(index),
+            _ => {
+                waves.push(vec![index]);
+                held = size;
+            }
+        }
+    }
+    waves
+}
+
+/// Does `work` for each position of `bytes`, one of the [`waves`] at a time.
+///
+/// One parallel loop would not bound memory: a thread that waits inside an item takes up another.
+pub fn in_waves<T: Send, E: Send>(
+    bytes: impl IntoIterator<Item = usize>,
+    work: impl Fn(usize) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let mut results = Vec::new();
+    for wave in waves(bytes) {
+        results.extend(in_parallel(&wave, |&index| work(index))?);
+    }
+    Ok(results)
+}
+
+/// Maps the items on every thread. The error is always that of the first item to have one.
+pub fn in_parallel<'a, I: Sync, T: Send, E: Send>(
+    items: &'a [I],
+    work: impl Fn(&'a I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let attempt = |(index, item): (usize, &'a I)| {
+        let is_needed = index < first_failure.load(Ordering::Relaxed);
+        is_needed.then(|| work(item).inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed)))
+    };
+    let outcomes: Vec<_> = items.par_iter().enumerate().with_max_len(1).map(attempt).collect();
+    outcomes.into_iter().flatten().collect()
+}
