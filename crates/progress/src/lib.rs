@@ -1,5 +1,8 @@
 //! How long work reports its progress, and how it is cancelled. Every layer of mscat takes the same [`Watcher`].
 //!
+//! A long call takes its input as a [`Watchable`]: pass the input alone, or `watched(input, &watcher)` to hear of
+//! the progress and be able to cancel. The work itself counts with a [`Meter`].
+//!
 //! ```
 //! use std::ops::ControlFlow;
 //!
@@ -15,18 +18,26 @@
 #![forbid(unsafe_code)]
 
 mod parallel;
+mod watched;
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use parallel::{in_parallel, in_waves, waves};
+pub use watched::{Watchable, WithWatcher, watched};
 
 /// A part of the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     /// Looking at each sample once; counted in samples.
     Reading,
-    /// Computing features; counted in points, or in samples where their sizes are not known.
+    /// Visiting each point's neighbours, for a graph, normals or descriptors; counted in distinct points.
+    Searching,
+    /// Building a kernel, a factor or eigenvectors. Its length is not known, so its total is 0.
+    Preparing,
+    /// Condensing points into clusters; counted in points merged.
+    Condensing,
+    /// Computing features; counted in points, samples or filtered signals.
     Scattering,
     /// Cross-validating; counted in folds, over all methods.
     Validating,
@@ -53,6 +64,11 @@ pub const UNWATCHED: Watcher<'static> = &|_| ControlFlow::Continue(());
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the work was cancelled")]
 pub struct Cancelled;
+
+/// Asks the watcher whether to go on with work of unknown length, which is [`Stage::Preparing`].
+pub fn poll(watcher: Watcher<'_>) -> Result<(), Cancelled> {
+    Meter::start(watcher, Stage::Preparing, 0).map(drop)
+}
 
 /// The count of one stage.
 pub struct Meter<'a> {
