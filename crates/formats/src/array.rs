@@ -6,7 +6,8 @@ use ndarray::{ArrayD, Dimension, IxDyn, ShapeBuilder};
 
 use crate::binary::Binary;
 use crate::error::{Cause, InFile, Result, excerpt, malformed};
-use crate::input::{Format, Input};
+use crate::format::Format;
+use crate::input::Input;
 use crate::limits::count_values;
 use crate::scalar::{Kind, Scalar};
 use crate::simd::first_not_finite;

@@ -8,9 +8,9 @@ pub struct Column {
     /// The header's name, or FCS's `$PnN`. Empty for an unnamed index. Where the file names no column,
     /// they are `x0`, `x1` and so on.
     pub name: String,
-    /// A second name: FCS's `$PnS`.
+    /// A second name: FCS's `$PnS`, or the symbol of a gene whose name is an identifier.
     pub label: Option<String>,
-    /// False for an unnamed index, and for a column whose first rows hold only text.
+    /// False for an unnamed index, and for a column whose first rows hold only text, or nothing.
     pub numeric: bool,
     /// What the file says that it holds: FCS's `$PnTYPE`, or the `feature_types` of AnnData and 10x.
     pub declared: Option<String>,
@@ -31,6 +31,9 @@ impl Column {
             let mut found = (0..columns.len()).filter(|&index| test(&columns[index]));
             match (found.next(), found.next()) {
                 (Some(index), None) => return Ok(index),
+                (Some(first), Some(second)) if columns[first].name == columns[second].name => {
+                    return Err(Cause::Repeated(columns[first].name.clone()));
+                }
                 (Some(first), Some(second)) => {
                     let (first, second) = (&columns[first].name, &columns[second].name);
                     return Err(Cause::Ambiguous(format!(

@@ -90,6 +90,14 @@ pub enum Cause {
     /// The content can be read in two ways; the message says how to settle it.
     #[error("{0}")]
     Ambiguous(String),
+    /// A text table can be read in two ways, and an option of its [`Dialect`](crate::Dialect) settles which.
+    #[error("{question}")]
+    Undecided {
+        /// What is in doubt, and what to set.
+        question: String,
+        /// `delimiter`, `decimal` or `header`.
+        option: &'static str,
+    },
     /// The content breaks its format's rules.
     #[error("{0}")]
     Malformed(String),
@@ -119,6 +127,11 @@ impl Cause {
 }
 
 impl Error {
+    /// Whether the file holds no data: no bytes, or a header without rows.
+    pub fn is_empty(&self) -> bool {
+        matches!(self.cause, Cause::Empty(_))
+    }
+
     pub(crate) fn at_line(mut self, line: u64) -> Self {
         self.place.line = Some(line);
         self

@@ -1,6 +1,6 @@
-//! Opening a file: gzip, and recognition by content.
+//! Opening a file, and undoing any gzip.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
@@ -8,70 +8,20 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Cause, InFile, Result, malformed};
+use crate::foreign::{AS_H5AD, not_read};
+use crate::format::{Format, extension, tenx_prefix};
 use crate::limits::check_expansion;
 
-/// What a file holds, judged by its first bytes after any gzip is undone.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Flow Cytometry Standard.
-    Fcs,
-    /// A NumPy array.
-    Npy,
-    /// An IDX array, as MNIST uses.
-    Idx,
-    /// HDF5, which is read as AnnData.
-    H5ad,
-    /// A mesh or point cloud: PLY or OFF by content, OBJ or XYZ by extension.
-    Shape,
-    /// A PNG or JPEG image.
-    Image,
-    /// A WAV recording.
-    Wav,
-    /// Anything else, which is read as delimited text.
-    Text,
-}
-
 impl Format {
-    /// Recognises a file. This consumes the start of a pipe.
+    /// Recognises a file, or a 10x folder. This consumes the start of a pipe.
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Input::open(path.as_ref())?.format)
-    }
-
-    fn recognise(start: &[u8], path: &Path) -> Result<Self, Cause> {
-        let first_word = start.split(u8::is_ascii_whitespace).next().unwrap_or_default();
-        Ok(match start {
-            [b'F', b'C', b'S', b'1'..=b'9', b'.', b'0'..=b'9', b' ', b' ', ..] => Self::Fcs,
-            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Self::Npy,
-            [0, 0, 0x08..=0x0e, 1..=4, ..] => Self::Idx,
-            [0x89, b'H', b'D', b'F', ..] => Self::H5ad,
-            [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => Self::Image,
-            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => Self::Wav,
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return Err(Cause::Unsupported(
-                    "this is a workbook or an archive (.xlsx, .xls, .npz, .zip); save its table as CSV or NPY".into(),
-                ));
-            }
-            // Its triplets would pass for a table of three columns.
-            _ if first_word == b"%%MatrixMarket" => {
-                return Err(Cause::Unsupported("this is a Matrix Market file; save it as .h5ad".into()));
-            }
-            _ if matches!(first_word, b"ply" | b"OFF") => Self::Shape,
-            _ if matches!(extension(path).as_str(), "ply" | "off" | "obj" | "xyz") => Self::Shape,
-            _ => Self::Text,
-        })
     }
 }
 
 /// A file's bytes, with any gzip undone.
 pub fn read_bytes(path: impl AsRef<Path>) -> Result<Vec<u8>> {
     Input::open(path.as_ref())?.bytes()
-}
-
-/// The extension in lower case, looking past `.gz`.
-pub fn extension(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }
 
 pub(crate) type Stream = Box<dyn Read + Send>;
@@ -86,7 +36,9 @@ pub(crate) struct Input {
 }
 
 impl Input {
+    /// Of a 10x folder, this opens the matrix.
     pub fn open(path: &Path) -> Result<Self> {
+        let path = &if path.is_dir() { matrix_in(path).in_file(path)? } else { path.to_owned() };
         let open = || -> Result<Self, Cause> {
             let file = File::open(path)?;
             let metadata = file.metadata()?;
@@ -128,9 +80,26 @@ impl Input {
     }
 }
 
+fn matrix_in(folder: &Path) -> Result<PathBuf, Cause> {
+    let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    // macOS leaves a hidden "._" file beside each one that it copies.
+    let is_matrix = |path: &PathBuf| tenx_prefix(path).is_some_and(|prefix| !prefix.starts_with('.'));
+    let mut matrices: Vec<_> = entries.into_iter().filter(is_matrix).collect();
+    matrices.sort();
+    matrices.dedup_by(|gzipped, plain| tenx_prefix(gzipped) == tenx_prefix(plain));
+    match matrices.len() {
+        0 if extension(folder) == "zarr" => Err(not_read("a Zarr store", AS_H5AD)),
+        0 => Err(Cause::Unsupported("this is a folder, and has no matrix.mtx as a 10x folder does".into())),
+        1 => Ok(matrices.remove(0)),
+        count => Err(Cause::Ambiguous(format!("this folder holds {count} 10x matrices; name one of them"))),
+    }
+}
+
+/// The bytes by which a format is known, and the stream from its start.
 fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
-    let mut start = Vec::with_capacity(16);
-    stream.by_ref().take(16).read_to_end(&mut start)?;
+    const LENGTH: usize = 512;
+    let mut start = Vec::with_capacity(LENGTH);
+    stream.by_ref().take(LENGTH as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 

@@ -4,13 +4,16 @@
 //!
 //! | To read | Use |
 //! |---|---|
-//! | A table of cells or points (CSV, TSV, NPY, FCS, h5ad, a mesh's vertices) | [`read_table`]; [`TableFile`] to choose columns or stream |
-//! | A sample sheet | [`Sheet`] |
+//! | A table of cells or points (CSV, TSV, xlsx, NPY, FCS, h5ad, 10x) | [`read_table`]; [`TableFile`] to choose columns, stream, or state a [`Dialect`] |
+//! | A sample sheet (CSV, TSV, xlsx) | [`Sheet`] |
 //! | FCS keywords, stored values, spillover | [`Fcs`] |
 //! | An array of any shape (NPY, IDX) | [`read_array`] |
-//! | Some rows of an `.h5ad` matrix, a layer, `obs` | [`AnnData`] |
-//! | A mesh or point cloud (PLY, OBJ, OFF, XYZ) | [`read_shape`] |
-//! | A WAV recording; a PNG or JPEG image | [`read_wav`]; [`read_image`] |
+//! | Some rows of an `.h5ad` or 10x matrix, a layer, `obs` | [`AnnData`] |
+//! | A mesh or point cloud (PLY, OBJ, OFF, STL, XYZ) | [`read_shape`], then [`Shape::welded`] |
+//! | A WAV or FLAC recording; a PNG or JPEG image | [`read_recording`]; [`read_image`] |
+//!
+//! The Cargo features `hdf5`, `excel`, `audio` and `images` are on by default. Without one, its readers are still
+//! there, and give an error that names the feature.
 //!
 //! [`write_csv`], [`CsvWriter`], [`write_npy`] and [`write_ply`] write to anything; an [`Output`] makes that atomic.
 //!
@@ -30,13 +33,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Some shared code serves only the readers behind features.
+#![cfg_attr(
+    not(all(feature = "audio", feature = "excel", feature = "hdf5", feature = "images")),
+    allow(dead_code)
+)]
+
 mod anndata;
 mod array;
+mod audio;
 mod binary;
+mod cell;
 mod column;
 mod delimited;
+mod dialect;
 mod error;
 mod fcs;
+mod foreign;
+mod format;
 mod image;
 mod input;
 mod limits;
@@ -48,22 +62,26 @@ mod shape;
 mod sheet;
 mod simd;
 mod table;
-mod wav;
+#[cfg(feature = "excel")]
+mod workbook;
 mod write;
 
 pub use anndata::{AnnData, Slot};
 pub use array::read_array;
+pub use audio::{Recording, read_recording, read_wav};
+pub use cell::is_missing;
 pub use column::Column;
+pub use dialect::{Decimal, Delimiter, Dialect, Header, InvalidDialect};
 pub use error::{Cause, Error, Place, Result};
 pub use fcs::{Channel, Fcs, Spillover};
-pub use image::read_image;
-pub use input::{Format, extension, read_bytes};
+pub use format::{Format, extension};
+pub use image::{read_image, read_image_as_stored};
+pub use input::read_bytes;
 pub use limits::{MAX_EXPANSION, MAX_VALUES};
 pub use output::{Output, same_file};
-pub use shape::{Shape, read_shape, write_ply};
+pub use shape::{Shape, Welded, read_shape, write_ply};
 pub use sheet::{Sheet, read_lines};
 pub use table::{Table, TableFile, TextColumn, read_table};
-pub use wav::{Recording, read_wav};
 pub use write::{CsvWriter, NpyElement, write_csv, write_npy};
 
 // Callers need the same versions of these.

@@ -5,6 +5,32 @@ use ndarray::{Array2, Axis};
 use crate::error::Cause;
 use crate::limits::count_values;
 use crate::memory::reserve;
+use crate::simd::first_not_finite;
+
+/// The columns to read, each by its index.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice<'a> {
+    pub numeric: &'a [usize],
+    pub text: &'a [usize],
+    /// Whether a number that is missing or not finite is NaN, and no error.
+    pub allows_missing: bool,
+}
+
+impl<'a> Choice<'a> {
+    pub fn numbers(numeric: &'a [usize]) -> Self {
+        Self { numeric, text: &[], allows_missing: false }
+    }
+}
+
+/// The place of the first value that is not finite. If such values are allowed, they become NaN instead.
+pub(crate) fn first_fault(values: &mut [f64], allows_missing: bool) -> Option<usize> {
+    let first = first_not_finite(values)?;
+    if !allows_missing {
+        return Some(first);
+    }
+    values[first..].iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
+    None
+}
 
 /// Consecutive rows: their numbers row after row, their text column by column.
 #[derive(Default)]

@@ -1,4 +1,4 @@
-//! Sample sheets: small tables of text, one row a sample.
+//! Sample sheets: small tables of text, with one row per sample.
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::cell;
 use crate::column::Column;
-use crate::delimited::{Delimited, cell};
+use crate::delimited::Delimited;
+use crate::dialect::Dialect;
 use crate::error::{Cause, Error, InFile, Result};
-use crate::input::{Format, Input};
+use crate::format::Format;
+use crate::input::Input;
+use crate::rows::Choice;
 
 const MAX_ROWS: usize = 1 << 22;
 
@@ -31,30 +35,38 @@ pub fn read_lines(path: impl AsRef<Path>) -> Result<Vec<String>> {
         .text()
         .read_to_end(&mut text)
         .in_file(path)?;
-    let mut names = Vec::new();
-    for (line, bytes) in (1..).zip(text.split(|&byte| byte == b'\n')) {
-        for bytes in bytes.split(|&byte| byte == b'\r') {
-            let name = cell::text(bytes).map_err(|cause| cause.in_file(path).at_line(line))?;
-            let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-            names.push(quoted.map(|inside| inside.replace("\"\"", "\"")).unwrap_or(name));
-        }
-    }
+    let unquote = |name: String| {
+        let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        quoted.map(|inside| inside.replace("\"\"", "\"")).unwrap_or(name)
+    };
+    let mut names: Vec<_> = text.split(|byte| b"\r\n".contains(byte)).map(cell::text).map(unquote).collect();
     names.retain(|name| !name.is_empty());
     Ok(names)
 }
 
 impl Sheet {
-    /// Reads a sheet with a header and at least one row.
+    /// Reads a text table or an Excel workbook with a header and at least one row.
+    ///
+    /// Of a workbook it takes the first visible worksheet that holds anything. Dates become `2024-01-31`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_with(path, &Dialect::default())
+    }
+
+    /// Reads a sheet whose dialect is partly or wholly known.
+    pub fn read_with(path: impl AsRef<Path>, dialect: &Dialect) -> Result<Self> {
         let path = path.as_ref();
         let input = Input::open(path)?;
-        if input.format != Format::Text {
-            return Err(Cause::Unsupported("a sample sheet must be a CSV or TSV file".into()).in_file(path));
+        if !matches!(input.format, Format::Text | Format::Workbook) {
+            return Err(Cause::Unsupported(
+                "a sample sheet must be a text table or an .xlsx workbook".into(),
+            )
+            .in_file(path));
         }
-        let file = Delimited::open(input)?;
+        let file = Delimited::open(input, dialect)?;
         let columns = file.layout.columns.clone();
         let (mut lines, mut rows) = (Vec::new(), Vec::new());
-        file.for_each_batch(&[], &Vec::from_iter(0..columns.len()), |mut batch| {
+        let text = &Vec::from_iter(0..columns.len());
+        file.for_each_batch(Choice { numeric: &[], text, allows_missing: false }, |mut batch| {
             lines.append(&mut batch.lines);
             if lines.len() > MAX_ROWS {
                 return Err(Cause::TooLarge { limit: MAX_ROWS as u64, unit: "rows in a sheet" }.in_file(path));
@@ -72,9 +84,10 @@ impl Sheet {
         &self.path
     }
 
-    /// The columns' names, leaving out an unnamed index.
+    /// The columns' names, each once, leaving out an unnamed index.
     pub fn names(&self) -> Vec<&str> {
-        self.columns.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty()).collect()
+        let mut seen = HashSet::from([""]);
+        self.columns.iter().map(|column| column.name.as_str()).filter(|name| seen.insert(name)).collect()
     }
 
     /// The line of the file on which each row stands.
@@ -88,7 +101,7 @@ impl Sheet {
         (self.lines, self.rows) = rows.filter(|(index, _)| keep(*index)).map(|(_, row)| row).unzip();
     }
 
-    /// A column's values, of which some may be empty.
+    /// A column's values, of which some may be empty. A name that two columns share is an error.
     pub fn column(&self, name: &str) -> Result<Vec<&str>> {
         let index = Column::find(&self.columns, name).in_file(&self.path)?;
         Ok(self.rows.iter().map(|row| row[index].as_str()).collect())
@@ -113,17 +126,23 @@ impl Sheet {
         }
     }
 
-    /// The `file` column, resolved against the sheet's folder. Each file must exist.
+    /// The files in the column called `file`.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let resolve = |(row, name)| {
-            self.resolve(name).map_err(|missing| self.error(row, "file", Cause::MissingFile(missing)))
-        };
-        self.filled("file")?.into_iter().enumerate().map(resolve).collect()
+        self.files_in("file")
     }
 
-    /// Those of the files that exist.
-    pub fn existing_files(&self) -> Result<Vec<PathBuf>> {
-        Ok(self.column("file")?.into_iter().filter_map(|name| self.resolve(name).ok()).collect())
+    /// The files or folders in a column, resolved against the sheet's folder. Each must exist.
+    pub fn files_in(&self, column: &str) -> Result<Vec<PathBuf>> {
+        let resolve = |(row, name)| {
+            self.resolve(name).map_err(|missing| self.error(row, column, Cause::MissingFile(missing)))
+        };
+        self.filled(column)?.into_iter().enumerate().map(resolve).collect()
+    }
+
+    /// Those of a column's files that exist.
+    pub fn existing_files_in(&self, column: &str) -> Result<Vec<PathBuf>> {
+        let names = self.column(column)?.into_iter().filter(|name| !name.is_empty());
+        Ok(names.filter_map(|name| self.resolve(name).ok()).collect())
     }
 
     /// Where a file is, or else where it should be.

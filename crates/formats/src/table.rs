@@ -8,21 +8,22 @@ use crate::anndata::{AnnData, Slot};
 use crate::array::ArrayFile;
 use crate::column::{self, Column};
 use crate::delimited::Delimited;
+use crate::dialect::Dialect;
 use crate::error::{Cause, Error, InFile, Result};
 use crate::fcs::Fcs;
-use crate::input::{Format, Input};
+use crate::format::Format;
+use crate::input::Input;
 use crate::limits::MAX_VALUES;
 use crate::memory::reserve;
-use crate::rows::Rows;
-use crate::shape::Shape;
-use crate::simd::first_not_finite;
+use crate::rows::{Choice, Rows, first_fault};
+use crate::shape;
 
-/// Finite numbers under column names, one row a point, with any text columns beside them.
+/// Numbers under column names, with one row per point, and any text columns beside them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table {
     /// The name of each column of `values`.
     pub columns: Vec<String>,
-    /// The numbers, in row-major order.
+    /// The numbers, in row-major order. They are finite, unless [missing ones were allowed](TableFile::allow_missing).
     pub values: Array2<f64>,
     /// Row names, sample names, labels and the like.
     pub text: Vec<TextColumn>,
@@ -33,7 +34,7 @@ pub struct Table {
 pub struct TextColumn {
     /// Its name; empty for an unnamed index.
     pub name: String,
-    /// One value a row.
+    /// One value per row.
     pub values: Vec<String>,
 }
 
@@ -51,6 +52,7 @@ pub struct TableFile {
     format: Format,
     columns: Vec<Column>,
     has_names: bool,
+    allows_missing: bool,
     source: Source,
 }
 
@@ -66,18 +68,20 @@ impl TableFile {
     /// Opens a file, whatever its extension. An FCS file gives the decoded values of its first data set,
     /// an AnnData file its `X` and `obs`, and a mesh its vertices.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_input(Input::open(path.as_ref())?)
+        Self::open_with(path, &Dialect::default())
     }
 
-    pub(crate) fn from_input(input: Input) -> Result<Self> {
+    /// Opens a file that, if it is text, has this dialect.
+    pub fn open_with(path: impl AsRef<Path>, dialect: &Dialect) -> Result<Self> {
+        let input = Input::open(path.as_ref())?;
         let path = &input.path.clone();
         let format = input.format;
         let not_a_table =
             |what: &str| Cause::Unsupported(format!("this is {what}, not a table")).in_file(path);
         let (columns, has_names, source) = match format {
-            Format::Text => {
-                let text = Delimited::open(input)?;
-                (text.layout.columns.clone(), text.layout.has_header, Source::Text(Box::new(text)))
+            Format::Text | Format::Workbook => {
+                let text = Delimited::open(input, dialect)?;
+                (text.layout.columns.clone(), text.layout.header_line.is_some(), Source::Text(Box::new(text)))
             }
             Format::Npy | Format::Idx => {
                 let array = ArrayFile::open(input)?;
@@ -92,15 +96,22 @@ impl TableFile {
                 let fcs = Fcs::from_input(input)?;
                 (fcs.columns(), true, Source::Fcs(fcs))
             }
-            Format::H5ad => return Ok(AnnData::open(path, &Slot::X)?.into()),
+            Format::H5ad | Format::Tenx => return Ok(AnnData::from_input(input, &Slot::X)?.into()),
             Format::Shape => {
                 let columns = ["x", "y", "z"].map(|name| Column::new(name, true)).into();
-                (columns, true, Source::Points(Shape::from_input(input)?.points))
+                (columns, true, Source::Points(shape::from_input(input, dialect)?.points))
             }
             Format::Image => return Err(not_a_table("an image")),
-            Format::Wav => return Err(not_a_table("a recording")),
+            Format::Wav | Format::Flac => return Err(not_a_table("a recording")),
         };
-        Ok(Self { path: path.to_owned(), format, columns, has_names, source })
+        Ok(Self { path: path.to_owned(), format, columns, has_names, allows_missing: false, source })
+    }
+
+    /// Makes a number that is [missing](crate::is_missing) or not finite read as NaN, where it would be an error.
+    /// Other text among the numbers is still an error.
+    #[must_use]
+    pub fn allow_missing(self) -> Self {
+        Self { allows_missing: true, ..self }
     }
 
     /// The file's format.
@@ -185,9 +196,10 @@ impl TableFile {
         batch_rows: usize,
         mut visit: impl FnMut(Rows) -> Result<(), E>,
     ) -> Result<(), E> {
-        let rows = match self.source {
-            Source::Text(file) => return file.for_each_batch(numeric, text, visit),
-            Source::AnnData(data) => return data.for_each_batch(numeric, text, batch_rows, visit),
+        let choice = Choice { numeric, text, allows_missing: self.allows_missing };
+        let mut rows = match self.source {
+            Source::Text(file) => return file.for_each_batch(choice, visit),
+            Source::AnnData(data) => return data.for_each_batch(choice, batch_rows, visit),
             Source::Points(points) => Rows::select(points, numeric, text),
             Source::Fcs(fcs) => Rows::of_numbers(fcs.decoded(numeric)?, &fcs.decoded(text)?),
             Source::Array(file) => {
@@ -199,7 +211,7 @@ impl TableFile {
         if rows.count == 0 {
             return Err(Cause::Empty("rows").in_file(&self.path).into());
         }
-        if let Some(at) = first_not_finite(&rows.numbers) {
+        if let Some(at) = first_fault(&mut rows.numbers, choice.allows_missing) {
             let error =
                 Cause::NotFinite(rows.numbers[at]).in_file(&self.path).at_row_index(at / numeric.len());
             return Err(error.in_column(&self.columns[numeric[at % numeric.len()]].name).into());
@@ -211,7 +223,13 @@ impl TableFile {
 /// The matrix's columns, then the cells' names under an empty name, then the columns of `obs` as text.
 impl From<AnnData> for TableFile {
     fn from(data: AnnData) -> Self {
-        let (path, columns) = (data.path().to_owned(), data.table_columns());
-        Self { path, format: Format::H5ad, columns, has_names: true, source: Source::AnnData(Box::new(data)) }
+        Self {
+            path: data.path().to_owned(),
+            format: data.format(),
+            columns: data.table_columns(),
+            has_names: data.has_names(),
+            allows_missing: data.allows_missing,
+            source: Source::AnnData(Box::new(data)),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ndarray::{ArrayView, ArrayView2, Axis, Dimension};
 use rayon::prelude::*;
 
-use crate::delimited::cell::guard;
+use crate::cell::guard;
 
 /// Writes CSV a row at a time: text fields first, then numbers.
 ///

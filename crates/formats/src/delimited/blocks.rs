@@ -13,13 +13,15 @@ const MAX_LINE_BYTES: usize = 128 << 20;
 pub(super) struct Block {
     pub text: Vec<u8>,
     pub lines_before: u64,
+    pub is_last: bool,
 }
 
 impl Block {
     /// Keeps the text before `at`, and gives the rest.
     pub fn split_off(&mut self, at: usize, terminator: u8) -> Self {
         let text = self.text.split_off(at);
-        Self { text, lines_before: self.lines_before + memchr_iter(terminator, &self.text).count() as u64 }
+        let lines_before = self.lines_before + memchr_iter(terminator, &self.text).count() as u64;
+        Self { text, lines_before, is_last: self.is_last }
     }
 }
 
@@ -32,16 +34,22 @@ pub(super) struct Blocks {
     at: usize,
     lines_before: u64,
     terminator: u8,
+    /// A block that was cut in order to see whether it is the last.
+    ahead: Option<Result<Block, Cause>>,
 }
 
 impl Blocks {
     /// The text of `start` from `at` on, then that of `stream`.
     pub fn new(start: Vec<u8>, at: usize, stream: Option<Stream>, terminator: u8) -> Self {
         let lines_before = memchr_iter(terminator, &start[..at]).count() as u64;
-        Self { stream, rest: start, at, lines_before, terminator }
+        Self { stream, rest: start, at, lines_before, terminator, ahead: None }
     }
 
     pub fn is_finished(&self) -> bool {
+        self.is_all_cut() && self.ahead.is_none()
+    }
+
+    fn is_all_cut(&self) -> bool {
         self.stream.is_none() && self.at == self.rest.len()
     }
 
@@ -55,7 +63,7 @@ impl Blocks {
             if self.at == self.rest.len() {
                 read_more(&mut self.stream, &mut text, BLOCK_BYTES - kept.len())?;
             }
-            if self.is_finished() {
+            if self.is_all_cut() {
                 break text.len();
             }
             if let Some(last) = memrchr(self.terminator, &text[searched..]) {
@@ -71,16 +79,30 @@ impl Blocks {
         text.truncate(end);
         let lines_before = self.lines_before;
         self.lines_before += memchr_iter(self.terminator, &text).count() as u64;
-        Ok(Block { text, lines_before })
+        Ok(Block { text, lines_before, is_last: self.is_all_cut() })
+    }
+
+    /// The next block, unless the text has ended or failed.
+    fn try_cut(&mut self) -> Option<Result<Block, Cause>> {
+        let stop = |blocks: &mut Self| (blocks.stream, blocks.at) = (None, blocks.rest.len());
+        (!self.is_all_cut()).then(|| self.cut().inspect_err(|_| stop(self)))
     }
 }
 
 impl Iterator for Blocks {
     type Item = Result<Block, Cause>;
 
+    /// The last two blocks are given as one, so that no cut falls inside a footer.
     fn next(&mut self) -> Option<Self::Item> {
-        let stop = |blocks: &mut Self| (blocks.stream, blocks.at) = (None, blocks.rest.len());
-        (!self.is_finished()).then(|| self.cut().inspect_err(|_| stop(self)))
+        let mut current = self.ahead.take().or_else(|| self.try_cut())?;
+        match (&mut current, self.try_cut()) {
+            (Ok(block), Some(Ok(last))) if last.is_last => {
+                block.text.extend(last.text);
+                block.is_last = true;
+            }
+            (_, ahead) => self.ahead = ahead,
+        }
+        Some(current)
     }
 }
 

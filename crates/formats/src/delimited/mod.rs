@@ -4,14 +4,16 @@
 //! [`Sequence`] takes back in order.
 
 mod blocks;
-pub(crate) mod cell;
+mod footer;
+mod header;
 mod layout;
 mod parse;
 mod records;
 mod sample;
 mod sequence;
 
-use std::path::PathBuf;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -19,9 +21,13 @@ use self::blocks::{Block, Blocks};
 use self::layout::Layout;
 use self::parse::Parser;
 use self::sequence::Sequence;
+use crate::dialect::{Delimiter, Dialect};
 use crate::error::{Cause, Error, InFile, Result};
-use crate::input::Input;
-use crate::rows::Rows;
+use crate::format::Format;
+use crate::input::{Input, Stream};
+use crate::rows::{Choice, Rows};
+#[cfg(feature = "excel")]
+use crate::workbook::to_csv;
 
 /// A text table, positioned at its first row of data.
 pub(crate) struct Delimited {
@@ -33,28 +39,48 @@ pub(crate) struct Delimited {
 }
 
 impl Delimited {
-    pub fn open(input: Input) -> Result<Self> {
-        let (path, size) = (input.path.clone(), input.size);
-        let mut stream = Some(input.text());
-        let (start, whole_lines) = sample::read_start(&mut stream).in_file(&path)?;
-        let layout = Layout::detect(&start[..whole_lines], &path)?;
-        let likely_rows = size.unwrap_or(0) as usize / layout.row_bytes;
-        let blocks = Blocks::new(start, layout.data_start, stream, layout.dialect.terminator);
-        Ok(Self { path, layout, likely_rows, blocks })
+    /// Opens a text table or a workbook.
+    pub fn open(input: Input, dialect: &Dialect) -> Result<Self> {
+        let path = &input.path.clone();
+        if input.format == Format::Workbook {
+            let text = to_csv(&input.bytes()?).in_file(path)?;
+            let dialect = Dialect { delimiter: Some(Delimiter(b',')), decimal: None, header: dialect.header };
+            return Self::from_text(Box::new(Cursor::new(text)), path, &dialect);
+        }
+        let size = input.size.unwrap_or(0) as usize;
+        let table = Self::from_text(input.text(), path, dialect)?;
+        Ok(Self { likely_rows: size / table.layout.row_bytes, ..table })
+    }
+
+    pub fn from_text(text: Stream, path: &Path, dialect: &Dialect) -> Result<Self> {
+        let mut stream = Some(text);
+        let (start, whole_lines) =
+            sample::read_start(&mut stream, layout::lines_above(dialect)).in_file(path)?;
+        let layout = Layout::decide(&start[..whole_lines], path, dialect)?;
+        let blocks = Blocks::new(start, layout.data_start, stream, layout.syntax.terminator);
+        Ok(Self { path: path.to_owned(), layout, likely_rows: 0, blocks })
     }
 
     /// Parses the chosen columns on every thread, and hands them over in order, a batch of rows at a time.
     pub fn for_each_batch<E: From<Error>>(
         self,
-        numeric: &[usize],
-        text: &[usize],
+        choice: Choice<'_>,
         mut visit: impl FnMut(Rows) -> Result<(), E>,
     ) -> Result<(), E> {
         let Self { path, layout, mut blocks, .. } = self;
-        let parser = Parser::new(&path, &layout, numeric, text);
+        layout.check_names(choice.numeric, &path)?;
+        let parser = Parser::new(&path, &layout, choice);
         let mut sequence = Sequence::new(&parser);
         let parse = |wave: Vec<Result<Block, Cause>>| -> Vec<_> {
-            wave.into_par_iter().map(|block| block.map(|block| (parser.parse(&block), block))).collect()
+            let parse = |mut block: Block| {
+                let footer = if block.is_last {
+                    footer::settle(&mut block, layout.syntax, choice, &path)
+                } else {
+                    Ok(())
+                };
+                (footer.and_then(|()| parser.parse(&block)), block)
+            };
+            wave.into_par_iter().map(|block| block.map(parse)).collect()
         };
         let mut hand_over = |parsed: Vec<Result<_, Cause>>| {
             parsed.into_iter().try_for_each(|outcome| {
@@ -76,6 +102,11 @@ impl Delimited {
         }
         hand_over(parsed)?;
         hand_over(parse(wave))?;
-        Ok(sequence.finish(!numeric.is_empty())?)
+        Ok(sequence.finish()?)
     }
+}
+
+#[cfg(not(feature = "excel"))]
+fn to_csv(_: &[u8]) -> Result<Vec<u8>, Cause> {
+    Err(crate::foreign::not_built("a workbook", "excel"))
 }

@@ -8,8 +8,9 @@ use csv::{ByteRecord, ReaderBuilder, Terminator};
 
 use crate::error::{Error, malformed};
 
+/// What ends a field and a row.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Dialect {
+pub(super) struct Syntax {
     /// A space stands for any run of spaces.
     pub delimiter: u8,
     /// One byte: under its own rule for CRLF the `csv` crate miscounts lines. A CR before LF is trimmed as space.
@@ -26,7 +27,7 @@ pub(super) struct Record {
 
 pub(super) struct Records<'a> {
     reader: csv::Reader<Chain<&'a [u8], Cursor<[u8; 3]>>>,
-    dialect: Dialect,
+    syntax: Syntax,
     text: &'a [u8],
     lines_before: u64,
     line: u64,
@@ -37,7 +38,7 @@ pub(super) struct Records<'a> {
     pub unclosed: Option<usize>,
 }
 
-impl Dialect {
+impl Syntax {
     /// A blank line put after the text. It shows up inside a field only if a quote was never closed.
     fn end_mark(self) -> [u8; 3] {
         [self.terminator, b'\x0c', self.terminator]
@@ -45,17 +46,17 @@ impl Dialect {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(text: &'a [u8], lines_before: u64, dialect: Dialect) -> Self {
+    pub fn new(text: &'a [u8], lines_before: u64, syntax: Syntax) -> Self {
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
-            .delimiter(dialect.delimiter)
-            .terminator(Terminator::Any(dialect.terminator))
-            .from_reader(text.chain(Cursor::new(dialect.end_mark())));
+            .delimiter(syntax.delimiter)
+            .terminator(Terminator::Any(syntax.terminator))
+            .from_reader(text.chain(Cursor::new(syntax.end_mark())));
         let spaced = ByteRecord::new();
         Self {
             reader,
-            dialect,
+            syntax,
             text,
             keeps_empty_quotes: false,
             lines_before,
@@ -73,7 +74,7 @@ impl<'a> Records<'a> {
             {
                 return false;
             }
-            if record.fields.as_slice().ends_with(&self.dialect.end_mark()) {
+            if record.fields.as_slice().ends_with(&self.syntax.end_mark()) {
                 self.unclosed =
                     Some(start + self.text[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count());
                 return false;
@@ -81,7 +82,7 @@ impl<'a> Records<'a> {
             let end = self.reader.position();
             self.line = (self.line + 1).max(self.lines_before + end.line() - 1);
             (record.line, record.span) = (self.line, start..self.text.len().min(end.byte() as usize));
-            if self.dialect.delimiter == b' ' && record.fields.iter().any(is_blank) {
+            if self.syntax.delimiter == b' ' && record.fields.iter().any(is_blank) {
                 std::mem::swap(&mut record.fields, &mut self.spaced);
                 record.fields.clear();
                 record.fields.extend(self.spaced.iter().filter(|field| !is_blank(field)));

@@ -1,8 +1,8 @@
-//! What only the blocks in their order can show: a cut between quotes, and how the table ends.
+//! What only the blocks in their order can show: a cut between quotes, and a table without rows.
 
 use super::blocks::Block;
 use super::parse::{Parsed, Parser};
-use super::records::{Record, never_closed};
+use super::records::never_closed;
 use crate::error::{Cause, Result};
 use crate::rows::Rows;
 
@@ -13,12 +13,12 @@ pub(super) struct Sequence<'a> {
     parser: &'a Parser<'a>,
     /// The start of a row that was cut inside a quoted field.
     open: Option<Block>,
-    last_rows: Vec<Record>,
+    has_rows: bool,
 }
 
 impl<'a> Sequence<'a> {
     pub fn new(parser: &'a Parser<'a>) -> Self {
-        Self { parser, open: None, last_rows: Vec::new() }
+        Self { parser, open: None, has_rows: false }
     }
 
     /// Takes the next block with what was made of it alone, and gives the rows that it completes.
@@ -36,42 +36,22 @@ impl<'a> Sequence<'a> {
     fn take(&mut self, mut block: Block, parsed: Parsed) -> Result<Option<Rows>> {
         match parsed {
             Parsed::Unclosed { start } => {
-                self.open = Some(block.split_off(start, self.parser.layout.dialect.terminator));
+                self.open = Some(block.split_off(start, self.parser.layout.syntax.terminator));
                 let whole_rows = self.parser.parse(&block)?;
                 self.take(block, whole_rows)
             }
-            Parsed::Rows { rows, last } => {
-                self.last_rows.extend(last);
-                self.last_rows.drain(..self.last_rows.len().saturating_sub(2));
+            Parsed::Rows(rows) => {
+                self.has_rows |= rows.count > 0;
                 Ok((rows.count > 0).then_some(rows))
             }
         }
     }
 
-    pub fn finish(self, has_numbers: bool) -> Result<()> {
-        let path = self.parser.path;
-        match (self.open, &self.last_rows[..]) {
-            (Some(open), _) => Err(never_closed(path, open.lines_before + 1)),
-            (_, []) => Err(Cause::Empty("rows under its header").in_file(path)),
-            (_, [earlier @ .., last])
-                if has_numbers && is_total(last, earlier.last(), self.parser.layout.repeats_names) =>
-            {
-                let message =
-                    "the last row looks like a row of totals or means; delete it, or rename it if it is data";
-                Err(Cause::Ambiguous(message.into()).in_file(path).at_line(last.line))
-            }
-            _ => Ok(()),
+    pub fn finish(self) -> Result<()> {
+        match self.open {
+            Some(open) => Err(never_closed(self.parser.path, open.lines_before + 1)),
+            None if self.has_rows => Ok(()),
+            None => Err(Cause::Empty("rows under its header").in_file(self.parser.path)),
         }
     }
-}
-
-/// A spreadsheet's closing totals, or FlowJo's `Mean` and `SD`, would pass for more points.
-fn is_total(last: &Record, before: Option<&Record>, repeats_names: bool) -> bool {
-    let name = |row: &Record| row.fields[0].trim_ascii().to_ascii_lowercase();
-    let (last, before) = (name(last), before.map(name).unwrap_or_default());
-    // In a column of categories, `average` is one of them.
-    let is_mean = !repeats_names && matches!(&last[..], b"mean" | b"average");
-    let is_summary = is_mean || matches!(&last[..], b"total" | b"totals" | b"grand total" | b"sum");
-    // A name that is repeated is a sample's.
-    (is_summary && before != last) || (before == b"mean" && last == b"sd")
 }

@@ -16,7 +16,8 @@ pub use self::spillover::Spillover;
 use crate::binary::Binary;
 use crate::column::Column;
 use crate::error::{Cause, InFile, Result, malformed};
-use crate::input::{Format, Input};
+use crate::format::Format;
+use crate::input::Input;
 
 const HEADER_BYTES: u64 = 58;
 

@@ -2,19 +2,35 @@
 
 use std::path::Path;
 
+use super::polygon::{Polygons, whole};
 use super::words::{Words, lines};
-use super::{Polygons, whole};
-use crate::delimited::cell;
+use crate::cell;
 use crate::error::{Cause, Result, malformed};
 
 pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
     let mut mesh = Polygons::default();
     let mut lines = lines(text, 1);
+    let mut joined = Vec::new();
     while let Some((line, mut words)) = lines.next() {
-        let outcome = match words.next() {
+        let keyword = words.next();
+        if !matches!(keyword, Some(b"v" | b"f")) {
+            continue;
+        }
+        // A backslash continues a statement on the next line.
+        joined.clear();
+        while let Some(start) = words.0.strip_suffix(b"\\") {
+            joined.extend(start.iter().chain(b" "));
+            words = lines.next().map_or(Words(b""), |(_, words)| words);
+        }
+        let mut words = if joined.is_empty() {
+            words
+        } else {
+            joined.extend(words.0);
+            Words(&joined)
+        };
+        let outcome = match keyword {
             Some(b"v") => words.point().map(|point| mesh.points.push(point)),
-            Some(b"f") => face(words, lines.by_ref().map(|(_, words)| words), &mut mesh),
-            _ => Ok(()),
+            _ => face(words, &mut mesh),
         };
         outcome.map_err(|cause| cause.in_file(path).at_line(line))?;
     }
@@ -22,20 +38,18 @@ pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
 }
 
 /// Each corner is `vertex/texture/normal`, counting from 1, or backwards from the latest vertex if negative.
-fn face<'a>(
-    mut corners: Words<'a>,
-    mut below: impl Iterator<Item = Words<'a>>,
-    mesh: &mut Polygons,
-) -> Result<(), Cause> {
-    while let Some(corner) = corners.next() {
-        // A backslash continues the face on the next line.
-        if corner == b"\\" {
-            corners = below.next().unwrap_or(corners);
-            continue;
-        }
+fn face(corners: Words<'_>, mesh: &mut Polygons) -> Result<(), Cause> {
+    let start = mesh.corners.len();
+    for corner in corners {
         let number = cell::number(corner.split(|&byte| byte == b'/').next().unwrap_or_default(), false)?;
         let index = if number < 0.0 { mesh.points.len() as f64 + number } else { number - 1.0 };
         mesh.corners.push(whole(index).map_err(|_| malformed(format!("there is no vertex {number}")))?);
     }
-    mesh.end_face()
+    // The other formats count a face's corners. Here too few are the only sign of a line that was cut.
+    let count = mesh.corners.len() - start;
+    if count < 3 {
+        return Err(malformed(format!("a face has {count} corners, and needs at least 3")));
+    }
+    mesh.end_face();
+    Ok(())
 }

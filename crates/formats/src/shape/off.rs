@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::polygon::{Polygons, whole};
 use super::words::{Words, ends_early, expect_end, lines};
-use super::{Polygons, whole};
 use crate::error::{Cause, InFile, Result, malformed};
 
 pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
@@ -43,5 +43,6 @@ fn face(mut words: Words<'_>, mesh: &mut Polygons) -> Result<(), Cause> {
     for _ in 0..whole(words.number()?)? {
         mesh.corners.push(whole(words.number()?)?);
     }
-    mesh.end_face()
+    mesh.end_face();
+    Ok(())
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use ndarray::ArrayView2;
 
+use super::polygon::{Polygons, whole};
 use super::words::{Words, ends_early, expect_end, lines};
-use super::{Polygons, whole};
-use crate::delimited::cell;
+use crate::cell;
 use crate::error::{Cause, InFile, Result, excerpt, malformed};
 use crate::scalar::{Kind, Scalar};
 
@@ -108,7 +108,7 @@ impl Element {
         }
         match self.name.as_str() {
             "vertex" => mesh.points.push(point),
-            "face" => mesh.end_face()?,
+            "face" => mesh.end_face(),
             _ => {}
         }
         Ok(())

@@ -1,19 +1,64 @@
-//! Splitting a polygon into triangles by clipping ears, which is right for concave polygons too.
+//! Faces with any number of corners, and their splitting into triangles.
 
-use crate::error::Cause;
+use ndarray::Array2;
+
+use super::mesh::{Point, Shape, area_vector};
+use crate::error::{Cause, malformed};
 
 /// Clipping takes time that grows with the square of the corners or faster.
 const MAX_CORNERS: usize = 1024;
 
-type Point = [f64; 3];
+/// A mesh as its file has it.
+#[derive(Default)]
+pub(super) struct Polygons {
+    pub points: Vec<Point>,
+    /// Each face's vertices, counting from 0, one face after another.
+    pub corners: Vec<usize>,
+    /// Where each face ends in `corners`.
+    ends: Vec<usize>,
+}
 
-pub(super) fn triangulate(
-    face: &[usize],
-    points: &[Point],
-    triangles: &mut Vec<[usize; 3]>,
-) -> Result<(), Cause> {
-    if let &[a, b, c] = face {
-        triangles.push([a, b, c]);
+impl Polygons {
+    /// A face of one or two corners, which is how OFF and PLY files hold points and edges, gives no triangle.
+    pub fn end_face(&mut self) {
+        self.ends.push(self.corners.len());
+    }
+
+    pub fn triangulated(self) -> Result<Shape, Cause> {
+        let count = self.points.len();
+        if count == 0 {
+            return Err(Cause::Empty("vertices"));
+        }
+        let mut triangles = Vec::with_capacity(self.ends.len());
+        let mut start = 0;
+        for (&end, number) in self.ends.iter().zip(1..) {
+            let face = &self.corners[start..end];
+            if let Some(vertex) = face.iter().find(|&&vertex| vertex >= count) {
+                return Err(malformed(format!(
+                    "face {number} uses vertex {vertex} (counting from 0), but there are {count} vertices"
+                )));
+            }
+            triangulate(face, &self.points, &mut triangles)?;
+            start = end;
+        }
+        Ok(Shape { points: Array2::from(self.points), triangles })
+    }
+}
+
+/// A count or an index that was stored as any kind of number.
+pub(super) fn whole(value: f64) -> Result<usize, Cause> {
+    let index = value as usize;
+    if index as f64 == value {
+        Ok(index)
+    } else {
+        Err(malformed(format!("{value} is not a count or an index")))
+    }
+}
+
+/// Clips ears, which is right for concave polygons too.
+fn triangulate(face: &[usize], points: &[Point], triangles: &mut Vec<[usize; 3]>) -> Result<(), Cause> {
+    if face.len() <= 3 {
+        triangles.extend(<[usize; 3]>::try_from(face));
         return Ok(());
     }
     if face.len() > MAX_CORNERS {
@@ -53,11 +98,4 @@ pub(super) fn triangulate(
         ring.remove(tip);
     }
     Ok(())
-}
-
-fn area_vector(a: Point, b: Point, c: Point) -> Point {
-    std::array::from_fn(|axis| {
-        let (i, j) = ((axis + 1) % 3, (axis + 2) % 3);
-        (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i])
-    })
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use memchr::{memchr2, memchr3};
 
-use crate::delimited::cell;
+use crate::cell;
 use crate::error::{Cause, Result, malformed};
 
 /// The lines that hold more than a `#` comment, numbered from `first`.

@@ -1,29 +1,24 @@
-//! PNG and JPEG images.
+//! The bytes of a PNG or JPEG image to planes of numbers.
 
 use std::fmt::Display;
 use std::io::Cursor;
-use std::path::Path;
 
+use exif::{In, Tag};
 use ndarray::Array3;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use crate::error::{Cause, InFile, Result, malformed};
-use crate::input::{Format, Input};
+use crate::error::{Cause, malformed};
 use crate::memory::zeros;
 use crate::scalar::{Kind, Scalar};
 
 const MAX_PIXELS: usize = 1 << 26;
 
-/// Reads a PNG or JPEG image as channel × row × column, with values from 0 to 1.
-///
-/// Grey has one channel; colour has red, green and blue. Transparent pixels are laid over white.
-pub fn read_image(path: impl AsRef<Path>) -> Result<Array3<f64>> {
-    let path = path.as_ref();
-    let bytes = Input::open(path)?.expect(Format::Image, "a PNG or JPEG image")?.bytes()?;
-    let pixels = if bytes[1..].starts_with(b"PNG") { png(&bytes) } else { jpeg(&bytes) };
-    pixels.and_then(|pixels| pixels.planes()).in_file(path)
+/// Channel × row × column as stored, and EXIF's number for their orientation.
+pub(super) fn decode(bytes: &[u8]) -> Result<(Array3<f64>, Option<u32>), Cause> {
+    let pixels = if bytes[1..].starts_with(b"PNG") { png(bytes)? } else { jpeg(bytes)? };
+    Ok((pixels.planes()?, pixels.orientation))
 }
 
 /// Interleaved big-endian samples: grey or colour, then alpha if their number is even.
@@ -31,6 +26,7 @@ struct Pixels {
     bytes: Vec<u8>,
     size: (usize, usize),
     samples: usize,
+    orientation: Option<u32>,
 }
 
 impl Pixels {
@@ -65,21 +61,36 @@ fn png(bytes: &[u8]) -> Result<Pixels, Cause> {
     let size = within_limit(reader.info().width as usize, reader.info().height as usize)?;
     let mut bytes = vec![0; reader.output_buffer_size().expect("within the limit")];
     let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
-    Ok(Pixels { bytes, size, samples: frame.color_type.samples() })
+    let orientation = reader.info().exif_metadata.as_deref().and_then(orientation);
+    Ok(Pixels { bytes, size, samples: frame.color_type.samples(), orientation })
 }
 
 fn jpeg(bytes: &[u8]) -> Result<Pixels, Cause> {
-    // Strict, or the missing part of a truncated image would be filled with grey.
+    // Cameras leave padding between headers, which strict mode would refuse.
     let options =
-        DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
+        DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.dimensions().expect("the headers are decoded");
     let size = within_limit(width, height)?;
     let colours =
         decoder.input_colorspace().filter(|&input| input == ColorSpace::Luma).unwrap_or(ColorSpace::RGB);
-    decoder.set_options(options.jpeg_set_out_colorspace(colours));
-    Ok(Pixels { bytes: decoder.decode().map_err(damaged)?, size, samples: colours.num_components() })
+    let orientation = decoder.exif().and_then(|exif| orientation(exif));
+    // Strict from here, or the missing part of a truncated image would be filled with grey.
+    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(colours));
+    Ok(Pixels {
+        bytes: decoder.decode().map_err(damaged)?,
+        size,
+        samples: colours.num_components(),
+        orientation,
+    })
+}
+
+/// Like a viewer, this takes what it can from EXIF data that is partly damaged.
+fn orientation(exif: &[u8]) -> Option<u32> {
+    let fields = exif::Reader::new().continue_on_error(true).read_raw(exif.to_vec());
+    let fields = fields.or_else(|error| error.distill_partial_result(drop)).ok()?;
+    fields.get_field(Tag::Orientation, In::PRIMARY)?.value.get_uint(0)
 }
 
 fn within_limit(width: usize, height: usize) -> Result<(usize, usize), Cause> {
