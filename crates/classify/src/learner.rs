@@ -5,7 +5,7 @@ use crate::error::{check_count, check_table};
 use crate::linalg::{argmax, product};
 use crate::ridge::RidgePath;
 use crate::scaling::all_rows;
-use crate::tree::{Nursery, Trees};
+use crate::tree::Trees;
 use crate::{Components, Design, Error, Fold, Pca, Result, Scaler, Scaling, Svm, SvmGrid, SvmParameters};
 
 /// A recipe for a classifier: scaling, then PCA if wanted, then a model. The default is standardised ridge.
@@ -87,9 +87,9 @@ impl Learner {
                     offsets,
                 }
             }
-            Model::Tree { depth } => Fitted::Trees(
-                Nursery::new(scaled().view(), *depth)?.fit(design.labels(), design.classes().len()),
-            ),
+            Model::Tree { depth } => {
+                Fitted::Trees(Trees::fit(scaled().view(), design.labels(), design.classes().len(), *depth)?)
+            }
             Model::Svm(grid) => Fitted::Svm(Svm::tuned(scaled().view(), design, grid)?),
         };
         Ok(Classifier { classes: design.classes().to_vec(), pca, scaler, model })

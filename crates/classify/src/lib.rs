@@ -64,6 +64,7 @@ pub use pca::{Components, Pca};
 pub use permutation::PermutationTest;
 pub use scaling::{ColumnGroup, Scaler, Scaling};
 pub use svm::{Svm, SvmGrid, SvmParameters};
+pub use tree::{Condition, Leaf, Side, Tree, TreeLimits};
 pub use validation::CrossValidation;
 
 // Callers need the same versions of these.

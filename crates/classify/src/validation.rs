@@ -5,7 +5,8 @@ use crate::design::pick;
 use crate::learner::{Inputs, check_samples};
 use crate::ranking::Ranking;
 use crate::ridge::RidgePath;
-use crate::tree::Nursery;
+use crate::svm::rotate_split;
+use crate::tree::Trees;
 use crate::{
     Design, Error, Evaluation, Fold, Learner, Model, PermutationTest, Resampling, Result, Svm, SvmGrid,
 };
@@ -129,7 +130,11 @@ impl Prepared {
                 Self::Ridge(RidgePath::new(table, &scaler, fold, &design, penalties)?)
             }
             Model::Tree { depth } => Self::Tree(split(design), *depth),
-            Model::Svm(grid) => Self::Svm(split(design), grid.clone()),
+            Model::Svm(grid) => {
+                let Split { design, train, test } = split(design);
+                let (train, test) = rotate_split(train, test)?;
+                Self::Svm(Split { design, train, test }, grid.clone())
+            }
         })
     }
 
@@ -137,10 +142,10 @@ impl Prepared {
         match self {
             Self::Ridge(path) => Ok(path.test_scores(&path.fit(&labellings))),
             Self::Tree(Split { design, train, test }, depth) => {
-                let nursery = Nursery::new(train.view(), *depth)?;
-                let scores =
-                    |labels: &Vec<usize>| nursery.fit(labels, design.classes().len()).scores(test.view());
-                Ok(labellings.iter().map(scores).collect())
+                let scores = |labels: &Vec<usize>| {
+                    Ok(Trees::fit(train.view(), labels, design.classes().len(), *depth)?.scores(test.view()))
+                };
+                labellings.iter().map(scores).collect()
             }
             Self::Svm(Split { design, train, test }, grid) => {
                 let scores =

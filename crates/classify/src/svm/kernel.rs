@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use super::vector::gaussian;
+use super::simd::gaussian;
 use crate::linalg::product_into;
 
 /// Points scaled so that their kernel is exp(-|x - y|²).

@@ -1,20 +1,31 @@
-//! Sequential minimal optimisation on a kernel held whole, choosing each pair by its second-order gain.
+//! Sequential minimal optimisation (Platt, 1998), with the second-order choice of pairs of Fan, Chen and Lin (2005).
+//!
+//! It serves the problems that are too large for linfa: on their working sets, and on the subsample that tunes them.
 
 use ndarray::ArrayView2;
 
-use super::vector::{best_partner, curvature, extremes, subtract_row};
+use super::problem::{Solution, TOLERANCE};
+use super::simd::{best_partner, curvature, extremes, subtract_row};
 use crate::design::pick;
 
-/// The largest violation of optimality that a solution may keep; LIBSVM's default.
-pub(super) const TOLERANCE: f64 = 1e-3;
+/// One solution for each of the costs, which rise. Each starts from the one before.
+pub(super) fn solve_path(kernel: ArrayView2<f32>, negatives: usize, costs: &[f64]) -> Vec<Solution> {
+    let mut dual = Dual::new(kernel.nrows(), negatives, 0.0);
+    let solve = |&cost: &f64| {
+        dual.cost = cost;
+        dual.optimise(kernel, TOLERANCE);
+        dual.solution()
+    };
+    costs.iter().map(solve).collect()
+}
 
 /// The dual problem of two classes, in coefficients that carry their class's sign and sum to zero.
 pub(super) struct Dual {
     pub coefficients: Vec<f64>,
-    /// Each sign, less the kernel times the coefficients.
+    /// The gradient of the dual objective: the signs, minus the kernel times the coefficients.
     pub gradient: Vec<f64>,
     signs: Vec<f64>,
-    pub cost: f64,
+    cost: f64,
 }
 
 impl Dual {
@@ -51,15 +62,17 @@ impl Dual {
         (rising.fold(f64::NEG_INFINITY, f64::max), falling.fold(f64::INFINITY, f64::min))
     }
 
-    /// The decision function's constant. Where a class is absent, the other always wins.
-    pub fn bias(&self) -> f64 {
+    /// The decision function of the present coefficients.
+    pub fn solution(&self) -> Solution {
         match self.extremes() {
-            (top, bottom) if top.is_finite() && bottom.is_finite() => top.midpoint(bottom),
-            _ => self.signs.first().copied().unwrap_or(0.0),
+            (top, bottom) if top.is_finite() && bottom.is_finite() => {
+                Solution { coefficients: self.coefficients.clone(), bias: top.midpoint(bottom) }
+            }
+            _ => Solution::of_one_class(self.signs.len(), self.signs.partition_point(|&sign| sign < 0.0)),
         }
     }
 
-    /// Steps until the violation is within `tolerance`, or for a number of steps that no sound problem needs.
+    /// Steps until the violation of optimality is within `tolerance`, for at most 1,000 steps per point.
     pub fn optimise(&mut self, kernel: ArrayView2<f32>, tolerance: f64) {
         let count = self.signs.len();
         let row = |point: usize| kernel.row(point).to_slice().expect("standard layout");
@@ -78,13 +91,14 @@ impl Dual {
                 return;
             }
             let falling = best_partner(top, &self.gradient, &down, row(rising));
-            let (ceiling, floor) = (self.bounds(rising).1, self.bounds(falling).0);
-            let (headroom, legroom) =
-                (ceiling - self.coefficients[rising], self.coefficients[falling] - floor);
+            let (_, ceiling) = self.bounds(rising);
+            let (floor, _) = self.bounds(falling);
+            let room_above = ceiling - self.coefficients[rising];
+            let room_below = self.coefficients[falling] - floor;
             let ideal = (top - self.gradient[falling]) / f64::from(curvature(row(rising)[falling]));
-            let step = ideal.min(headroom).min(legroom);
+            let step = ideal.min(room_above).min(room_below);
             for (point, change, room, bound) in
-                [(rising, step, headroom, ceiling), (falling, -step, legroom, floor)]
+                [(rising, step, room_above, ceiling), (falling, -step, room_below, floor)]
             {
                 self.coefficients[point] =
                     if step == room { bound } else { self.coefficients[point] + change };

@@ -1,126 +1,152 @@
-//! Decision trees on Gini impurity, one for each pair of classes.
+//! Classification trees on Gini impurity (CART; Breiman, Friedman, Olshen and Stone, 1984), fitted by linfa-trees.
+//!
+//! A fitted tree is a plain list of nodes, with thresholds in the units of the data. That list is what is saved.
 
-mod grow;
-mod small;
+mod fit;
+mod multiclass;
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
-use rayon::prelude::*;
+use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use self::grow::Entry;
+pub(crate) use multiclass::Trees;
+
 use crate::Result;
-use crate::error::check_setting;
-use crate::pairs::{pairs, vote};
+use crate::error::{check_count, check_setting, check_table};
 
-/// linfa is given tables of up to this many rows, if no values tie.
-const SMALL: usize = 64;
-/// The weight of a row of the first class. Up to 4,096 rows, its sums are exact in `f32` and never whole.
-const HEAVIER: f32 = 1.0 + 1.0 / 2048.0;
+/// How far a [`Tree`] may grow. By default it grows until no split lowers the impurity.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct TreeLimits {
+    /// The most splits on the way to a leaf; unlimited if absent.
+    pub depth: Option<usize>,
+    /// The fewest rows in a leaf. Weighted rows count by their weight, relative to the mean weight.
+    pub least_leaf: usize,
+}
 
+/// A decision tree that tells the members of one class from all other rows. Values may be `f32` or `f64`.
+///
+/// ```
+/// use mscat_classify::ndarray::array;
+/// use mscat_classify::{Condition, Side, Tree, TreeLimits};
+///
+/// let values = array![[1.0], [2.0], [4.0], [5.0]];
+/// let tree = Tree::fit(values.view(), &[false, false, true, true], None, TreeLimits::default())?;
+/// let gate = tree.leaves().into_iter().find(|leaf| leaf.is_member).unwrap();
+/// assert_eq!(gate.conditions, [Condition { column: 0, threshold: 3.0, side: Side::Above }]);
+/// # Ok::<(), mscat_classify::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Trees {
-    classes: usize,
-    /// For each pair of classes, nodes with every child before its parent.
-    trees: Vec<Vec<Node>>,
+#[serde(transparent)]
+pub struct Tree {
+    /// Every child comes before its parent, so the root is last.
+    nodes: Vec<Node>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Node {
-    Leaf { decision: f64 },
-    Split { column: usize, threshold: f64, below: usize, above: usize },
+    /// `decision` is the members' share of the leaf's weight, rescaled to run from -1 to 1.
+    Leaf {
+        decision: f64,
+    },
+    Split {
+        column: usize,
+        threshold: f64,
+        below: usize,
+        above: usize,
+    },
 }
 
-impl Node {
-    fn leaf(seconds: usize, rows: usize) -> Self {
-        Self::Leaf { decision: if rows == 0 { 0.0 } else { 2.0 * seconds as f64 / rows as f64 - 1.0 } }
-    }
-
-    /// A split midway between the highest value below it and the lowest above.
-    fn split(column: usize, [highest, lowest]: [f64; 2], below: usize, above: usize) -> Self {
-        Self::Split { column, threshold: highest.midpoint(lowest).min(lowest.next_down()), below, above }
-    }
+/// The rows that meet all of some conditions, and what the tree says of them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Leaf {
+    /// The splits on the way from the root. A column may occur more than once.
+    pub conditions: Vec<Condition>,
+    /// Whether members have more than half of the training weight in the leaf.
+    pub is_member: bool,
+    /// The members' share of that weight.
+    pub member_share: f64,
 }
 
-/// A table with each column sorted, from which trees are grown for any labels.
-pub(crate) struct Nursery<'a> {
-    features: ArrayView2<'a, f64>,
-    orders: Vec<Vec<Entry>>,
-    depth: Option<usize>,
+/// One side of a threshold on one column.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Condition {
+    /// The column's position.
+    pub column: usize,
+    /// Midway between the nearest training values on either side, in the column's own units.
+    pub threshold: f64,
+    /// The side that meets the condition.
+    pub side: Side,
 }
 
-impl<'a> Nursery<'a> {
-    pub fn new(features: ArrayView2<'a, f64>, depth: Option<usize>) -> Result<Self> {
-        check_setting(depth != Some(0), "the depth of the tree", 0, "at least 1")?;
-        let rows = features.nrows();
-        check_setting(rows <= 1 << 24, "the number of samples of a tree", rows, "at most 16,777,216")?;
-        let order = |column: usize| {
-            let mut sorted: Vec<(f64, u32)> = features.column(column).iter().copied().zip(0..).collect();
-            sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let mut order = Vec::with_capacity(rows);
-            for tied in sorted.chunk_by(|a, b| a.0 == b.0) {
-                let rank = order.len() as u32;
-                order.extend(tied.iter().map(|&(_, row)| Entry { row, rank }));
-            }
-            order
-        };
-        Ok(Self { features, orders: (0..features.ncols()).into_par_iter().map(order).collect(), depth })
-    }
-
-    pub fn fit(&self, labels: &[usize], classes: usize) -> Trees {
-        let is_untied = |order: &Vec<Entry>| order.windows(2).all(|pair| pair[0].rank != pair[1].rank);
-        let is_for_linfa = labels.len() <= SMALL && self.orders.iter().all(is_untied);
-        let tree = |(first, second): (usize, usize)| {
-            let is_own = |entry: &Entry| [first, second].contains(&labels[entry.row as usize]);
-            let orders: Vec<Vec<Entry>> =
-                self.orders.iter().map(|order| order.iter().copied().filter(is_own).collect()).collect();
-            let is_second: Vec<bool> = labels.iter().map(|&label| label == second).collect();
-            (is_for_linfa && !orders[0].is_empty())
-                .then(|| small::tree(self.features, &orders, &is_second, self.depth))
-                .flatten()
-                .unwrap_or_else(|| grow::tree(self.features, orders, &is_second, self.depth))
-        };
-        Trees { classes, trees: pairs(classes).into_par_iter().map(tree).collect() }
-    }
+/// A side of a threshold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// At or below it.
+    Below,
+    /// Strictly above it.
+    Above,
 }
 
-impl Trees {
-    pub fn scores(&self, features: ArrayView2<f64>) -> Array2<f64> {
-        let shape = (features.nrows(), self.trees.len());
-        let decisions =
-            Array2::from_shape_fn(shape, |(row, pair)| decide(&self.trees[pair], features.row(row)));
-        vote(decisions.view(), self.classes)
+impl Tree {
+    /// Fits a tree to a table with one flag per row. Without `weights`, all rows weigh the same.
+    pub fn fit<T: Copy + Into<f64> + Sync>(
+        values: ArrayView2<T>,
+        is_member: &[bool],
+        weights: Option<&[f64]>,
+        limits: TreeLimits,
+    ) -> Result<Self> {
+        check_table(values)?;
+        check_count("flags of membership, one per row", values.nrows(), is_member.len())?;
+        let table = fit::RankedTable::new(values)?;
+        let weights = weights.map_or_else(|| Ok(fit::Weights::equal(values.nrows())), fit::Weights::new)?;
+        check_count("weights, one per row", values.nrows(), weights.len())?;
+        table.fit(weights.positive_rows(), is_member, &weights, limits)
     }
-}
 
-fn decide(nodes: &[Node], row: ArrayView1<f64>) -> f64 {
-    let mut node = nodes.len() - 1;
-    loop {
-        match nodes[node] {
-            Node::Leaf { decision } => return decision,
-            Node::Split { column, threshold, below, above } => {
-                node = if row[column] <= threshold { below } else { above }
+    /// Whether each row falls in a leaf of members.
+    pub fn predict<T: Copy + Into<f64>>(&self, values: ArrayView2<T>) -> Result<Vec<bool>> {
+        check_table(values)?;
+        let fits = |node: &Node| !matches!(node, Node::Split { column, .. } if *column >= values.ncols());
+        let requirement = "that of the table to which the tree was fitted";
+        check_setting(self.nodes.iter().all(fits), "the number of columns", values.ncols(), requirement)?;
+        Ok(values.rows().into_iter().map(|row| self.decision(row) > 0.0).collect())
+    }
+
+    /// The leaves, which partition the rows. Those below a split come before those above it.
+    pub fn leaves(&self) -> Vec<Leaf> {
+        let mut leaves = Vec::new();
+        let mut pending = vec![(self.nodes.len() - 1, Vec::new())];
+        while let Some((node, conditions)) = pending.pop() {
+            match self.nodes[node] {
+                Node::Leaf { decision } => {
+                    leaves.push(Leaf {
+                        conditions,
+                        is_member: decision > 0.0,
+                        member_share: decision.midpoint(1.0),
+                    });
+                }
+                Node::Split { column, threshold, below, above } => {
+                    for (child, side) in [(above, Side::Above), (below, Side::Below)] {
+                        pending.push((
+                            child,
+                            [&conditions[..], &[Condition { column, threshold, side }]].concat(),
+                        ));
+                    }
+                }
             }
         }
+        leaves
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use rand::Rng;
-
-    use super::*;
-
-    #[test]
-    fn our_trees_are_linfas_where_no_values_tie() {
-        let mut generator = crate::design::generator(4, 0);
-        for (rows, depth) in [(2, None), (30, None), (30, Some(2)), (400, None), (400, Some(5))] {
-            let table = Array2::from_shape_simple_fn((rows, 4), || generator.gen_range(-1.0..1.0));
-            let is_second: Vec<bool> =
-                table.column(0).iter().map(|&value| value > generator.gen_range(-2.0..2.0)).collect();
-            let Nursery { orders, .. } = Nursery::new(table.view(), depth).unwrap();
-            let theirs = small::tree(table.view(), &orders, &is_second, depth).unwrap();
-            assert_eq!(grow::tree(table.view(), orders, &is_second, depth), theirs);
+    fn decision<T: Copy + Into<f64>>(&self, row: ArrayView1<T>) -> f64 {
+        let mut node = self.nodes.len() - 1;
+        loop {
+            match self.nodes[node] {
+                Node::Leaf { decision } => return decision,
+                Node::Split { column, threshold, below, above } => {
+                    node = if row[column].into() <= threshold { below } else { above };
+                }
+            }
         }
     }
 }

@@ -1,66 +1,39 @@
-//! Solves one pair of classes.
+//! Solves a pair of classes whose kernel is too large to hold, by decomposition (Joachims, 1999).
 //!
-//! linfa-svm holds the whole kernel and fills it one entry at a time, so it serves small problems only. Large
-//! ones are solved a working set at a time, so that kernel rows come from matrix products and can be cached.
-
-use linfa::Dataset;
-use linfa::traits::Fit;
-use ndarray::Array1;
+//! Each round optimises a few hundred of the worst points. Their rows of the kernel come from one matrix product,
+//! and are cached within a fixed budget.
 
 use super::kernel::Points;
-use super::smo::{Dual, TOLERANCE};
-use super::vector::subtract_row;
+use super::problem::{Solution, TOLERANCE};
+use super::simd::subtract_row;
+use super::smo::Dual;
 use crate::{Error, Result};
 
-/// linfa is used up to this many points squared times coordinates.
-const SMALL: usize = 200_000;
 const WORKING_SET: usize = 512;
 /// Kernel values kept for one pair: 256 MB. It is fixed, so that rounding never depends on the machine's size.
 const CACHE: usize = 64 << 20;
 
-pub(super) struct Solution {
-    pub coefficients: Vec<f64>,
-    pub bias: f64,
-}
-
-/// The first `negatives` points are one class. `storage` is memory that one pair hands on to the next.
+/// `storage` is the cache's memory, which one pair hands on to the next.
 pub(super) fn solve(
     points: &Points,
     negatives: usize,
     cost: f64,
     storage: &mut Vec<f32>,
 ) -> Result<Solution> {
-    // Given a single class, linfa reports success with an infinite bias.
-    let both_classes = (1..points.len()).contains(&negatives);
-    if both_classes && points.len() * points.coordinates().len() <= SMALL {
-        // It can also find no finite bias when every coefficient is at a bound.
-        if let Some(solution) = by_linfa(points, negatives, cost).filter(|solution| solution.bias.is_finite())
-        {
-            return Ok(solution);
-        }
-    }
-    by_working_sets(points, negatives, cost, &mut RowCache::new(points, storage, CACHE))
+    solve_with(points, negatives, cost, &mut RowCache::new(points, storage, CACHE))
 }
 
-fn by_linfa(points: &Points, negatives: usize, cost: f64) -> Option<Solution> {
-    let positive = Array1::from_shape_fn(points.len(), |point| point >= negatives);
-    // linfa's kernel parameter is 1 / gamma, and its shrinking gives wrong answers.
-    let settings = linfa_svm::Svm::<f64, bool>::params().gaussian_kernel(1.0).shrinking(false);
-    let dataset = Dataset::new(points.coordinates().mapv(f64::from), positive);
-    let fitted = settings.eps(TOLERANCE).pos_neg_weights(cost, cost).fit(&dataset).ok()?;
-    Some(Solution { bias: -fitted.rho, coefficients: fitted.alpha })
-}
-
-fn by_working_sets(points: &Points, negatives: usize, cost: f64, cache: &mut RowCache) -> Result<Solution> {
+fn solve_with(points: &Points, negatives: usize, cost: f64, cache: &mut RowCache) -> Result<Solution> {
     let mut dual = Dual::new(points.len(), negatives, cost);
     let mut working = Vec::new();
     for _ in 0..1000 + points.len() {
         let (top, bottom) = dual.extremes();
         if top - bottom < TOLERANCE {
-            return Ok(Solution { bias: dual.bias(), coefficients: dual.coefficients });
+            return Ok(dual.solution());
         }
         working = next_working_set(&dual, &working);
-        let (mut part, chosen) = (dual.restricted(&working), points.select(&working));
+        let mut part = dual.restricted(&working);
+        let chosen = points.select(&working);
         // Polishing a part is wasted while the rest is still far from its optimum.
         part.optimise(
             chosen.kernel(&chosen, 0..working.len()).view(),
@@ -146,10 +119,11 @@ impl<'a> RowCache<'a> {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::Array2;
+    use ndarray::{Array1, Array2};
     use rand::Rng;
 
     use super::*;
+    use crate::svm::dense;
 
     #[test]
     fn working_sets_agree_with_linfa_whatever_the_cache_holds() {
@@ -161,14 +135,10 @@ mod tests {
         let kernel = points.kernel(&points, 0..700).mapv(f64::from);
         let decisions = |solution: Solution| kernel.dot(&Array1::from(solution.coefficients)) + solution.bias;
         for cost in [0.001, 0.1, 10.0] {
-            let expected = decisions(by_linfa(&points, 300, cost).unwrap());
+            let expected = decisions(dense::solve(&points, 300, cost).unwrap());
             for capacity in [0, 700 * 300, CACHE] {
-                let ours = by_working_sets(
-                    &points,
-                    300,
-                    cost,
-                    &mut RowCache::new(&points, &mut Vec::new(), capacity),
-                );
+                let ours =
+                    solve_with(&points, 300, cost, &mut RowCache::new(&points, &mut Vec::new(), capacity));
                 let gap =
                     (decisions(ours.unwrap()) - &expected).fold(0.0, |most: f64, gap| most.max(gap.abs()));
                 assert!(gap < 5e-3, "cost {cost}, capacity {capacity}: {gap}");
