@@ -3,6 +3,7 @@
 mod anndata;
 mod arrays;
 mod fcs;
+mod folders;
 mod limits;
 mod media;
 mod mutation;
