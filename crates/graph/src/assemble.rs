@@ -2,17 +2,18 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use mscat_progress::Watcher;
 use rayon::prelude::*;
 use sprs::{CsMatI, SpIndex};
 
 use crate::Error;
-use crate::cloud::{Cloud, Copies};
-use crate::search::{Near, Reach};
-use crate::tree::Tree;
+use crate::locations::{Copies, Locations};
+use crate::search::{Neighbour, Reach};
+use crate::tree::KdTree;
 
 /// The most entries in a sparse matrix. Building one of this size takes about 6 GB.
 pub(crate) const MAX_ENTRIES: usize = 200_000_000;
-/// Locations whose neighbours are counted to foresee the size of a graph.
+/// Locations whose neighbours are counted to estimate the size of a graph.
 const SAMPLE: usize = 128;
 /// The most coordinates that each of those is compared with.
 const SAMPLE_VALUES: usize = 1 << 18;
@@ -26,14 +27,14 @@ pub(crate) fn require_room(entries: usize, remedy: &'static str) -> Result<(), E
 }
 
 /// An estimate of how many ordered pairs of locations are `linked`, given their squared distance.
-pub(crate) fn foresee_links(cloud: &Cloud, linked: impl Fn(usize, usize, f64) -> bool + Sync) -> usize {
+pub(crate) fn estimate_links(cloud: &Locations, linked: impl Fn(usize, usize, f64) -> bool + Sync) -> usize {
     let sample: Vec<usize> = (0..cloud.len()).step_by(cloud.len().div_ceil(SAMPLE)).collect();
-    foresee_links_from(cloud, &sample, |index, b, distance2| linked(sample[index], b, distance2))
+    estimate_links_from(cloud, &sample, |index, b, distance2| linked(sample[index], b, distance2))
 }
 
-/// The same from a given sample of locations. `linked` gets a place in the sample, and any location.
-pub(crate) fn foresee_links_from(
-    cloud: &Cloud,
+/// An estimate of the linked pairs from a given sample. `linked` gets a place in the sample, and any location.
+pub(crate) fn estimate_links_from(
+    cloud: &Locations,
     sample: &[usize],
     linked: impl Fn(usize, usize, f64) -> bool + Sync,
 ) -> usize {
@@ -48,7 +49,7 @@ pub(crate) fn foresee_links_from(
 /// For each location, those that it is linked to. Every link is listed at both ends.
 pub(crate) struct Links {
     /// Those that each location found for itself.
-    lists: Vec<Vec<Near>>,
+    lists: Vec<Vec<Neighbour>>,
     /// Those that found it and that it lacks, as the location, the finder and their squared distance.
     returns: Vec<(u32, u32, f64)>,
     /// Where each location's returns start.
@@ -57,11 +58,14 @@ pub(crate) struct Links {
 
 impl Links {
     /// Completes one-sided lists. `mutual` tells whether a location's neighbour already lists it back.
-    pub fn new(lists: Vec<Vec<Near>>, mutual: impl Fn(&[Vec<Near>], u32, Near) -> bool + Sync) -> Self {
+    pub fn new(
+        lists: Vec<Vec<Neighbour>>,
+        mutual: impl Fn(&[Vec<Neighbour>], u32, Neighbour) -> bool + Sync,
+    ) -> Self {
         let (listed, mutual) = (&lists, &mutual);
         let one_sided = listed.par_iter().enumerate().flat_map_iter(|(location, list)| {
-            let lonely = list.iter().filter(move |&&near| !mutual(listed, location as u32, near));
-            lonely.map(move |near| (near.location, location as u32, near.distance2))
+            let unreturned = list.iter().filter(move |&&near| !mutual(listed, location as u32, near));
+            unreturned.map(move |near| (near.location, location as u32, near.distance2))
         });
         let mut returns: Vec<_> = one_sided.collect();
         returns.par_sort_unstable_by_key(|link| link.0);
@@ -71,29 +75,30 @@ impl Links {
     }
 
     /// In no particular order.
-    fn of(&self, location: usize) -> impl Iterator<Item = Near> {
+    fn of(&self, location: usize) -> impl Iterator<Item = Neighbour> {
         let returns = self.returns[self.starts[location]..self.starts[location + 1]].iter();
         self.lists[location]
             .iter()
             .copied()
-            .chain(returns.map(|&(_, location, distance2)| Near { distance2, location }))
+            .chain(returns.map(|&(_, location, distance2)| Neighbour { distance2, location }))
     }
 
     /// Links the pairs that lie within the squared radius of either end, and that `keep` accepts from both.
     pub fn within(
-        tree: &Tree,
+        tree: &KdTree,
         radii2: &[f64],
-        keep: impl Fn(usize, Near) -> bool + Sync,
+        keep: impl Fn(usize, Neighbour) -> bool + Sync,
         remedy: &'static str,
+        watcher: Watcher,
     ) -> Result<Self, Error> {
         // A sample can miss a dense spot, so the search keeps its own count.
         let entries = AtomicUsize::new(0);
-        let lists = tree.map(Reach::Within(&|location| radii2[location]), |location, found| {
+        let lists = tree.map(Reach::Within(&|location| radii2[location]), watcher, |location, found| {
             let mut list = found.to_vec();
             list.retain(|&near| keep(location, near));
             list.shrink_to_fit();
             if entries.fetch_add(list.len(), Relaxed) > MAX_ENTRIES { Vec::new() } else { list }
-        });
+        })?;
         require_room(entries.into_inner(), remedy)?;
         Ok(Self::new(lists, |_, _, near| near.distance2 <= radii2[near.location as usize]))
     }
@@ -101,16 +106,16 @@ impl Links {
     /// The matrix over the rows, with sorted indices. `weight` must be the same from both ends of a link.
     pub fn into_matrix<I: SpIndex>(
         self,
-        cloud: &Cloud,
+        cloud: &Locations,
         copies: &Copies,
-        weight: impl Fn(usize, Near) -> f64 + Sync,
+        weight: impl Fn(usize, Neighbour) -> f64 + Sync,
         remedy: &'static str,
     ) -> Result<CsMatI<f64, I, usize>, Error> {
         let length = |location| self.of(location).map(|near| copies.at(near.location).len()).sum();
         let lengths = cloud.by_row(&(0..cloud.len()).into_par_iter().map(length).collect::<Vec<usize>>());
         let starts = starts_of(&lengths);
         let entries = starts[lengths.len()];
-        require_room(entries, remedy).map_err(|error| blame_repeats(cloud, copies).unwrap_or(error))?;
+        require_room(entries, remedy).map_err(|error| repeated_rows_error(cloud, copies).unwrap_or(error))?;
 
         let (mut indices, mut values) = (vec![I::zero(); entries], vec![0.0; entries]);
         let mut rows: Vec<_> = cut(&mut indices, &lengths).zip(cut(&mut values, &lengths)).collect();
@@ -138,7 +143,7 @@ impl Links {
 }
 
 /// The error to give if repeated rows alone take much of the room.
-fn blame_repeats(cloud: &Cloud, copies: &Copies) -> Option<Error> {
+fn repeated_rows_error(cloud: &Locations, copies: &Copies) -> Option<Error> {
     let groups = (0..cloud.len() as u32).map(|location| copies.at(location));
     let among_copies: usize = groups.clone().map(|rows| rows.len().pow(2)).sum();
     let worst = groups.max_by_key(|rows| rows.len()).filter(|_| among_copies > MAX_ENTRIES / 2)?;

@@ -4,16 +4,16 @@ use sprs::{CsMatViewI, SpIndex};
 
 /// The connected components of a graph.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Components {
-    /// Each vertex's component. Components are numbered in the order of their first vertices.
+pub struct ConnectedComponents {
+    /// Each vertex's component. ConnectedComponents are numbered in the order of their first vertices.
     pub labels: Vec<usize>,
     /// The number of vertices in each component.
     pub sizes: Vec<usize>,
 }
 
 /// The components of the graph whose edges are the non-zero entries of a square matrix.
-pub fn connected_components<I: SpIndex>(matrix: CsMatViewI<f64, I, usize>) -> Components {
-    let mut forest = Forest::new(matrix.rows());
+pub fn connected_components<I: SpIndex>(matrix: CsMatViewI<f64, I, usize>) -> ConnectedComponents {
+    let mut forest = UnionFind::new(matrix.rows());
     for (row, entries) in matrix.outer_iterator().enumerate() {
         for (column, _) in entries.iter().filter(|entry| *entry.1 != 0.0) {
             forest.join(row, column, false);
@@ -22,10 +22,10 @@ pub fn connected_components<I: SpIndex>(matrix: CsMatViewI<f64, I, usize>) -> Co
     forest.components()
 }
 
-/// Disjoint sets, in which each member also knows whether its sign is opposite to its root's.
-pub(crate) struct Forest(Vec<(u32, bool)>);
+/// Union-find with path halving, in which each member also knows whether its sign is opposite to its root's.
+pub(crate) struct UnionFind(Vec<(u32, bool)>);
 
-impl Forest {
+impl UnionFind {
     pub fn new(members: usize) -> Self {
         Self((0..members as u32).map(|member| (member, false)).collect())
     }
@@ -51,7 +51,7 @@ impl Forest {
         }
     }
 
-    pub fn components(&mut self) -> Components {
+    pub fn components(&mut self) -> ConnectedComponents {
         let (mut labels, mut sizes) = (Vec::with_capacity(self.0.len()), Vec::new());
         for member in 0..self.0.len() {
             let label = labels.get(self.root(member).0).copied().unwrap_or(sizes.len());
@@ -61,6 +61,6 @@ impl Forest {
             sizes[label] += 1;
             labels.push(label);
         }
-        Components { labels, sizes }
+        ConnectedComponents { labels, sizes }
     }
 }

@@ -1,5 +1,7 @@
 //! What can go wrong between points and affinities.
 
+use mscat_progress::Cancelled;
+
 /// Why a graph, Laplacian or descriptor could not be built.
 ///
 /// Fields count rows, columns and faces from 0; messages count them from 1.
@@ -31,6 +33,8 @@ pub enum Error {
         "the approximate search found {recall:.3} of the true neighbours, short of 0.99: use the exact search"
     )]
     LowRecall { recall: f64 },
+    #[error("this build has no approximate search: use the exact one, or build with the Cargo feature hnsw")]
+    NoHnsw,
     #[error("a surface needs points with 3 columns, but these have {columns}")]
     NotSpatial { columns: usize },
     #[error(
@@ -47,6 +51,14 @@ pub enum Error {
     DegenerateFace { corners: [usize; 3] },
     #[error("vertex index {index} belongs to no face: remove unreferenced vertices")]
     UnreferencedVertex { index: usize },
+    #[error("{}", Cancelled)]
+    Cancelled,
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 pub(crate) fn require(

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use mscat_progress::Watchable;
 use ndarray::{Array2, ArrayView2};
 use pulp::{Simd, WithSimd};
 
-use crate::cloud::Cloud;
 use crate::error::{Error, require_count};
+use crate::locations::Locations;
 use crate::search::Reach;
-use crate::simd::{self, BATCH, Real, Strip};
-use crate::tree::Tree;
+use crate::simd::{self, BATCH, Float, Strip};
+use crate::tree::KdTree;
 
 const PANEL: usize = size_of::<Strip>() / size_of::<f64>();
 /// Rows whose distances are kept, in the first-level cache, until their exponentials are taken.
@@ -23,7 +24,7 @@ const BLOCK: usize = 16;
 /// symmetric to the bit. They cost least when their width is a multiple of 32.
 #[derive(Debug, Clone)]
 pub struct AdaptiveKernel {
-    cloud: Cloud,
+    cloud: Locations,
     /// The coordinates again, one row an axis, with room for a whole panel after the last point.
     axes: Array2<f64>,
     /// `1 / σ²` for each point.
@@ -35,17 +36,19 @@ impl AdaptiveKernel {
     ///
     /// # Errors
     /// If a coordinate is not finite, `knn` is zero, or there are not `knn + 1` distinct points.
-    pub fn new(points: ArrayView2<f64>, knn: usize) -> Result<Self, Error> {
+    pub fn new<'a>(points: impl Watchable<ArrayView2<'a, f64>>, knn: usize) -> Result<Self, Error> {
+        let (points, watcher) = points.split();
         require_count("knn", knn)?;
-        let tree = Tree::new(Cloud::new(points, knn.saturating_add(1))?);
-        let sharpness = tree.map(Reach::Nearest(knn + 1), |_, nearest| nearest[knn].distance2.recip());
+        let tree = KdTree::new(Locations::new(points, knn.saturating_add(1))?);
+        let sharpness =
+            tree.map(Reach::Nearest(knn + 1), watcher, |_, nearest| nearest[knn].distance2.recip())?;
         require_bandwidths(&tree.cloud, &sharpness)?;
         let sharpness = tree.cloud.by_row(&sharpness);
         Ok(Self::with_sharpness(tree.cloud, sharpness))
     }
 
     /// The kernel with this `1 / σ²` for each row.
-    pub(crate) fn with_sharpness(cloud: Cloud, sharpness: Vec<f64>) -> Self {
+    pub(crate) fn with_sharpness(cloud: Locations, sharpness: Vec<f64>) -> Self {
         let mut axes = Array2::zeros((cloud.dimension, sharpness.len() + PANEL));
         for (mut column, &location) in axes.columns_mut().into_iter().zip(&cloud.location_of) {
             column.iter_mut().zip(cloud.point(location as usize)).for_each(|(slot, &x)| *slot = x);
@@ -53,7 +56,7 @@ impl AdaptiveKernel {
         Self { sharpness, axes, cloud }
     }
 
-    /// The same kernel with its points in the tree's order, and that order.
+    /// A copy of the kernel with its points in the tree's order, and that order.
     pub(crate) fn in_locality_order(&self) -> (Self, Vec<u32>) {
         let (order, mut cloud) = (self.cloud.copies().rows, self.cloud.clone());
         cloud.location_of.sort_unstable();
@@ -77,7 +80,7 @@ impl AdaptiveKernel {
         pulp::Arch::new().dispatch(Fill { kernel: self, rows, columns, tile, stride });
     }
 
-    /// As [`Self::fill_f32`], but entries are right to 1e-15, and those below 1e-30 become zero.
+    /// Writes a tile as [`Self::fill_f32`] does. Entries are right to 1e-15, and those below 1e-30 become zero.
     pub fn fill_f64(&self, rows: Range<usize>, columns: Range<usize>, tile: &mut [f64], stride: usize) {
         pulp::Arch::new().dispatch(Fill { kernel: self, rows, columns, tile, stride });
     }
@@ -89,7 +92,7 @@ impl AdaptiveKernel {
 }
 
 /// Fails if `1 / σ²`, given for each location, has overflowed.
-pub(crate) fn require_bandwidths(cloud: &Cloud, sharpness: &[f64]) -> Result<(), Error> {
+pub(crate) fn require_bandwidths(cloud: &Locations, sharpness: &[f64]) -> Result<(), Error> {
     match cloud.location_of.iter().position(|&location| sharpness[location as usize].is_infinite()) {
         Some(row) => Err(Error::VanishingBandwidth { row }),
         None => Ok(()),
@@ -104,7 +107,7 @@ struct Fill<'a, T> {
     stride: usize,
 }
 
-impl<T: Real> WithSimd for Fill<'_, T> {
+impl<T: Float> WithSimd for Fill<'_, T> {
     type Output = ();
 
     #[inline(always)]

@@ -1,16 +1,17 @@
 //! Laplacians of point clouds, from a Gaussian kernel of one bandwidth.
 
+use mscat_progress::{Cancelled, Watchable, Watcher, poll};
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 use sprs::CsMat;
 
 use crate::AdaptiveKernel;
-use crate::assemble::{Links, cut, foresee_links, require_room};
-use crate::cloud::Cloud;
-use crate::components::Forest;
+use crate::assemble::{Links, cut, estimate_links, require_room};
+use crate::components::UnionFind;
 use crate::error::{Error, require, require_count, require_positive};
-use crate::search::{Near, Reach};
-use crate::tree::{LEAF, Tree};
+use crate::locations::Locations;
+use crate::search::{Neighbour, Reach};
+use crate::tree::{KdTree, LEAF};
 
 /// The most points in a dense matrix, which then takes 3.2 GB.
 const MAX_DENSE: usize = 20_000;
@@ -52,25 +53,31 @@ impl Laplacian {
     /// # Errors
     /// If a coordinate or a setting is senseless, or the matrix would have over 200 million entries and
     /// over 20,000 rows.
-    pub fn paper(
-        points: ArrayView2<f64>,
+    pub fn paper<'a>(
+        points: impl Watchable<ArrayView2<'a, f64>>,
         epsilon: f64,
         dimension: usize,
         tolerance: f64,
     ) -> Result<Self, Error> {
+        let (points, watcher) = points.split();
         require_count("dimension", dimension)?;
-        let mut stiffness = gaussian_kernel(points, epsilon, tolerance)?;
+        let mut stiffness = gaussian_kernel(points, epsilon, tolerance, watcher)?;
         let factor = epsilon.powf(-(dimension as f64) / 2.0 - 1.0) / points.nrows() as f64;
         stiffness.subtract_from_degrees(factor)?;
         Ok(Self { stiffness, masses: vec![1.0; points.nrows()] })
     }
 
     /// `L = 4 (D - W) / ε` and `M = D`, where `W` is `exp(-d² / ε)` divided by the product of its degrees.
-    /// The eigenvalues tend to the manifold's, however unevenly it is sampled.
+    /// The eigenvalues tend to the manifold's, however unevenly it is sampled (Coifman and Lafon, 2006).
     ///
     /// Storage, `tolerance` and errors are as in [`Self::paper`].
-    pub fn normalised(points: ArrayView2<f64>, epsilon: f64, tolerance: f64) -> Result<Self, Error> {
-        let mut stiffness = gaussian_kernel(points, epsilon, tolerance)?;
+    pub fn normalised<'a>(
+        points: impl Watchable<ArrayView2<'a, f64>>,
+        epsilon: f64,
+        tolerance: f64,
+    ) -> Result<Self, Error> {
+        let (points, watcher) = points.split();
+        let mut stiffness = gaussian_kernel(points, epsilon, tolerance, watcher)?;
         let shares = stiffness.map_rows(|_, _, values| values.iter().sum::<f64>().recip());
         let masses = stiffness.map_rows(|row, columns, values| {
             columns
@@ -112,7 +119,7 @@ impl Stiffness {
     pub(crate) fn subtract_from_degrees(&mut self, factor: f64) -> Result<(), Error> {
         let degrees = self.map_rows(|row, columns, values| {
             let diagonal = columns.binary_search(&row).expect("the diagonal is stored");
-            // Leaving the diagonal out of the sum keeps the degree of a lonely point exact.
+            // Leaving the diagonal out of the sum keeps the degree of an isolated point exact.
             values[diagonal] = 0.0;
             values.iter_mut().for_each(|value| *value *= -factor);
             values[diagonal] = 0.0 - values.iter().sum::<f64>();
@@ -127,48 +134,58 @@ impl Stiffness {
 }
 
 /// `exp(-d² / ε)`, dense or sparse.
-fn gaussian_kernel(points: ArrayView2<f64>, epsilon: f64, tolerance: f64) -> Result<Stiffness, Error> {
+fn gaussian_kernel(
+    points: ArrayView2<f64>,
+    epsilon: f64,
+    tolerance: f64,
+    watcher: Watcher,
+) -> Result<Stiffness, Error> {
     require_positive("epsilon", epsilon)?;
     require(tolerance > 0.0 && tolerance < 1.0, "tolerance", tolerance, "between 0 and 1")?;
-    let cloud = Cloud::new(points, 2)?;
+    let cloud = Locations::new(points, 2)?;
     let rows = points.nrows();
     let epsilon = (epsilon * cloud.scale * cloud.scale).max(f64::MIN_POSITIVE);
     let reach = (-(tolerance * FLOOR).ln()).min(ROUNDING);
 
-    let links = foresee_links(&cloud, |_, _, distance2| distance2 <= reach * epsilon);
+    let links = estimate_links(&cloud, |_, _, distance2| distance2 <= reach * epsilon);
     if rows <= MAX_DENSE && links * DENSE_SHARE > cloud.len().pow(2) {
         let kernel = AdaptiveKernel::with_sharpness(cloud, vec![epsilon.recip(); rows]);
         let mut values = vec![0.0; rows * rows];
-        values.par_chunks_mut(LEAF * rows).enumerate().for_each(|(index, strip)| {
+        values.par_chunks_mut(LEAF * rows).enumerate().try_for_each(|(index, strip)| {
             kernel.fill_f64(index * LEAF..rows.min((index + 1) * LEAF), 0..rows, strip, rows);
-        });
+            poll(watcher)
+        })?;
         return Ok(Stiffness::Dense(Array2::from_shape_vec((rows, rows), values).expect("it is square")));
     }
     require_room(links, REMEDY)?;
 
-    let tree = Tree::new(cloud);
-    // A part that hangs on weak links mixes through them alone, so none of its links is negligible.
-    let reach_of = |in_body| epsilon * if in_body { reach } else { ROUNDING };
-    let radii2: Vec<f64> = main_body(&tree, FIRM * epsilon).map(reach_of).collect();
-    let links = Links::within(&tree, &radii2, |_, _| true, REMEDY)?;
-    let affinity = |_, near: Near| (-near.distance2 / epsilon).exp();
+    let tree = KdTree::new(cloud);
+    // Outside the largest component, weak links are the only way for heat to leave, so all of them are kept.
+    let reach_of = |is_in_largest| epsilon * if is_in_largest { reach } else { ROUNDING };
+    let radii2: Vec<f64> = largest_component(&tree, FIRM * epsilon, watcher)?.map(reach_of).collect();
+    let links = Links::within(&tree, &radii2, |_, _| true, REMEDY, watcher)?;
+    let affinity = |_, near: Neighbour| (-near.distance2 / epsilon).exp();
     Ok(Stiffness::Sparse(links.into_matrix(&tree.cloud, &tree.cloud.copies(), affinity, REMEDY)?))
 }
 
 /// Whether each location is in the largest part that steps of at most this squared length connect.
-fn main_body(tree: &Tree, step2: f64) -> impl Iterator<Item = bool> {
-    let steps = tree.map(Reach::Within(&|_| step2), |location, found| {
+fn largest_component(
+    tree: &KdTree,
+    step2: f64,
+    watcher: Watcher,
+) -> Result<impl Iterator<Item = bool> + use<>, Cancelled> {
+    let steps = tree.map(Reach::Within(&|_| step2), watcher, |location, found| {
         found
             .iter()
             .map(|near| near.location)
             .filter(|&other| (other as usize) < location)
             .collect::<Vec<u32>>()
-    });
-    let mut forest = Forest::new(steps.len());
+    })?;
+    let mut forest = UnionFind::new(steps.len());
     for (location, others) in steps.iter().enumerate() {
         others.iter().for_each(|&other| forest.join(location, other as usize, false));
     }
     let parts = forest.components();
     let largest = (0..parts.sizes.len()).max_by_key(|&part| parts.sizes[part]);
-    parts.labels.into_iter().map(move |part| Some(part) == largest)
+    Ok(parts.labels.into_iter().map(move |part| Some(part) == largest))
 }

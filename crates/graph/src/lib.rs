@@ -18,16 +18,20 @@
 //! assert!((affinities[1] - (-1.0f64).exp()).abs() < 1e-15);
 //! # Ok::<(), mscat_graph::Error>(())
 //! ```
+//!
+//! To follow or cancel a long call, pass its points as [`progress::watched`]. The approximate search,
+//! [`Search::Hnsw`], needs the Cargo feature `hnsw`.
 
 mod assemble;
 mod cloud;
 mod components;
-mod descent;
 mod error;
 mod estimate;
+#[cfg(feature = "hnsw")]
 mod hnsw;
 mod kernel;
 mod laplacian;
+mod locations;
 mod mesh;
 mod neighbours;
 mod normals;
@@ -40,9 +44,10 @@ mod sparse;
 mod sphere;
 mod tree;
 
-pub use components::{Components, connected_components};
+pub use cloud::Cloud;
+pub use components::{ConnectedComponents, connected_components};
 pub use error::Error;
-pub use estimate::{Geometry, estimate_geometry};
+pub use estimate::{GeometryEstimate, estimate_geometry};
 pub use kernel::AdaptiveKernel;
 pub use laplacian::{Laplacian, Stiffness};
 pub use mesh::Mesh;
@@ -54,4 +59,4 @@ pub use sparse::{SparseGraph, Sparsity};
 pub use sphere::{fibonacci_sphere, icosphere};
 
 // Callers need the same versions of these.
-pub use {ndarray, sprs};
+pub use {mscat_progress as progress, ndarray, sprs};

@@ -49,8 +49,8 @@ impl Mesh {
         &self.faces
     }
 
-    /// Cotangent stiffness, with a third of each face's area as mass at each of its corners. On an open
-    /// surface this is the Laplacian with no flux across the boundary.
+    /// Cotangent stiffness (Pinkall and Polthier, 1993), with a third of each face's area as mass at each of its
+    /// corners. On an open surface this is the Laplacian with no flux across the boundary.
     ///
     /// # Errors
     /// If a face has no area, or a vertex is in no face and so has no mass.

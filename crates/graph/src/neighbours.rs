@@ -2,14 +2,15 @@
 
 use std::sync::Mutex;
 
+use mscat_progress::{Watchable, Watcher};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::assemble::require_room;
-use crate::cloud::Cloud;
 use crate::error::{Error, require, require_count};
-use crate::search::{Near, Reach};
-use crate::tree::Tree;
+use crate::locations::Locations;
+use crate::search::{Neighbour, Reach};
+use crate::tree::KdTree;
 
 /// How nearest neighbours are found.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub enum Search {
     #[default]
     Exact,
     /// Approximate neighbours, in time that grows almost linearly. At least 99% of the true ones are
-    /// found, as checked on a sample, or the search fails.
+    /// found, as checked on a sample, or the search fails. It needs the Cargo feature `hnsw`.
     Hnsw,
 }
 
@@ -27,15 +28,19 @@ impl Search {
     /// What `visit` makes of each location and its `count` nearest, itself first.
     pub(crate) fn map<T: Send>(
         self,
-        tree: &Tree,
+        tree: &KdTree,
         count: usize,
-        visit: impl Fn(usize, &[Near]) -> T + Sync,
+        watcher: Watcher,
+        visit: impl Fn(usize, &[Neighbour]) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         let count = count.min(tree.cloud.len());
         require_room(tree.cloud.len() * count, "ask for fewer neighbours")?;
         match self {
-            Self::Exact => Ok(tree.map(Reach::Nearest(count), visit)),
-            Self::Hnsw => crate::hnsw::map_nearest(tree, count, visit),
+            Self::Exact => Ok(tree.map(Reach::Nearest(count), watcher, visit)?),
+            #[cfg(feature = "hnsw")]
+            Self::Hnsw => crate::hnsw::map_nearest(tree, count, watcher, visit),
+            #[cfg(not(feature = "hnsw"))]
+            Self::Hnsw => Err(Error::NoHnsw),
         }
     }
 }
@@ -54,21 +59,32 @@ pub struct Neighbours {
 /// # Errors
 /// If a coordinate is not finite, `count` is zero or not below the number of rows, the result would pass
 /// 200 million entries, or an approximate search falls short.
-pub fn nearest_neighbours(
-    points: ArrayView2<f64>,
+pub fn nearest_neighbours<'a>(
+    points: impl Watchable<ArrayView2<'a, f64>>,
     count: usize,
     search: Search,
 ) -> Result<Neighbours, Error> {
+    let (points, watcher) = points.split();
     require_count("neighbours", count)?;
-    let tree = Tree::new(Cloud::new(points, 1)?);
+    let tree = KdTree::new(Locations::new(points, 1)?);
     require(count < points.nrows(), "neighbours", count as f64, "less than the number of points")?;
     require_room(points.nrows() * count, "ask for fewer neighbours")?;
-    let (cloud, copies) = (&tree.cloud, tree.cloud.copies());
-    let shape = (points.nrows(), count);
+    neighbours_by_row(&tree, count, search, watcher)
+}
+
+fn neighbours_by_row(
+    tree: &KdTree,
+    count: usize,
+    search: Search,
+    watcher: Watcher,
+) -> Result<Neighbours, Error> {
+    let cloud = &tree.cloud;
+    let copies = cloud.copies();
+    let shape = (cloud.location_of.len(), count);
     let (mut indices, mut distances) = (vec![0; shape.0 * count], vec![0.0; shape.0 * count]);
     // Locations are visited in the tree's order, on any thread, and each writes its own rows.
     let rows: Vec<_> = indices.chunks_mut(count).zip(distances.chunks_mut(count)).map(Mutex::new).collect();
-    search.map(&tree, count + 1, |location, nearest| {
+    search.map(tree, count + 1, watcher, |location, nearest| {
         for &row in copies.at(location as u32) {
             let others = nearest.iter().flat_map(|near| {
                 let rows = copies.at(near.location).iter().filter(move |&&other| other != row);
@@ -92,5 +108,5 @@ pub fn nearest_neighbours(
 /// # Errors
 /// If there are no points, or a coordinate is not finite.
 pub fn locality_order(points: ArrayView2<f64>) -> Result<Vec<u32>, Error> {
-    Ok(Tree::new(Cloud::new(points, 1)?).cloud.copies().rows)
+    Ok(KdTree::new(Locations::new(points, 1)?).cloud.copies().rows)
 }

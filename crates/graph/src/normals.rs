@@ -1,12 +1,14 @@
 //! Normals of a bare cloud, and the outward orientation of any surface.
 
+use mscat_progress::{Cancelled, Watchable, Watcher};
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::components::Forest;
+use crate::components::UnionFind;
 use crate::search::{Reach, with_ties};
 use crate::space::{Vector, dot, index_surface, length, minus, plus, principal_axes, times, unit};
+use crate::tree::KdTree;
 
 /// How many nearest points a tangent plane may be fitted to. Few suit thin parts, such as fingers, and many
 /// suit noise, so the best fit is taken. The fewest also vote on orientation.
@@ -34,10 +36,16 @@ pub(crate) struct Vote {
 ///
 /// # Errors
 /// If the points are not finite, not in three dimensions, or not at three locations or more.
-pub fn estimate_normals(points: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+pub fn estimate_normals<'a>(points: impl Watchable<ArrayView2<'a, f64>>) -> Result<Array2<f64>, Error> {
+    let (points, watcher) = points.split();
     let (tree, positions) = index_surface(points)?;
+    Ok(fit_normals(&tree, &positions, watcher)?)
+}
+
+/// Tangent planes by local principal components (Hoppe et al., 1992).
+fn fit_normals(tree: &KdTree, positions: &[Vector], watcher: Watcher) -> Result<Array2<f64>, Cancelled> {
     let [fewest, .., most] = NEIGHBOURHOODS;
-    let fitted = tree.map(Reach::Nearest(most), |location, nearest| {
+    let fitted = tree.map(Reach::Nearest(most), watcher, |location, nearest| {
         let centre = positions[location];
         let offsets: Vec<Vector> =
             nearest.iter().map(|near| minus(positions[near.location as usize], centre)).collect();
@@ -47,7 +55,7 @@ pub fn estimate_normals(points: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
         let voters: Vec<u32> =
             nearest[1..with_ties(nearest, fewest)].iter().map(|near| near.location).collect();
         (Patch { centre, normal, area: dot(farthest, farthest) }, voters)
-    });
+    })?;
     let (mut patches, neighbours): (Vec<Patch>, Vec<_>) = fitted.into_iter().unzip();
     let pairs = (0..).zip(&neighbours).flat_map(|(a, others)| others.iter().map(move |&b| [a, b]));
     let votes = pairs
@@ -103,10 +111,10 @@ pub(crate) fn orient(patches: &mut [Patch], votes: Vec<Vote>) {
     }
 }
 
-/// Grows groups of patches, each joining the neighbour on which its votes are most decided. Whole borders
-/// vote together, so that one misleading pair cannot turn a limb inside out, as it can in a spanning tree.
-fn reconcile(count: usize, mut votes: Vec<Vote>) -> Forest {
-    let mut forest = Forest::new(count);
+/// Merges groups of patches in rounds, as Borůvka's algorithm does, each joining the neighbour on which its votes
+/// are most decided. Whole borders vote together, so that one misleading pair cannot turn a limb inside out.
+fn reconcile(count: usize, mut votes: Vec<Vote>) -> UnionFind {
+    let mut forest = UnionFind::new(count);
     loop {
         votes.retain_mut(|vote| {
             let [(a, a_turned), (b, b_turned)] = vote.pair.map(|end| forest.root(end as usize));

@@ -5,6 +5,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use mscat_progress::{Cancelled, Watchable, Watcher, poll};
 use rayon::prelude::*;
 use sprs::CsMatI;
 
@@ -39,22 +40,43 @@ struct Rows {
     values: Vec<f64>,
 }
 
+impl PrunedKernel {
+    /// The kernel's entries of at least `threshold`, unless there are more than `most`.
+    pub fn new<'a>(
+        kernel: impl Watchable<&'a AdaptiveKernel>,
+        threshold: f64,
+        most: usize,
+    ) -> Result<Option<Self>, Cancelled> {
+        let (kernel, watcher) = kernel.split();
+        let (kernel, order) = kernel.in_locality_order();
+        Ok(kernel.large_entries(threshold, most, watcher)?.map(|weights| Self { weights, order }))
+    }
+}
+
 impl AdaptiveKernel {
-    /// The entries of at least `threshold`, unless there are more than `most`.
-    pub fn pruned(&self, threshold: f64, most: usize) -> Option<PrunedKernel> {
-        let (kernel, order) = self.in_locality_order();
+    /// The points must be in the tree's order.
+    fn large_entries(
+        &self,
+        threshold: f64,
+        most: usize,
+        watcher: Watcher,
+    ) -> Result<Option<CsMatI<f64, u32, usize>>, Cancelled> {
         let starts = (0..self.len()).into_par_iter().step_by(LEAF);
         let groups: Vec<Group> =
-            starts.map(|start| Group::new(&kernel, start..self.len().min(start + LEAF))).collect();
+            starts.map(|start| Group::new(self, start..self.len().min(start + LEAF))).collect();
         // The margin is far above the rounding in a distance.
-        let (reach, entries) = ((0.01 - threshold.max(0.0).ln()).max(0.0), AtomicUsize::new(0));
+        let reach = (0.01 - threshold.max(0.0).ln()).max(0.0);
+        let entries = AtomicUsize::new(0);
         let rows_of = |rows: &mut Rows, group: &Group| {
             let near: Vec<&Group> =
                 groups.iter().filter(|other| group.least_exponent(other) <= reach).collect();
-            rows.refill(threshold, &kernel, group, &near);
-            (entries.fetch_add(rows.values.len(), Relaxed) + rows.values.len() <= most).then(|| rows.clone())
+            rows.refill(threshold, self, group, &near);
+            let fits = entries.fetch_add(rows.values.len(), Relaxed) + rows.values.len() <= most;
+            fits.then(|| poll(watcher).map(|()| rows.clone()))
         };
-        let parts: Vec<Rows> = groups.par_iter().map_init(Rows::default, rows_of).collect::<Option<_>>()?;
+        let parts: Option<Result<Vec<Rows>, _>> =
+            groups.par_iter().map_init(Rows::default, rows_of).collect();
+        let Some(parts) = parts.transpose()? else { return Ok(None) };
 
         let entries = entries.into_inner();
         let starts = starts_of(parts.iter().flat_map(|part| &part.lengths));
@@ -63,7 +85,7 @@ impl AdaptiveKernel {
             columns.extend(part.columns);
             values.extend(part.values);
         }
-        Some(PrunedKernel { weights: CsMatI::new((self.len(), self.len()), starts, columns, values), order })
+        Ok(Some(CsMatI::new((self.len(), self.len()), starts, columns, values)))
     }
 }
 

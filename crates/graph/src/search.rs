@@ -1,26 +1,27 @@
-//! Exact searches of a [`Tree`] for the neighbours of its own locations.
+//! Exact searches of a [`KdTree`] for the neighbours of its own locations.
 //!
 //! The locations of a leaf walk the tree together, each dropping out where a box is beyond its reach.
 //! Distances in `f32`, widened by a bound on their error, pick the candidates; `f64` then decides.
 
 use bytemuck::Zeroable;
+use mscat_progress::{Cancelled, Meter, Stage, Watcher};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use crate::simd::{self, BATCH, Strip};
-use crate::tree::{LEAF, Tree, middle, slack};
+use crate::tree::{KdTree, LEAF, middle, slack};
 
-/// Up to this many least distances are kept sorted. More are picked out from time to time, at a cost that is linear.
+/// Up to this many nearest distances are kept sorted. For more, the candidates are thinned by selection.
 const SORTED: usize = 40;
 
 /// A location, and its squared distance from the one asked about, in the cloud's scaled units.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Near {
+pub(crate) struct Neighbour {
     pub distance2: f64,
     pub location: u32,
 }
 
-impl Near {
+impl Neighbour {
     /// Orders by distance, then by location.
     pub fn rank(&self) -> u128 {
         u128::from(self.distance2.to_bits()) << 32 | u128::from(self.location)
@@ -36,27 +37,36 @@ pub(crate) enum Reach<'a> {
     Within(&'a (dyn Fn(usize) -> f64 + Sync)),
 }
 
-impl Tree {
+impl KdTree {
     /// What `visit` makes of each location and its neighbours, in the order of the locations.
-    pub fn map<T: Send>(&self, reach: Reach, visit: impl Fn(usize, &[Near]) -> T + Sync) -> Vec<T> {
-        self.map_sample(self.leaves(), reach, visit)
+    pub fn map<T: Send>(
+        &self,
+        reach: Reach,
+        watcher: Watcher,
+        visit: impl Fn(usize, &[Neighbour]) -> T + Sync,
+    ) -> Result<Vec<T>, Cancelled> {
+        self.map_sample(self.leaves(), reach, watcher, visit)
     }
 
-    /// As [`Self::map`], for the locations of at most `leaves` leaves, spread evenly.
+    /// What `visit` makes of the locations of at most `leaves` leaves, spread evenly, and their neighbours.
     pub fn map_sample<T: Send>(
         &self,
         leaves: usize,
         reach: Reach,
-        visit: impl Fn(usize, &[Near]) -> T + Sync,
-    ) -> Vec<T> {
-        let search_leaf = |walk: &mut Walk, leaf: usize| {
-            walk.start(leaf);
-            pulp::Arch::new().dispatch(&mut *walk);
-            (0..self.leaf_len(leaf)).map(|lane| visit(leaf * LEAF + lane, walk.decide(lane))).collect()
+        watcher: Watcher,
+        visit: impl Fn(usize, &[Neighbour]) -> T + Sync,
+    ) -> Result<Vec<T>, Cancelled> {
+        let leaves: Vec<usize> = (0..self.leaves()).step_by(self.leaves().div_ceil(leaves)).collect();
+        let total = leaves.iter().map(|&leaf| self.leaf_len(leaf)).sum();
+        let meter = Meter::start(watcher, Stage::Searching, total)?;
+        let search_leaf = |search: &mut LeafSearch, &leaf: &usize| {
+            search.run(leaf);
+            let lanes = 0..self.leaf_len(leaf);
+            let visited: Vec<T> = lanes.map(|lane| visit(leaf * LEAF + lane, search.decide(lane))).collect();
+            meter.advance(visited.len()).map(|()| visited)
         };
-        let leaves = (0..self.leaves()).into_par_iter().step_by(self.leaves().div_ceil(leaves));
-        let found: Vec<Vec<T>> = leaves.map_init(|| Walk::new(self, reach), search_leaf).collect();
-        found.into_iter().flatten().collect()
+        let found = leaves.par_iter().map_init(|| LeafSearch::new(self, reach), search_leaf);
+        Ok(found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
     fn leaf_len(&self, leaf: usize) -> usize {
@@ -70,8 +80,8 @@ impl Tree {
 }
 
 /// The search for the neighbours of one leaf's locations, each in its own lane.
-struct Walk<'a> {
-    tree: &'a Tree,
+struct LeafSearch<'a> {
+    tree: &'a KdTree,
     reach: Reach<'a>,
     leaf: usize,
     /// The leaf's points, one after another.
@@ -87,11 +97,11 @@ struct Walk<'a> {
     /// If they are many, the number of candidates at which each lane's limit is next drawn in.
     due: [usize; LEAF],
     candidates: Vec<Vec<(f32, u32)>>,
-    found: Vec<Near>,
+    found: Vec<Neighbour>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(tree: &'a Tree, reach: Reach<'a>) -> Self {
+impl<'a> LeafSearch<'a> {
+    fn new(tree: &'a KdTree, reach: Reach<'a>) -> Self {
         let count = if let Reach::Nearest(count) = reach { count.min(tree.cloud.len()) } else { 0 };
         Self {
             tree,
@@ -108,7 +118,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn start(&mut self, leaf: usize) {
+    /// Finds the candidates for each location of a leaf.
+    fn run(&mut self, leaf: usize) {
         let tree = self.tree;
         self.leaf = leaf;
         self.least.fill(f32::INFINITY);
@@ -125,6 +136,7 @@ impl<'a> Walk<'a> {
                 }
             };
         }
+        pulp::Arch::new().dispatch(self);
     }
 
     /// Screens a leaf's locations for the queries in `lanes`.
@@ -182,12 +194,12 @@ impl<'a> Walk<'a> {
     }
 
     /// A lane's neighbours, by exact distances to its candidates.
-    fn decide(&mut self, lane: usize) -> &[Near] {
+    fn decide(&mut self, lane: usize) -> &[Neighbour] {
         let (query, limit) = (self.leaf * LEAF + lane, self.limits.view::<f32>()[lane]);
         let cloud = &self.tree.cloud;
         let measured =
             self.candidates[lane].iter().filter(|candidate| candidate.0 <= limit).map(|&(_, location)| {
-                Near { distance2: cloud.squared_distance(query, location as usize), location }
+                Neighbour { distance2: cloud.squared_distance(query, location as usize), location }
             });
         self.found.clear();
         match self.reach {
@@ -204,7 +216,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl WithSimd for &mut Walk<'_> {
+impl WithSimd for &mut LeafSearch<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -237,13 +249,13 @@ impl WithSimd for &mut Walk<'_> {
 }
 
 /// Sorts, and keeps the first `count` with all whose distance ties with the last of them.
-pub(crate) fn keep_nearest(found: &mut Vec<Near>, count: usize) {
-    found.sort_unstable_by_key(Near::rank);
+pub(crate) fn keep_nearest(found: &mut Vec<Neighbour>, count: usize) {
+    found.sort_unstable_by_key(Neighbour::rank);
     found.truncate(with_ties(found, count));
 }
 
 /// How many of a sorted list are no farther than the `count`-th. Ties are between distances, not squares.
-pub(crate) fn with_ties(sorted: &[Near], count: usize) -> usize {
+pub(crate) fn with_ties(sorted: &[Neighbour], count: usize) -> usize {
     let Some(rest) = sorted.get(count..) else { return sorted.len() };
     count + rest.iter().take_while(|near| near.distance2.sqrt() <= sorted[count - 1].distance2.sqrt()).count()
 }

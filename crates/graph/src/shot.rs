@@ -1,14 +1,16 @@
 //! SHOT descriptors (Tombari, Salti and Di Stefano, 2010).
 
+use mscat_progress::{Watchable, Watcher};
 use ndarray::{Array2, ArrayView2, Axis};
 use pulp::{Simd, WithSimd};
 
-use crate::assemble::foresee_links;
-use crate::cloud::EXTENT_EXPONENT;
+use crate::assemble::estimate_links;
 use crate::error::{Error, require, require_positive};
-use crate::search::{Near, Reach};
+use crate::locations::EXTENT_EXPONENT;
+use crate::search::{Neighbour, Reach};
 use crate::simd::eighths_of_a_turn;
 use crate::space::{Vector, cross, dot, index_surface, minus, plus, principal_axes, times, to_vectors, unit};
+use crate::tree::KdTree;
 
 const AZIMUTHS: usize = 8;
 /// Two elevations by two shells.
@@ -33,7 +35,12 @@ const ON_PLANE: f64 = 1e-9;
 /// # Errors
 /// If the points or normals are not finite rows of three, or `radius` is not positive, gives no point a
 /// descriptor or holds over 5 × 10¹⁰ pairs of points.
-pub fn shot(points: ArrayView2<f64>, normals: ArrayView2<f64>, radius: f64) -> Result<Array2<f64>, Error> {
+pub fn shot<'a>(
+    points: impl Watchable<ArrayView2<'a, f64>>,
+    normals: ArrayView2<f64>,
+    radius: f64,
+) -> Result<Array2<f64>, Error> {
+    let (points, watcher) = points.split();
     require_positive("the SHOT radius", radius)?;
     let (tree, positions) = index_surface(points)?;
     if normals.dim() != points.dim() {
@@ -48,9 +55,19 @@ pub fn shot(points: ArrayView2<f64>, normals: ArrayView2<f64>, radius: f64) -> R
         sums[location as usize] = plus(sums[location as usize], normal);
     }
     let normals: Vec<Vector> = sums.into_iter().map(unit).collect();
+    describe(&tree, &positions, &normals, radius, watcher)
+}
 
+/// The descriptor of each row, given the position and normal of each location.
+fn describe(
+    tree: &KdTree,
+    positions: &[Vector],
+    normals: &[Vector],
+    radius: f64,
+    watcher: Watcher,
+) -> Result<Array2<f64>, Error> {
     let reach = radius * tree.cloud.scale;
-    let votes = foresee_links(&tree.cloud, |_, _, distance2| distance2 <= reach * reach);
+    let votes = estimate_links(&tree.cloud, |_, _, distance2| distance2 <= reach * reach);
     require(
         votes <= MOST_VOTES,
         "the SHOT radius",
@@ -58,10 +75,10 @@ pub fn shot(points: ArrayView2<f64>, normals: ArrayView2<f64>, radius: f64) -> R
         "narrow enough to hold at most 5e10 pairs of points",
     )?;
     let radii_per_unit = 2f64.powi(EXTENT_EXPONENT) / reach;
-    let descriptors = tree.map(Reach::Within(&|_| reach * reach), |centre, found| {
-        let support = Support { positions: &positions, normals: &normals, radii_per_unit, centre, found };
+    let descriptors = tree.map(Reach::Within(&|_| reach * reach), watcher, |centre, found| {
+        let support = Support { positions, normals, radii_per_unit, centre, found };
         if found.len() > 3 { pulp::Arch::new().dispatch(support) } else { [0.0; SHOT_LENGTH] }
-    });
+    })?;
     let described = descriptors.as_flattened().iter().any(|&value| value > 0.0);
     require(described, "the SHOT radius", radius, "wide enough to hold three neighbours")?;
     let locations: Vec<usize> = tree.cloud.location_of.iter().map(|&location| location as usize).collect();
@@ -74,12 +91,12 @@ struct Support<'a> {
     normals: &'a [Vector],
     radii_per_unit: f64,
     centre: usize,
-    found: &'a [Near],
+    found: &'a [Neighbour],
 }
 
 /// Votes by the azimuth and bin just below them. A cell holds the shares of the two azimuths, two bins
 /// and four layers round its votes, so that a vote is one vector addition.
-type Tally = [[[[f32; LAYERS]; 4]; BINS]; AZIMUTHS];
+type Histogram = [[[[f32; LAYERS]; 4]; BINS]; AZIMUTHS];
 
 impl WithSimd for Support<'_> {
     type Output = [f32; SHOT_LENGTH];
@@ -100,7 +117,7 @@ impl WithSimd for Support<'_> {
         let [x, z] = [x, z].map(|axis| toward_majority(axis, &offsets, self.normals[self.centre]));
         let y = cross(z, x);
 
-        let mut tally: Tally = [[[[0.0; LAYERS]; 4]; BINS]; AZIMUTHS];
+        let mut histogram: Histogram = [[[[0.0; LAYERS]; 4]; BINS]; AZIMUTHS];
         let mut local = [[0.0; BLOCK]; 4];
         for (offsets, others) in offsets.chunks(BLOCK).zip(others.chunks(BLOCK)) {
             for (lane, (&offset, &other)) in offsets.iter().zip(others).enumerate() {
@@ -109,9 +126,9 @@ impl WithSimd for Support<'_> {
                 local[2][lane] = dot(offset, z) as f32;
                 local[3][lane] = dot(self.normals[other], z) as f32;
             }
-            vote(&local, offsets.len(), &mut tally);
+            vote(&local, offsets.len(), &mut histogram);
         }
-        descriptor(&tally)
+        descriptor(&histogram)
     }
 }
 
@@ -128,7 +145,7 @@ fn toward_majority(axis: Vector, offsets: &[Vector], normal: Vector) -> Vector {
 
 /// Casts the first `count` votes of a block, given as local x, y, z and the cosine of the normal.
 #[inline(always)]
-fn vote([x, y, z, cosine]: &[[f32; BLOCK]; 4], count: usize, tally: &mut Tally) {
+fn vote([x, y, z, cosine]: &[[f32; BLOCK]; 4], count: usize, histogram: &mut Histogram) {
     // Each coordinate is measured in cells from the centre of the first.
     let [mut azimuth, mut upper, mut outer, mut bin] = [[0.0; BLOCK]; 4];
     for lane in 0..BLOCK {
@@ -139,7 +156,7 @@ fn vote([x, y, z, cosine]: &[[f32; BLOCK]; 4], count: usize, tally: &mut Tally) 
         bin[lane] = ((cosine[lane] + 1.0) * (BINS as f32 / 2.0) - 0.5).clamp(0.0, BINS as f32 - 1.0);
     }
     for lane in 0..count {
-        let cell = &mut tally[azimuth[lane] as u8 as usize % AZIMUTHS][bin[lane] as u8 as usize];
+        let cell = &mut histogram[azimuth[lane] as u8 as usize % AZIMUTHS][bin[lane] as u8 as usize];
         let layers = shares(upper[lane], outer[lane]);
         for (sums, corner) in cell.iter_mut().zip(shares(azimuth[lane].fract(), bin[lane].fract())) {
             *sums = std::array::from_fn(|layer| sums[layer] + corner * layers[layer]);
@@ -154,9 +171,9 @@ fn shares(major: f32, minor: f32) -> [f32; 4] {
 }
 
 #[inline(always)]
-fn descriptor(tally: &Tally) -> [f32; SHOT_LENGTH] {
+fn descriptor(histogram: &Histogram) -> [f32; SHOT_LENGTH] {
     let mut values = [0.0; SHOT_LENGTH];
-    for (azimuth, cells) in tally.iter().enumerate() {
+    for (azimuth, cells) in histogram.iter().enumerate() {
         for (bin, cell) in cells.iter().enumerate() {
             for (corner, sums) in cell.iter().enumerate() {
                 let (azimuth, bin) = ((azimuth + corner / 2) % AZIMUTHS, (bin + corner % 2).min(BINS - 1));

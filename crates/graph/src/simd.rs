@@ -25,7 +25,7 @@ impl Strip {
 }
 
 /// The two precisions.
-pub(crate) trait Real: Pod {
+pub(crate) trait Float: Pod {
     type Vector<S: Simd>: Pod;
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
     /// `sum + (a - b)²`.
@@ -43,7 +43,7 @@ pub(crate) trait Real: Pod {
 
 macro_rules! real {
     ($real:ty, $vector:ident, $splat:ident, $sub:ident, $fma:ident, degree $degree:literal, flush $flush:literal) => {
-        impl Real for $real {
+        impl Float for $real {
             type Vector<S: Simd> = S::$vector;
 
             #[inline(always)]
@@ -112,7 +112,7 @@ pub(crate) const BATCH: usize = 4;
 
 /// Squared distances, by direct differences, from each of `points` to every point of a panel.
 #[inline(always)]
-pub(crate) fn squared_distances<T: Real, S: Simd>(
+pub(crate) fn squared_distances<T: Float, S: Simd>(
     simd: S,
     points: [&[T]; BATCH],
     panel: &[Strip],
@@ -126,7 +126,7 @@ pub(crate) fn squared_distances<T: Real, S: Simd>(
 }
 
 #[inline(always)]
-fn register_tiles<T: Real, S: Simd, const VECTORS: usize>(
+fn register_tiles<T: Float, S: Simd, const VECTORS: usize>(
     simd: S,
     points: [&[T]; BATCH],
     panel: &[Strip],
@@ -152,6 +152,7 @@ fn register_tiles<T: Real, S: Simd, const VECTORS: usize>(
 
 /// Keeps the candidates within a squared distance of `point`, and says how many they are. `points` holds
 /// rows as long as `point`, a multiple of [`WIDEST`]. With no branch on the distance, cache misses overlap.
+#[cfg(feature = "hnsw")]
 #[inline(always)]
 pub(crate) fn keep_within<S: Simd>(
     simd: S,
@@ -175,6 +176,7 @@ pub(crate) fn keep_within<S: Simd>(
 }
 
 /// The most `f32` lanes in any vector.
+#[cfg(feature = "hnsw")]
 pub(crate) const WIDEST: usize = 16;
 
 /// Squared distances from every `f32` point of a panel to a box, given as `[low, high]` on each axis.
@@ -233,7 +235,7 @@ pub(crate) fn insert_sorted(values: &mut [f32], value: f32) {
 /// `atan2(y, x)` in units of 45°, from -4 to 4. Free of branches and calls, so that loops over it vectorise.
 #[inline(always)]
 pub(crate) fn eighths_of_a_turn(y: f32, x: f32) -> f32 {
-    // The polynomial for atan(t) / t in t², on 0 ≤ t ≤ 1, from the highest power down.
+    // The polynomial for atan(t) / t in t², on 0 ≤ t ≤ 1, from the highest power down (Abramowitz and Stegun, 4.4.49).
     const SERIES: [f32; 9] = [
         0.002_866_225_7,
         -0.016_165_737,

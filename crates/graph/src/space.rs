@@ -3,8 +3,8 @@
 use ndarray::ArrayView2;
 
 use crate::Error;
-use crate::cloud::{Cloud, EXTENT_EXPONENT};
-use crate::tree::Tree;
+use crate::locations::{EXTENT_EXPONENT, Locations};
+use crate::tree::KdTree;
 
 pub(crate) type Vector = [f64; 3];
 
@@ -44,14 +44,14 @@ pub(crate) fn require_spatial(points: ArrayView2<f64>) -> Result<(), Error> {
 /// The rows of an array of three columns, which must be finite.
 pub(crate) fn to_vectors(rows: ArrayView2<f64>) -> Result<Vec<Vector>, Error> {
     let vectors: Vec<Vector> = rows.outer_iter().map(|row| [row[0], row[1], row[2]]).collect();
-    crate::cloud::require_finite(vectors.as_flattened(), 3)?;
+    crate::locations::require_finite(vectors.as_flattened(), 3)?;
     Ok(vectors)
 }
 
 /// The tree of a surface's points, and their locations scaled to an extent near 1.
-pub(crate) fn index_surface(points: ArrayView2<f64>) -> Result<(Tree, Vec<Vector>), Error> {
+pub(crate) fn index_surface(points: ArrayView2<f64>) -> Result<(KdTree, Vec<Vector>), Error> {
     require_spatial(points)?;
-    let tree = Tree::new(Cloud::new(points, 3)?);
+    let tree = KdTree::new(Locations::new(points, 3)?);
     let shrink = 2f64.powi(-EXTENT_EXPONENT);
     let position = |location| std::array::from_fn(|axis| tree.cloud.point(location)[axis] * shrink);
     let positions = (0..tree.cloud.len()).map(position).collect();
@@ -60,7 +60,7 @@ pub(crate) fn index_surface(points: ArrayView2<f64>) -> Result<(Tree, Vec<Vector
 
 /// The eigenvectors of the sum of `weight × v vᵀ`, from the largest eigenvalue to the smallest.
 ///
-/// There is one such problem a point, and at this size Jacobi rotations beat a general solver.
+/// There is one such problem a point, and at this size cyclic Jacobi rotations beat a general solver.
 pub(crate) fn principal_axes(weighted: impl Iterator<Item = (f64, Vector)>) -> [Vector; 3] {
     let mut matrix = [[0.0; 3]; 3];
     for (weight, vector) in weighted {

@@ -1,25 +1,23 @@
-//! A k-d tree whose leaves are vector panels. It holds `f32` copies of the locations, which only screen
-//! candidates: see [`crate::search`].
+//! A k-d tree (Bentley, 1975) whose leaves are vector panels. It holds `f32` copies of the locations, which
+//! only screen candidates: see [`crate::search`].
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use crate::cloud::{Cloud, EXTENT_EXPONENT};
+use crate::locations::{EXTENT_EXPONENT, Locations, SERIAL_VALUES};
 use crate::simd::Strip;
 
 /// Locations in a leaf. Only the last leaf has fewer.
 pub(crate) const LEAF: usize = size_of::<Strip>() / size_of::<f32>();
-/// Work on fewer coordinates than this is not worth sharing between threads.
-pub(crate) const SERIAL_VALUES: usize = 1 << 16;
 /// Points that a split, or the cloud's centre, is judged by.
 const SAMPLE: usize = 64;
 
 /// A node is a range of leaves, cut at [`middle`]. Nodes are numbered in order: leaf `l` is `2l`, and the
 /// node cut before leaf `l` is `2l - 1`.
 #[derive(Debug, Clone)]
-pub(crate) struct Tree {
+pub(crate) struct KdTree {
     /// Its locations are numbered leaf by leaf.
-    pub cloud: Cloud,
+    pub cloud: Locations,
     /// What the cloud's coordinates were multiplied by, after centring, to fit `f32`.
     pub screen_scale: f64,
     panels: Vec<Strip>,
@@ -34,9 +32,9 @@ fn node(first: usize, end: usize) -> usize {
     if end - first == 1 { 2 * first } else { 2 * middle(first, end) - 1 }
 }
 
-impl Tree {
+impl KdTree {
     /// The cloud must not be empty.
-    pub fn new(mut cloud: Cloud) -> Self {
+    pub fn new(mut cloud: Locations) -> Self {
         let dimension = cloud.dimension;
         let screen_scale = 2f64.powi(48 - EXTENT_EXPONENT);
         let centre = rough_median(&cloud);
@@ -128,7 +126,7 @@ pub(crate) fn slack(point: &[f32]) -> f32 {
 }
 
 /// A centre that outliers do not move, so that most points keep their precision in `f32`.
-fn rough_median(cloud: &Cloud) -> Vec<f64> {
+fn rough_median(cloud: &Locations) -> Vec<f64> {
     let sample = (0..cloud.len()).step_by(cloud.len().div_ceil(SAMPLE));
     let median = |axis| {
         let mut values: Vec<f64> = sample.clone().map(|location| cloud.point(location)[axis]).collect();

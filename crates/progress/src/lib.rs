@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 mod parallel;
+pub mod testing;
 mod watched;
 
 use std::ops::ControlFlow;

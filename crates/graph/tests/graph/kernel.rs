@@ -1,4 +1,4 @@
-use mscat_graph::{AdaptiveKernel, Error};
+use mscat_graph::{AdaptiveKernel, Error, PrunedKernel};
 use ndarray::{Array2, array};
 
 use crate::clouds::{adaptive_kernel, awkward, gaussian, largest_difference};
@@ -58,11 +58,11 @@ fn refuses_bad_input() {
 fn pruning_keeps_exactly_the_entries_at_the_threshold() {
     for (name, points) in awkward().into_iter().chain([("a plane", gaussian(1500, 2, 7))]) {
         let (kernel, all) = (AdaptiveKernel::new(points.view(), 3).unwrap(), whole(&points, 3));
-        let pruned = kernel.pruned(1e-9, usize::MAX).unwrap();
+        let pruned = PrunedKernel::new(&kernel, 1e-9, usize::MAX).unwrap().unwrap();
         for ((row, column), &weight) in pruned.weights.to_dense().indexed_iter() {
             let entry = all[(pruned.order[row] as usize, pruned.order[column] as usize)];
             assert_eq!(weight, if entry >= 1e-9 { entry } else { 0.0 }, "{name}");
         }
-        assert_eq!(kernel.pruned(1e-9, pruned.weights.nnz() - 1), None, "{name}");
+        assert_eq!(PrunedKernel::new(&kernel, 1e-9, pruned.weights.nnz() - 1), Ok(None), "{name}");
     }
 }

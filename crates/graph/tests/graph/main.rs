@@ -1,5 +1,6 @@
 //! The crate's results against direct formulas and closed forms.
 
+mod cancelling;
 mod clouds;
 mod kernel;
 mod laplacian;

@@ -44,8 +44,9 @@ fn finds_the_nearest_other_rows_by_either_search() {
     for (name, points) in awkward() {
         let distances = squared_distances(&points).mapv(f64::sqrt);
         let many = 3 * points.nrows() / 5;
+        let approximate = cfg!(feature = "hnsw").then_some((Search::Hnsw, 4, points.nrows() / 25));
         for (search, count, allowed) in
-            [(Search::Exact, 4, 0), (Search::Exact, many, 0), (Search::Hnsw, 4, points.nrows() / 25)]
+            [(Search::Exact, 4, 0), (Search::Exact, many, 0)].into_iter().chain(approximate)
         {
             let found = nearest_neighbours(points.view(), count, search).unwrap();
             let mut missed = 0;
@@ -61,10 +62,24 @@ fn finds_the_nearest_other_rows_by_either_search() {
 }
 
 #[test]
+#[cfg(not(feature = "hnsw"))]
+fn the_approximate_search_names_its_cargo_feature() {
+    let error = nearest_neighbours(gaussian(50, 2, 0).view(), 3, Search::Hnsw).unwrap_err();
+    assert!(error.to_string().contains("Cargo feature hnsw"), "{error}");
+}
+
+#[test]
+fn exact_graphs_repeat_on_any_threads() {
+    let points = gaussian(9000, 10, 0);
+    let build = || SparseGraph::new(points.view(), 3, nearest(15)).unwrap();
+    assert!(on_threads(1, build) == on_threads(3, build));
+}
+
+#[test]
+#[cfg(feature = "hnsw")]
 fn approximate_graphs_have_high_recall_and_repeat_on_any_threads() {
     let points = gaussian(9000, 10, 0);
     let exact = SparseGraph::new(points.view(), 3, nearest(15)).unwrap();
-    assert_eq!(exact, on_threads(3, || SparseGraph::new(points.view(), 3, nearest(15)).unwrap()));
     let build =
         || SparseGraph::new(points.view(), 3, Sparsity { search: Search::Hnsw, ..nearest(15) }).unwrap();
     let graph = on_threads(1, build);

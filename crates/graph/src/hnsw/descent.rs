@@ -1,13 +1,14 @@
-//! Improves approximate neighbour lists by looking at the neighbours of neighbours.
+//! NN-descent (Dong, Charikar and Li, 2011): improves neighbour lists by looking at the neighbours of neighbours.
 
 use bytemuck::Zeroable;
+use mscat_progress::{Cancelled, Watcher, poll};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::cloud::Cloud;
-use crate::search::Near;
+use crate::locations::Locations;
+use crate::search::Neighbour;
 use crate::simd::{Strip, WIDEST, keep_within};
-use crate::tree::{Tree, slack};
+use crate::tree::{KdTree, slack};
 
 /// The most new, or old, links that a pass follows from one location. It bounds the cost of long lists.
 const STEPS: usize = 64;
@@ -16,7 +17,7 @@ const CHUNK: usize = 4096;
 
 /// What is kept between passes over lists of one width.
 pub(crate) struct Descent<'a> {
-    tree: &'a Tree,
+    tree: &'a KdTree,
     width: usize,
     /// The `f32` coordinates, in rows of `stride` values. Strips align them with the cache's lines.
     points: Vec<Strip>,
@@ -25,7 +26,7 @@ pub(crate) struct Descent<'a> {
 }
 
 impl<'a> Descent<'a> {
-    pub fn new(tree: &'a Tree, width: usize) -> Self {
+    pub fn new(tree: &'a KdTree, width: usize) -> Self {
         let (count, stride) = (tree.cloud.len(), tree.cloud.dimension.next_multiple_of(WIDEST));
         let mut points =
             vec![Strip::zeroed(); (count * stride * size_of::<f32>()).div_ceil(size_of::<Strip>())];
@@ -35,16 +36,17 @@ impl<'a> Descent<'a> {
     }
 
     /// Offers each location the neighbours of its neighbours, following links in both directions.
-    pub fn pass(&mut self, lists: &mut [Vec<Near>]) {
+    pub fn pass(&mut self, lists: &mut [Vec<Neighbour>], watcher: Watcher) -> Result<(), Cancelled> {
         relink(&mut self.adjacent, lists, self.width);
-        lists.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, lists)| {
+        lists.par_chunks_mut(CHUNK).enumerate().try_for_each(|(chunk, lists)| {
             pulp::Arch::new().dispatch(Improve { descent: self, first: chunk * CHUNK, lists });
-        });
+            poll(watcher)
+        })
     }
 
     /// Writes the locations two links away that `list` lacks, and says how many they are. A path of two
     /// old links has been tried before, so passes grow cheap as the lists settle.
-    fn gather(&self, location: usize, list: &[Near], marks: &mut [u16], found: &mut Vec<u32>) -> usize {
+    fn gather(&self, location: usize, list: &[Neighbour], marks: &mut [u16], found: &mut Vec<u32>) -> usize {
         let mark = (location % CHUNK + 1) as u16;
         list.iter().for_each(|near| marks[near.location as usize] = mark);
         let (new, old) = self.adjacent[location].others.split_at(self.adjacent[location].new);
@@ -68,7 +70,7 @@ impl<'a> Descent<'a> {
 struct Improve<'a> {
     descent: &'a Descent<'a>,
     first: usize,
-    lists: &'a mut [Vec<Near>],
+    lists: &'a mut [Vec<Neighbour>],
 }
 
 impl WithSimd for Improve<'_> {
@@ -92,30 +94,30 @@ impl WithSimd for Improve<'_> {
 }
 
 /// The squared distance beyond which a candidate cannot enter a list.
-fn admission(list: &[Near], width: usize) -> f64 {
+fn admission(list: &[Neighbour], width: usize) -> f64 {
     list.get(width - 1).map_or(f64::INFINITY, |near| near.distance2)
 }
 
 /// The `width` nearest of a sorted list and some distinct candidates.
 pub(crate) fn merged(
-    cloud: &Cloud,
+    cloud: &Locations,
     location: usize,
-    list: &[Near],
+    list: &[Neighbour],
     others: impl Iterator<Item = u32>,
     width: usize,
-) -> Vec<Near> {
+) -> Vec<Neighbour> {
     let limit = admission(list, width);
     let measure =
-        |other| Near { distance2: cloud.squared_distance(location, other as usize), location: other };
+        |other| Neighbour { distance2: cloud.squared_distance(location, other as usize), location: other };
     let mut all = Vec::with_capacity(4 * width);
     all.extend_from_slice(list);
     all.extend(others.map(measure).filter(|near| near.distance2 <= limit));
     if all.len() > 2 * width {
         // A location occurs at most twice: in the list, and among the candidates.
-        all.select_nth_unstable_by_key(2 * width, Near::rank);
+        all.select_nth_unstable_by_key(2 * width, Neighbour::rank);
         all.truncate(2 * width);
     }
-    all.sort_unstable_by_key(Near::rank);
+    all.sort_unstable_by_key(Neighbour::rank);
     all.dedup_by_key(|near| near.location);
     all[..width.min(all.len())].to_vec()
 }
@@ -129,7 +131,7 @@ struct Adjacent {
 }
 
 /// Brings the links up to date with the lists. A location takes at most `width` links from behind.
-fn relink(adjacent: &mut [Adjacent], lists: &[Vec<Near>], width: usize) {
+fn relink(adjacent: &mut [Adjacent], lists: &[Vec<Neighbour>], width: usize) {
     let mut behind: Vec<Vec<u32>> = (0..lists.len()).map(|_| Vec::with_capacity(width)).collect();
     for (location, list) in (0..).zip(lists) {
         for near in list {
