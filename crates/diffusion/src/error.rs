@@ -1,4 +1,7 @@
-use crate::Filter;
+use mscat_progress::Cancelled;
+
+use crate::filter::Filter;
+use crate::strategy::Strategy;
 
 /// Why a diffusion could not be built or applied.
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +27,7 @@ pub enum Error {
     )]
     TooManyPairs { points: usize, limit: usize },
     #[error(transparent)]
-    Graph(#[from] mscat_graph::Error),
+    Graph(mscat_graph::Error),
     #[error("{0} did not converge")]
     NoConvergence(&'static str),
     #[error(
@@ -43,4 +46,31 @@ pub enum Error {
     Asymmetric { row: usize, column: usize, value: f64, mirror: f64 },
     #[error("row {0} of the affinity matrix is all zeros, so a walk from that point has nowhere to go")]
     Isolated(usize),
+    #[error("the strategy {:?} was forced, but needs {}", .0, .0.needs())]
+    Strategy(Strategy),
+    #[error("the tolerance is {0}, but must be from 1e-10 to 1e-2")]
+    Tolerance(f64),
+    #[error("a filter's time is {0}, but must be from 0 to {longest}", longest = Filter::LONGEST)]
+    Time(f64),
+    #[error("the signals have {rows} rows, but there are {points} points")]
+    WrongLength { rows: usize, points: usize },
+    #[error("signal {}, row {} is {value}: signals must be finite", signal + 1, row + 1)]
+    NotFinite { row: usize, signal: usize, value: f64 },
+    #[error("{}", Cancelled)]
+    Cancelled,
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl From<mscat_graph::Error> for Error {
+    fn from(error: mscat_graph::Error) -> Self {
+        match error {
+            mscat_graph::Error::Cancelled => Self::Cancelled,
+            error => Self::Graph(error),
+        }
+    }
 }

@@ -12,6 +12,9 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// The longest time that [`Diffusion::apply`](crate::Diffusion::apply) takes: 2²⁰.
+    pub const LONGEST: f64 = 1_048_576.0;
+
     /// The band-pass filter `H^from - H^to`.
     pub fn band(from: f64, to: f64) -> Self {
         Self { from, to: Some(to), square_root: false }

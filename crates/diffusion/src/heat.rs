@@ -1,4 +1,10 @@
-use crate::{Bank, Demand, Diffusion, Eigenpairs, Error, Real};
+use mscat_progress::Watcher;
+
+use crate::algebra::Precision;
+use crate::bank::{FilterBank, Workload};
+use crate::eigen::Eigenpairs;
+use crate::error::Error;
+use crate::semigroup::Diffusion;
 
 /// Heat flow in factored form: `H^t = U g(Λ)^t Uᵀ M`.
 #[derive(Clone, Debug)]
@@ -44,7 +50,7 @@ impl Diffusion for Heat {
         Some(&self.eigenpairs.masses)
     }
 
-    fn bank<T: Real>(&self, demand: &Demand<'_>) -> Result<Bank<'_, T>, Error> {
-        Ok(Bank::of_eigenpairs(&self.eigenpairs, &self.decays, demand.filters))
+    fn bank<T: Precision>(&self, workload: &Workload<'_>, _: Watcher) -> Result<FilterBank<'_, T>, Error> {
+        Ok(FilterBank::of_eigenpairs(&self.eigenpairs, &self.decays, workload.filters))
     }
 }

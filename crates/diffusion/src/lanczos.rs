@@ -1,16 +1,17 @@
-//! Block Lanczos with full reorthogonalisation.
+//! Block Lanczos (Golub and Underwood, 1977) with full reorthogonalisation.
 //!
 //! A single-vector method sees one copy of a repeated eigenvalue, and reports convergence without the others. A
 //! block sees as many copies as it has columns, and [`Ritz::separation`] tells when that may be too few.
 
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Mat, Par, Side};
+use mscat_progress::Cancelled;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::Error;
-use crate::algebra::{Block, Eigensystem, Real, add_combination, combination, inner_products};
+use crate::algebra::{Block, Precision, add_combination, combination, inner_products, lowest_eigenpairs};
+use crate::error::Error;
 
 /// Each round of orthonormalisation gains a factor of hundreds in conditioning, so this many is ample.
 const ROUNDS: usize = 12;
@@ -18,7 +19,7 @@ const ROUNDS: usize = 12;
 /// A growing orthonormal basis of the Krylov space of a symmetric operator, from a seeded random block.
 ///
 /// With k vectors of n entries it holds n·k values, and has cost k operator columns and about 2·n·k² flops.
-pub struct Lanczos<T> {
+pub(crate) struct Lanczos<T> {
     basis: Vec<Block<T>>,
     /// For each block, its image's inner products with the block before (if any) and with itself.
     bands: Vec<Mat<f64>>,
@@ -28,7 +29,7 @@ pub struct Lanczos<T> {
 }
 
 /// Approximate eigenpairs, largest eigenvalue first.
-pub struct Ritz {
+pub(crate) struct Ritz {
     /// The approximate eigenvalues.
     pub values: Vec<f64>,
     /// The norm of `A v - value v` for each: a true eigenvalue lies within this distance.
@@ -38,11 +39,15 @@ pub struct Ritz {
     size: usize,
 }
 
-impl<T: Real> Lanczos<T> {
+impl<T: Precision> Lanczos<T> {
     /// An empty basis for vectors of `size` entries, which will grow by `block` vectors a step.
     pub fn new(size: usize, block: usize) -> Self {
-        let (remainder, random) = (Block::zeros(size, block), ChaCha8Rng::seed_from_u64(0));
-        let mut lanczos = Self { basis: Vec::new(), bands: Vec::new(), remainder, random };
+        let mut lanczos = Self {
+            basis: Vec::new(),
+            bands: Vec::new(),
+            remainder: Block::zeros(size, block),
+            random: ChaCha8Rng::seed_from_u64(0),
+        };
         lanczos.perturb(1.0);
         lanczos
     }
@@ -53,9 +58,12 @@ impl<T: Real> Lanczos<T> {
     }
 
     /// Adds a block, calling `operator` once. Fails if the basis would outgrow the space.
-    pub fn step(&mut self, operator: impl FnOnce(&Block<T>) -> Block<T>) -> Result<(), Error> {
+    pub fn step(
+        &mut self,
+        operator: impl FnOnce(&Block<T>) -> Result<Block<T>, Cancelled>,
+    ) -> Result<(), Error> {
         self.orthonormalise_remainder()?;
-        let image = operator(&self.remainder);
+        let image = operator(&self.remainder)?;
         self.basis.push(std::mem::replace(&mut self.remainder, image));
         let band = self.project_out(self.basis.len().saturating_sub(2));
         self.bands.push(band);
@@ -70,7 +78,7 @@ impl<T: Real> Lanczos<T> {
             let first = index.saturating_sub(1) * block;
             projected.submatrix_mut(index * block, first, block, band.nrows()).copy_from(band.transpose());
         }
-        let (mut values, vectors) = Eigensystem::new(projected).lowest(<[f64]>::len)?;
+        let (mut values, vectors) = lowest_eigenpairs(projected, <[f64]>::len)?;
         values.reverse();
         let coordinates = vectors.reverse_cols().to_owned();
         let gram = self.remainder_gram();
@@ -104,9 +112,9 @@ impl<T: Real> Lanczos<T> {
         for _ in 0..ROUNDS {
             self.project_out(0);
             let gram = self.remainder_gram();
-            let settled = (&gram - Mat::<f64>::identity(gram.nrows(), gram.nrows())).norm_l2() < 0.5;
+            let is_orthogonal = (&gram - Mat::<f64>::identity(gram.nrows(), gram.nrows())).norm_l2() < 0.5;
             self.normalise(gram)?;
-            if settled {
+            if is_orthogonal {
                 return Ok(());
             }
             // The Krylov space has run out of directions. Noise at rounding level grows into new ones.
@@ -115,7 +123,7 @@ impl<T: Real> Lanczos<T> {
         Err(Error::NoConvergence("block Lanczos"))
     }
 
-    /// One round of Cholesky QR, shifted where the columns are dependent so that it cannot break down.
+    /// One round of Cholesky QR, shifted where the columns are dependent (Fukaya et al., 2020).
     fn normalise(&mut self, gram: Mat<f64>) -> Result<(), Error> {
         let block = gram.nrows();
         let scales: Vec<f64> = (0..block).map(|i| gram[(i, i)].sqrt().max(1e-30).recip()).collect();
@@ -149,7 +157,7 @@ impl<T: Real> Lanczos<T> {
 
 impl Ritz {
     /// An estimate of how many true eigenvalues lie at or above each value, from the random block's share in it.
-    pub(crate) fn counts(&self) -> impl Iterator<Item = f64> {
+    pub fn counts(&self) -> impl Iterator<Item = f64> {
         self.coordinates.col_iter().scan(0.0, |count, vector| {
             *count += vector.subrows(0, self.block).squared_norm_l2() * self.size as f64 / self.block as f64;
             Some(*count)

@@ -1,28 +1,30 @@
 //! Affinities to the diffusion semigroup `H^t`.
 //!
 //! A [`Diffusion`] is a source of `H^t`: a random walk ([`Markov`]) or the heat flow of a Laplacian ([`Heat`]).
-//! Asked for some [`Filter`]s, it builds a [`Bank`] that applies them to blocks of signals within a tolerance,
-//! by whichever method it expects to be fastest. A bank is immutable, and can be shared across threads.
+//! [`Diffusion::apply`] passes signals through [`Filter`]s of it, within a tolerance, by whichever [`Strategy`] it
+//! expects to be fastest.
 //!
 //! ```
-//! use mscat_diffusion::ndarray;
-//! use mscat_diffusion::{Block, Demand, Diffusion, Filter, Markov};
+//! use mscat_diffusion::graph::{SparseGraph, Sparsity};
+//! use mscat_diffusion::ndarray::Array2;
+//! use mscat_diffusion::{Diffusion, Filter, Markov};
 //!
-//! let points = ndarray::Array2::from_shape_fn((50, 1), |(i, _)| i as f64);
-//! let walk = Markov::all_pairs(points.view(), 3)?;
-//! let filters = [Filter::low_pass(4.0)];
-//! let demand = Demand::once(&filters, 1, 1e-6);
-//! let mut bank = walk.bank::<f64>(&demand)?;
-//! bank.deflate(&demand)?;
+//! // 500 points on a line, out of order, each linked to its 4 nearest.
+//! let points = Array2::from_shape_fn((500, 1), |(row, _)| (row * 7 % 500) as f64);
+//! let sparsity = Sparsity { neighbours: Some(4), ..Sparsity::default() };
+//! let walk = Markov::from(SparseGraph::new(points.view(), 3, sparsity)?);
 //!
-//! // Four steps spread a spike evenly to both sides.
-//! let spike = Block::from_rows(50, 1, |point, row| row[0] = f64::from(point == 25));
-//! let spread = bank.apply(&spike, 0..1, &[1e-6])[0].to_block();
-//! assert!((spread.row(23)[0] - spread.row(27)[0]).abs() < 1e-6 && spread.row(25)[0] < 0.2);
+//! // Four steps spread a spike at 250 over the points from 242 to 258.
+//! let spike = points.mapv(|place| f64::from(place == 250.0));
+//! let spread = walk.apply(&[Filter::low_pass(4.0)], spike.view(), 1e-8)?; // [point, signal, filter]
+//! for (place, value) in points.iter().zip(&spread) {
+//!     assert_eq!(*value > 1e-6, (242.0..=258.0).contains(place));
+//! }
 //! # Ok::<(), mscat_diffusion::Error>(())
 //! ```
 //!
-//! For an operator of your own, implement [`Affinities`], and [`Diffusion`] by calling [`Bank::of_walk`].
+//! For a graph of your own, see [`Markov::from_affinities`], and for an operator of your own, [`lowlevel`]. To follow
+//! or cancel a long call, pass its input as [`progress::watched`].
 
 mod algebra;
 mod bank;
@@ -32,41 +34,18 @@ mod error;
 mod filter;
 mod heat;
 mod lanczos;
+pub mod lowlevel;
 mod markov;
-mod watched;
+mod semigroup;
+mod strategy;
 
-use std::ops::ControlFlow;
-
-pub use algebra::{Block, Real, TILE};
-pub use bank::{Affinities, Bank, Demand, Filtered};
 pub use eigen::Eigenpairs;
 pub use error::Error;
 pub use filter::Filter;
 pub use heat::Heat;
-pub use lanczos::{Lanczos, Ritz};
 pub use markov::Markov;
-pub use watched::Watched;
+pub use semigroup::Diffusion;
+pub use strategy::Strategy;
 
 // Callers need the same versions of these.
-pub use {mscat_graph as graph, ndarray, sprs};
-
-/// A source of the semigroup `H^t`, which keeps constants as they are.
-pub trait Diffusion: Sync {
-    /// The number of points.
-    fn points(&self) -> usize;
-
-    /// The points' weights in a mean, if they are unequal.
-    fn masses(&self) -> Option<&[f64]> {
-        None
-    }
-
-    /// Prepares to apply the demanded filters in the precision `T`.
-    fn bank<T: Real>(&self, demand: &Demand<'_>) -> Result<Bank<'_, T>, Error>;
-
-    /// Hears, from any thread, how many of a job's signals have been filtered. Breaking stops the job.
-    ///
-    /// The count starts again from zero if the job moves to double precision. See [`Watched`].
-    fn progress(&self, _done: usize, _total: usize) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-}
+pub use {mscat_graph as graph, mscat_progress as progress, ndarray, sprs};

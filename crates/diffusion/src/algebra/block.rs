@@ -2,13 +2,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::buffer::Buffer;
+use super::precision::Precision;
 use super::simd::{update_row, vectorised};
-use super::{Buffer, Real};
 
 /// Points in one unit of work. It is fixed, so that results do not depend on the number of threads.
 pub const TILE: usize = 96;
 
-/// Several vectors on the same points: one row a point, one column a vector.
+/// Several vectors on the same points: one row per point and one column per vector.
 ///
 /// Rows are padded to whole cache lines, so that a product reads a point's values with full SIMD registers.
 #[derive(Debug)]
@@ -18,7 +19,7 @@ pub struct Block<T> {
     columns: usize,
 }
 
-impl<T: Real> Block<T> {
+impl<T: Precision> Block<T> {
     /// A block of zeros.
     pub fn zeros(points: usize, columns: usize) -> Self {
         Self { values: Buffer::zeros(points * Self::padded(columns)), points, columns }

@@ -1,6 +1,6 @@
 use std::ops::{Deref, DerefMut};
 
-use super::Real;
+use super::precision::Precision;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
@@ -13,7 +13,7 @@ pub(crate) struct Buffer<T> {
     len: usize,
 }
 
-impl<T: Real> Buffer<T> {
+impl<T: Precision> Buffer<T> {
     pub fn zeros(len: usize) -> Self {
         let bytes = len * size_of::<T>();
         let alignment = if bytes >= 2 * HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE };

@@ -3,14 +3,13 @@
 mod block;
 mod buffer;
 mod eigensystem;
+mod precision;
 mod products;
-mod real;
 pub(crate) mod simd;
-mod tridiagonal;
 
 pub(crate) use block::tile_rows;
 pub use block::{Block, TILE};
 pub(crate) use buffer::Buffer;
-pub(crate) use eigensystem::Eigensystem;
+pub(crate) use eigensystem::lowest_eigenpairs;
+pub use precision::Precision;
 pub(crate) use products::{Coefficients, add_combination, combination, inner_products};
-pub use real::Real;

@@ -8,7 +8,7 @@ use pulp::Arch;
 use super::simd::{DenseProduct, SparseProduct};
 
 /// A working precision: `f32` or `f64`.
-pub trait Real:
+pub trait Precision:
     Pod
     + Debug
     + PartialOrd
@@ -50,7 +50,7 @@ pub trait Real:
 
 macro_rules! real {
     ($type:ty, $fill:ident) => {
-        impl Real for $type {
+        impl Precision for $type {
             const ZERO: Self = 0.0;
             const ROUNDING: f64 = <$type>::EPSILON as f64 / 2.0;
 

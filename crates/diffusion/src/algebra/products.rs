@@ -3,16 +3,17 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::block::{Block, TILE, tile_rows};
+use super::precision::Precision;
 use super::simd::{DenseProduct, Strided};
-use super::{Block, Real, TILE, tile_rows};
 
-/// A small matrix of weights for the columns of a block, laid out as a block with one row a weighted column.
+/// A small matrix of weights for the columns of a block, laid out as a block with one row per weighted column.
 pub(crate) type Coefficients<T> = Block<T>;
 
 /// The most partial sums that a reduction over the points keeps.
 const STRIPES: usize = 32;
 
-impl<T: Real> Coefficients<T> {
+impl<T: Precision> Coefficients<T> {
     pub(crate) fn from_matrix(matrix: MatRef<'_, f64>) -> Self {
         let mut block = Self::zeros(matrix.nrows(), matrix.ncols());
         let width = block.width();
@@ -28,7 +29,11 @@ impl<T: Real> Coefficients<T> {
 }
 
 /// The inner products of the first `count` columns of `left`, its blocks side by side, with those of `right`.
-pub(crate) fn inner_products<T: Real>(left: &[Block<T>], count: usize, right: &Block<T>) -> Coefficients<T> {
+pub(crate) fn inner_products<T: Precision>(
+    left: &[Block<T>],
+    count: usize,
+    right: &Block<T>,
+) -> Coefficients<T> {
     let (points, width) = (right.points(), right.width());
     let tiles = points.div_ceil(TILE);
     let partial_sums = (0..tiles).into_par_iter().fold_chunks(
@@ -59,7 +64,7 @@ pub(crate) fn inner_products<T: Real>(left: &[Block<T>], count: usize, right: &B
 }
 
 /// Adds to `tile`, the given rows of a block, the columns of `basis` weighted by `weights`.
-pub(crate) fn add_combination<T: Real>(
+pub(crate) fn add_combination<T: Precision>(
     tile: &mut [T],
     rows: std::ops::Range<usize>,
     basis: &[Block<T>],
@@ -81,7 +86,7 @@ pub(crate) fn add_combination<T: Real>(
 }
 
 /// The columns of `basis`, its blocks side by side, weighted by each column of `weights`.
-pub(crate) fn combination<T: Real>(basis: &[Block<T>], weights: MatRef<'_, f64>) -> Block<T> {
+pub(crate) fn combination<T: Precision>(basis: &[Block<T>], weights: MatRef<'_, f64>) -> Block<T> {
     let weights = Coefficients::from_matrix(weights);
     let mut result = Block::zeros(basis.first().map_or(0, Block::points), weights.columns());
     result.tiles_mut().for_each(|(rows, tile)| add_combination(tile, rows, basis, &weights));

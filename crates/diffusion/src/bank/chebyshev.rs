@@ -1,8 +1,8 @@
-//! Powers of x as Chebyshev series on an interval. x^t needs about √t terms, not t.
+//! Powers of x as Chebyshev series on an interval. x^t needs about √t terms, not t (Sachdeva and Vishnoi, 2014).
 
 use std::collections::HashMap;
 
-use crate::Filter;
+use crate::filter::Filter;
 
 /// Smaller terms are dropped. This also bounds how far a kept Chebyshev polynomial grows beyond the interval.
 const NEGLIGIBLE: f64 = 1e-18;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::algebra::{Block, Coefficients, Real, add_combination};
+use crate::algebra::{Block, Coefficients, Precision, add_combination};
 
 /// A filter's output, still in factored form, so that its reader can expand a few rows at a time, in cache.
 #[derive(Debug)]
@@ -14,7 +14,7 @@ pub struct Filtered<'a, T> {
     amplitudes: Arc<Coefficients<T>>,
 }
 
-impl<'a, T: Real> Filtered<'a, T> {
+impl<'a, T: Precision> Filtered<'a, T> {
     pub(super) fn new(
         polynomial: Option<Block<T>>,
         basis: &'a [Block<T>],

@@ -3,27 +3,27 @@
 use rayon::prelude::*;
 
 use crate::algebra::simd::vectorised;
-use crate::algebra::{Block, Coefficients, Real};
+use crate::algebra::{Block, Coefficients, Precision};
 
 /// The largest norm among some signals, each measured in its own tolerance.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Load {
+pub(super) struct LargestNorm {
     pub whole: f64,
     /// Of the part outside a plan's eigenvectors.
     pub remainder: f64,
 }
 
 /// The sizes of a block's signals, each measured in its own tolerance.
-pub(super) struct Loads {
+pub(super) struct SignalNorms {
     /// One over each tolerance squared.
     strictness: Vec<f64>,
     energies: Vec<f64>,
     pub largest: f64,
 }
 
-impl Loads {
-    pub fn new<T: Real>(signals: &Block<T>, weighted: &Block<T>, tolerances: &[f64]) -> Self {
-        assert_eq!(tolerances.len(), signals.columns(), "one tolerance a signal");
+impl SignalNorms {
+    pub fn new<T: Precision>(signals: &Block<T>, weighted: &Block<T>, tolerances: &[f64]) -> Self {
+        assert_eq!(tolerances.len(), signals.columns(), "one tolerance per signal");
         let width = signals.width();
         let stripes =
             signals.values().par_chunks(4096 * width).zip(weighted.values().par_chunks(4096 * width));
@@ -45,12 +45,12 @@ impl Loads {
         let energy = |column: usize| sums.iter().map(|sums| sums[column].to_f64()).sum();
         let energies: Vec<f64> = (0..signals.columns()).map(energy).collect();
         let strictness: Vec<f64> = tolerances.iter().map(|tolerance| tolerance.powi(-2).min(1e200)).collect();
-        let largest = largest_load(&energies, &strictness);
+        let largest = largest_norm(&energies, &strictness);
         Self { strictness, energies, largest }
     }
 
-    /// The load once the first `rank` modes are taken out.
-    pub fn without<T: Real>(&self, coordinates: Option<&Coefficients<T>>, rank: usize) -> Load {
+    /// The largest norm once the first `rank` modes are taken out.
+    pub fn without<T: Precision>(&self, coordinates: Option<&Coefficients<T>>, rank: usize) -> LargestNorm {
         // The margin covers the rounding in a difference of nearly equal energies.
         let mut rest: Vec<f64> =
             self.energies.iter().map(|energy| energy * (1.0 + 100.0 * T::ROUNDING)).collect();
@@ -58,11 +58,16 @@ impl Loads {
         {
             rest.iter_mut().zip(row).for_each(|(rest, coordinate)| *rest -= coordinate.to_f64().powi(2));
         }
-        Load { whole: self.largest, remainder: largest_load(&rest, &self.strictness) }
+        LargestNorm { whole: self.largest, remainder: largest_norm(&rest, &self.strictness) }
     }
 
     /// How many modes must stay for the rest to amount to less than `share` of every tolerance.
-    pub fn rank_needed<T: Real>(&self, coordinates: &Coefficients<T>, gains: &[f64], share: f64) -> usize {
+    pub fn rank_needed<T: Precision>(
+        &self,
+        coordinates: &Coefficients<T>,
+        gains: &[f64],
+        share: f64,
+    ) -> usize {
         let mut dropped = vec![0.0; self.strictness.len()];
         let too_much = |&mode: &usize| {
             let mut over = false;
@@ -78,6 +83,6 @@ impl Loads {
     }
 }
 
-fn largest_load(energies: &[f64], strictness: &[f64]) -> f64 {
+fn largest_norm(energies: &[f64], strictness: &[f64]) -> f64 {
     energies.iter().zip(strictness).map(|(energy, strictness)| energy * strictness).fold(0.0, f64::max).sqrt()
 }

@@ -8,8 +8,9 @@
 use std::ops::Range;
 
 use super::chebyshev::Interval;
-use super::loads::Load;
-use crate::{Filter, Ritz};
+use super::norms::LargestNorm;
+use crate::filter::Filter;
+use crate::lanczos::Ritz;
 
 #[derive(Debug)]
 pub(super) struct Plan {
@@ -19,12 +20,12 @@ pub(super) struct Plan {
     /// For each filter, its series on the interval.
     pub series: Vec<Vec<f64>>,
     /// For each filter and number of terms, from none to all.
-    errors: Vec<Vec<Errors>>,
+    errors: Vec<Vec<ErrorBounds>>,
 }
 
-/// Errors for a signal of unit norm.
+/// Error bounds for a signal of unit norm.
 #[derive(Clone, Copy, Debug, Default)]
-struct Errors {
+struct ErrorBounds {
     /// Acts on the part of the signal outside the eigenvectors.
     tail: f64,
     /// Acts on the whole signal.
@@ -67,10 +68,12 @@ impl Plan {
         let mut times: Vec<f64> = filters.iter().flat_map(Filter::times).collect();
         times.dedup();
         let powers: Vec<Filter> = times.into_iter().map(Filter::low_pass).collect();
-        let doubts: Vec<Doubt> = (0..rank).map(|index| Doubt::new(ritz, index, cut, rounding)).collect();
+        let ritz_errors: Vec<RitzError> =
+            (0..rank).map(|index| RitzError::new(ritz, index, cut, rounding)).collect();
         let leaks = powers.iter().zip(interval.expand(&powers));
-        let leaks: Vec<_> =
-            leaks.map(|(power, series)| (power.from, leaks_of(power, &series, interval, &doubts))).collect();
+        let leaks: Vec<_> = leaks
+            .map(|(power, series)| (power.from, leaks_of(power, &series, interval, &ritz_errors)))
+            .collect();
         for (filter, errors) in filters.iter().zip(&mut plan.errors) {
             for (_, leaks) in leaks.iter().filter(|(time, _)| filter.times().any(|own| own == *time)) {
                 for (terms, errors) in errors.iter_mut().enumerate() {
@@ -83,7 +86,7 @@ impl Plan {
 
     fn new(rank: usize, interval: Interval, series: Vec<Vec<f64>>) -> Self {
         let tails = |series: &Vec<f64>| {
-            let mut errors = vec![Errors::default(); series.len() + 1];
+            let mut errors = vec![ErrorBounds::default(); series.len() + 1];
             for (index, term) in series.iter().enumerate().rev() {
                 errors[index].tail = errors[index + 1].tail + term.abs();
             }
@@ -93,10 +96,10 @@ impl Plan {
     }
 
     /// The fewest terms that keep each of the filters within tolerance, if the plan can.
-    pub fn truncate(&self, filters: Range<usize>, load: Load) -> Option<Vec<Truncation>> {
-        let truncate = |errors: &Vec<Errors>| {
+    pub fn truncate(&self, filters: Range<usize>, norm: LargestNorm) -> Option<Vec<Truncation>> {
+        let truncate = |errors: &Vec<ErrorBounds>| {
             errors.iter().enumerate().find_map(|(terms, errors)| {
-                let used = load.remainder * errors.tail + load.whole * errors.leak;
+                let used = norm.remainder * errors.tail + norm.whole * errors.leak;
                 (used < 1.0).then(|| Truncation { terms, slack: (1.0 - used * used).sqrt() })
             })
         };
@@ -114,14 +117,14 @@ impl Plan {
 }
 
 /// How far an approximate eigenpair may be from a true one.
-struct Doubt {
+struct RitzError {
     /// The most that the eigenvalue can be.
     highest: f64,
-    /// The sine of the angle to the true eigenspace, by Davis and Kahan's bound.
+    /// The sine of the angle to the true eigenspace, by the sin θ theorem (Davis and Kahan, 1970).
     angle: f64,
 }
 
-impl Doubt {
+impl RitzError {
     fn new(ritz: &Ritz, index: usize, cut: f64, rounding: f64) -> Self {
         let (value, residual) = (ritz.values[index], ritz.residuals[index]);
         let gap = (value - cut).min(ritz.separation(index)) - rounding;
@@ -134,13 +137,13 @@ impl Doubt {
 }
 
 /// The leak of one power of `H`, for each number of its series' terms.
-fn leaks_of(power: &Filter, series: &[f64], interval: Interval, doubts: &[Doubt]) -> Vec<f64> {
+fn leaks_of(power: &Filter, series: &[f64], interval: Interval, errors: &[RitzError]) -> Vec<f64> {
     let mut squares = vec![0.0; series.len() + 1];
-    for doubt in doubts {
-        let mut correction = power.response(doubt.highest);
-        let terms = series.iter().chain([&0.0]).zip(interval.polynomials(doubt.highest));
+    for error in errors {
+        let mut correction = power.response(error.highest);
+        let terms = series.iter().chain([&0.0]).zip(interval.polynomials(error.highest));
         for (square, (term, polynomial)) in squares.iter_mut().zip(terms) {
-            *square += (doubt.angle * correction).powi(2);
+            *square += (error.angle * correction).powi(2);
             correction -= term * polynomial;
         }
     }

@@ -1,13 +1,19 @@
-//! The random walk `H = D⁻¹W`, and polynomials in it by the Chebyshev recurrence.
+//! The random walk `H = D⁻¹W`, and polynomials in it by the Chebyshev recurrence (Hammond, Vandergheynst and
+//! Gribonval, 2011).
 
 use std::ops::Range;
 
+use mscat_progress::{Cancelled, Watcher, poll};
 use rayon::prelude::*;
 
 use super::chebyshev::Interval;
-use crate::Error;
 use crate::algebra::simd::{update_row, vectorised};
-use crate::algebra::{Block, Real, TILE};
+use crate::algebra::{Block, Precision, TILE};
+use crate::error::Error;
+use crate::strategy::Strategy;
+
+/// A product asks the watcher once, and again after this many multiply-adds per column: some milliseconds.
+const POLL_COST: f64 = 4e6;
 
 /// A symmetric matrix `W` with no negative entries, known by its products.
 pub trait Affinities<T>: Send + Sync {
@@ -37,28 +43,75 @@ pub trait Affinities<T>: Send + Sync {
     }
 }
 
+/// What the maker of a walk knows beyond its products.
+#[derive(Default)]
+pub(crate) struct WalkOptions {
+    /// The point that each row stands for, if they were renumbered.
+    pub order: Option<Vec<u32>>,
+    /// The error from entries that were left out.
+    pub pruning_error: f64,
+    /// The most bytes for whole powers. Only the adaptive kernel, which is safe to square, has any.
+    pub squaring_memory: usize,
+    /// The strategy, if it is forced.
+    pub strategy: Option<Strategy>,
+}
+
 pub(super) struct Walk<'a, T> {
     affinities: Box<dyn Affinities<T> + 'a>,
     pub degrees: Vec<f64>,
     /// Whether the products are those of `W - D`.
     pub is_differenced: bool,
+    pub options: WalkOptions,
+    tiles_per_poll: usize,
 }
 
-impl<'a, T: Real> Walk<'a, T> {
-    pub fn new(affinities: Box<dyn Affinities<T> + 'a>) -> Result<Self, Error> {
-        let given = affinities.degrees_if_differenced();
-        let is_differenced = given.is_some();
-        // Summing by the same product that the walk will use makes its rows sum to 1 in spite of rounding.
-        let degrees = given.unwrap_or_else(|| {
-            let ones = Block::from_rows(affinities.points(), 1, |_, row| row[0] = T::from_f64(1.0));
-            let mut sums = Block::zeros(ones.points(), 1);
-            sums.tiles_mut().for_each(|(rows, tile)| affinities.multiply(rows, &ones, tile));
-            (0..sums.points()).map(|point| sums.row(point)[0].to_f64()).collect()
-        });
-        match degrees.iter().position(|degree| !degree.is_normal()) {
-            Some(point) => Err(Error::Isolated(point)),
-            None => Ok(Self { affinities, degrees, is_differenced }),
+impl<'a, T: Precision> Walk<'a, T> {
+    pub fn new(
+        affinities: Box<dyn Affinities<T> + 'a>,
+        options: WalkOptions,
+        watcher: Watcher,
+    ) -> Result<Self, Error> {
+        let points = affinities.points();
+        let tile_cost = affinities.cost() * TILE as f64 / points as f64;
+        let degrees = affinities.degrees_if_differenced();
+        let mut walk = Self {
+            affinities,
+            is_differenced: degrees.is_some(),
+            degrees: degrees.unwrap_or_default(),
+            options,
+            tiles_per_poll: ((POLL_COST / tile_cost) as usize).max(1),
+        };
+        if !walk.is_differenced {
+            // Summing by the same product that the walk will use makes its rows sum to 1 in spite of rounding.
+            let sums =
+                walk.product(&Block::from_rows(points, 1, |_, row| row[0] = T::from_f64(1.0)), watcher)?;
+            walk.degrees = (0..points).map(|point| sums.row(point)[0].to_f64()).collect();
         }
+        match walk.degrees.iter().position(|degree| !degree.is_normal()) {
+            Some(point) => Err(Error::Isolated(point)),
+            None => Ok(walk),
+        }
+    }
+
+    /// One tile of a product. Every product goes through here, and so can be cancelled.
+    fn multiply(
+        &self,
+        rows: Range<usize>,
+        signals: &Block<T>,
+        tile: &mut [T],
+        watcher: Watcher,
+    ) -> Result<(), Cancelled> {
+        if (rows.start / TILE).is_multiple_of(self.tiles_per_poll) {
+            poll(watcher)?;
+        }
+        self.affinities.multiply(rows, signals, tile);
+        Ok(())
+    }
+
+    fn product(&self, signals: &Block<T>, watcher: Watcher) -> Result<Block<T>, Cancelled> {
+        let mut product = Block::zeros(signals.points(), signals.columns());
+        product.tiles_mut().try_for_each(|(rows, tile)| self.multiply(rows, signals, tile, watcher))?;
+        Ok(product)
     }
 
     pub fn points(&self) -> usize {
@@ -74,12 +127,15 @@ impl<'a, T: Real> Walk<'a, T> {
     }
 
     /// Some columns of `W`, but for the diagonal, with each entry times the scales of its row and column.
-    pub fn scaled_columns(&self, columns: Range<usize>, scales: &[T]) -> Block<T> {
+    pub fn scaled_columns(
+        &self,
+        columns: Range<usize>,
+        scales: &[T],
+        watcher: Watcher,
+    ) -> Result<Block<T>, Cancelled> {
         let mut units = Block::zeros(self.points(), columns.len());
         columns.clone().enumerate().for_each(|(column, point)| units.row_mut(point)[column] = scales[point]);
-        let mut products = Block::zeros(units.points(), units.columns());
-        products.tiles_mut().for_each(|(rows, tile)| self.affinities.multiply(rows, &units, tile));
-        products.scale_rows(scales)
+        Ok(self.product(&units, watcher)?.scale_rows(scales))
     }
 
     /// Each point's share of the total degree. `H` is symmetric in the inner product with these weights.
@@ -89,20 +145,21 @@ impl<'a, T: Real> Walk<'a, T> {
     }
 
     /// `D^(-1/2) W D^(-1/2) - I`. The shift puts the eigenvalues that matter near 0, where rounding is finest.
-    pub fn symmetric_generator(&self) -> impl Fn(&Block<T>) -> Block<T> {
+    pub fn symmetric_generator(&self, watcher: Watcher) -> impl Fn(&Block<T>) -> Result<Block<T>, Cancelled> {
         let scales: Vec<T> = self.degrees.iter().map(|degree| T::from_f64(degree.sqrt().recip())).collect();
         let identity = T::from_f64(if self.is_differenced { 0.0 } else { 1.0 });
         move |vectors| {
             let (scaled, width) = (vectors.scale_rows(&scales), vectors.width());
             let mut image = Block::zeros(vectors.points(), vectors.columns());
-            image.tiles_mut().for_each(|(rows, tile)| {
-                self.affinities.multiply(rows.clone(), &scaled, tile);
+            image.tiles_mut().try_for_each(|(rows, tile)| {
+                self.multiply(rows.clone(), &scaled, tile, watcher)?;
                 for (point, row) in rows.zip(tile.chunks_exact_mut(width)) {
                     let own = vectors.rows(point..point + 1);
                     update_row(row, own, own, |product, own, _| scales[point] * product - identity * own);
                 }
-            });
-            image
+                Ok(())
+            })?;
+            Ok(image)
         }
     }
 
@@ -114,7 +171,8 @@ impl<'a, T: Real> Walk<'a, T> {
         newer: &Block<T>,
         older: &mut Block<T>,
         sums: Vec<Term<'_, T>>,
-    ) {
+        watcher: Watcher,
+    ) -> Result<(), Cancelled> {
         let (factor, width) = (if first { 1.0 } else { 2.0 }, newer.width());
         let shift =
             T::from_f64(factor * (interval.shift - if self.is_differenced { interval.scale } else { 0.0 }));
@@ -125,9 +183,9 @@ impl<'a, T: Real> Walk<'a, T> {
             shares.iter_mut().zip(tiles).for_each(|(shares, tile)| shares.push((weight, tile)));
         }
         let scratch = || Block::<T>::zeros(TILE, newer.columns());
-        older.tiles_mut().zip(shares).for_each_init(scratch, |scratch, ((rows, tile), shares)| {
+        older.tiles_mut().zip(shares).try_for_each_init(scratch, |scratch, ((rows, tile), shares)| {
             let products = &mut scratch.values_mut()[..tile.len()];
-            self.affinities.multiply(rows.clone(), newer, products);
+            self.multiply(rows.clone(), newer, products, watcher)?;
             vectorised(
                 #[inline(always)]
                 || {
@@ -148,7 +206,8 @@ impl<'a, T: Real> Walk<'a, T> {
                     }
                 },
             );
-        });
+            Ok(())
+        })
     }
 }
 
@@ -156,12 +215,13 @@ impl<'a, T: Real> Walk<'a, T> {
 type Term<'a, T> = ([T; 2], &'a mut Block<T>);
 
 /// Each Chebyshev series applied to the signals, by one shared recurrence. Constants need no walk.
-pub(super) fn polynomials<T: Real>(
+pub(super) fn polynomials<T: Precision>(
     walk: Option<&Walk<'_, T>>,
     interval: Interval,
     series: &[&[f64]],
     signals: &Block<T>,
-) -> Vec<Option<Block<T>>> {
+    watcher: Watcher,
+) -> Result<Vec<Option<Block<T>>>, Cancelled> {
     let times = |factor: f64| signals.scale_rows(&vec![T::from_f64(factor); signals.points()]);
     let mut sums: Vec<_> = series.iter().map(|series| series.first().copied().map(times)).collect();
     let terms = series.iter().map(|series| series.len()).max().unwrap_or(0);
@@ -177,9 +237,9 @@ pub(super) fn polynomials<T: Real>(
                 };
                 Some((terms.map(T::from_f64), sum.as_mut()?))
             });
-            walk.advance(interval, degree == 1, &newer, &mut older, unfinished.collect());
+            walk.advance(interval, degree == 1, &newer, &mut older, unfinished.collect(), watcher)?;
             std::mem::swap(&mut older, &mut newer);
         }
     }
-    sums
+    Ok(sums)
 }

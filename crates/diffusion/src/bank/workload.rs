@@ -1,8 +1,9 @@
-use crate::{Filter, Real};
+use crate::algebra::Precision;
+use crate::filter::Filter;
 
 /// The work that a bank is built for. Only `filters` and `accuracy` limit it; the rest guides its preparation.
 #[derive(Clone, Debug)]
-pub struct Demand<'a> {
+pub struct Workload<'a> {
     /// The filters, from fine to coarse.
     pub filters: &'a [Filter],
     /// For each filter, how many signals will go through it and all that follow it. Missing counts are zero.
@@ -11,7 +12,7 @@ pub struct Demand<'a> {
     pub accuracy: f64,
 }
 
-impl<'a> Demand<'a> {
+impl<'a> Workload<'a> {
     /// One pass of `signals` signals through every filter.
     pub fn once(filters: &'a [Filter], signals: usize, accuracy: f64) -> Self {
         Self { filters, signals: vec![signals], accuracy }
@@ -22,9 +23,9 @@ impl<'a> Demand<'a> {
         self.filters.iter().flat_map(Filter::times).fold(1.0, f64::max)
     }
 
-    /// Each filter that signals start at, and the columns that they take with their padding. A caller can put the
-    /// small groups that start at later filters into one block, so those have none.
-    pub(super) fn widths<T: Real>(&self) -> impl Iterator<Item = (usize, usize)> + use<'_, T> {
+    /// Each filter that signals start at, and the width of their block. Small groups that start at later filters
+    /// count no padding, since a caller can put several of them into one block.
+    pub(super) fn widths<T: Precision>(&self) -> impl Iterator<Item = (usize, usize)> + use<'_, T> {
         let groups =
             self.signals.iter().take(self.filters.len()).enumerate().filter(|(_, signals)| **signals > 0);
         groups.map(|(first, &signals)| match first > 0 && signals < T::LANES {

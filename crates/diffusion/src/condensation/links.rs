@@ -1,23 +1,22 @@
 //! The sparse graph that one step diffuses and merges along.
 
 use mscat_graph::{Error, Search, locality_order, nearest_neighbours};
-use ndarray::{Array2, Axis};
+use mscat_progress::{Watcher, watched};
+use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
-
-use super::particles::Particles;
 
 const NEIGHBOURS: usize = 6;
 /// Exact search is nearly quadratic in many dimensions, so neighbours are sought within regions of at most this
 /// many particles. Regions are drawn afresh at each step, and become one as the particles merge.
 const REGION: usize = 8192;
 
-/// Each particle's nearest others, one row a particle.
-pub(super) struct Links(Array2<usize>);
+/// Each particle's nearest others, one row per particle.
+pub(super) struct NeighbourGraph(Array2<usize>);
 
-impl Links {
+impl NeighbourGraph {
     /// There must be at least two particles.
-    pub fn of(particles: &Particles) -> Result<Self, Error> {
-        let (positions, count) = (particles.positions(), particles.len());
+    pub fn of(positions: ArrayView2<f64>, watcher: Watcher) -> Result<Self, Error> {
+        let count = positions.nrows();
         let neighbours = NEIGHBOURS.min(count - 1);
         let order: Vec<usize> = locality_order(positions)?.into_iter().map(|row| row as usize).collect();
         // The order is that of a tree of halves, so a power of two cuts it where the tree does.
@@ -25,8 +24,8 @@ impl Links {
         let regions: Vec<_> =
             (0..parts).map(|part| &order[part * count / parts..(part + 1) * count / parts]).collect();
         let search = |region: &&[usize]| {
-            Ok(nearest_neighbours(positions.select(Axis(0), region).view(), neighbours, Search::Exact)?
-                .indices)
+            let members = positions.select(Axis(0), region);
+            Ok(nearest_neighbours(watched(members.view(), watcher), neighbours, Search::Exact)?.indices)
         };
         let found: Vec<_> = regions.par_iter().map(search).collect::<Result<_, Error>>()?;
 

@@ -19,10 +19,11 @@ mod particles;
 
 use std::cmp::Reverse;
 
+use mscat_progress::{Cancelled, Meter, Stage, Watchable, Watcher};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use links::Links;
+use links::NeighbourGraph;
 use particles::Particles;
 
 /// Why points could not be condensed.
@@ -37,13 +38,31 @@ pub enum Error {
     NoPoints,
     /// The points are not finite or have no columns, or are too many to search.
     #[error(transparent)]
-    Graph(#[from] mscat_graph::Error),
+    Graph(mscat_graph::Error),
+    /// The watcher asked for the work to end.
+    #[error("{}", Cancelled)]
+    Cancelled,
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl From<mscat_graph::Error> for Error {
+    fn from(error: mscat_graph::Error) -> Self {
+        match error {
+            mscat_graph::Error::Cancelled => Self::Cancelled,
+            error => Self::Graph(error),
+        }
+    }
 }
 
 /// Clusters of points, largest first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Condensed {
-    /// One row a cluster: the mean of its original points.
+    /// One row per cluster: the mean of its original points.
     pub centroids: Array2<f64>,
     /// The number of points in each cluster.
     pub sizes: Vec<usize>,
@@ -61,17 +80,23 @@ pub struct Condensed {
 ///
 /// # Errors
 /// If `below` is under 2, the array is empty, or a value is not finite.
-pub fn condense(points: ArrayView2<f64>, below: usize) -> Result<Condensed, Error> {
+pub fn condense<'a>(points: impl Watchable<ArrayView2<'a, f64>>, below: usize) -> Result<Condensed, Error> {
+    let (points, watcher) = points.split();
     validate(points, below)?;
-    let distinct = Distinct::of(points);
+    condense_distinct(&Distinct::of(points), below, watcher)
+}
+
+fn condense_distinct(distinct: &Distinct, below: usize, watcher: Watcher) -> Result<Condensed, Error> {
     let mut particles = Particles::new(distinct.locations.view(), &distinct.copies);
     let mut particle_of: Vec<usize> = (0..particles.len()).collect();
+    let meter = Meter::start(watcher, Stage::Condensing, particles.len().saturating_sub(below - 1))?;
     let mut steps = 0;
     while particles.len() >= below {
-        let links = Links::of(&particles)?;
+        let links = NeighbourGraph::of(particles.positions(), &meter.within())?;
         particles.diffuse(&links);
         let merged_into = particles.merge(&links, below - 1);
         particle_of.iter_mut().for_each(|particle| *particle = merged_into[*particle]);
+        meter.advance(merged_into.len() - particles.len())?;
         steps += 1;
     }
     Ok(distinct.summarise(&particle_of, particles.len(), steps))
@@ -91,7 +116,7 @@ fn validate(points: ArrayView2<f64>, below: usize) -> Result<(), Error> {
     }
 }
 
-/// The distinct rows, sorted: all that follows is blind to the order that they came in.
+/// The distinct rows, sorted, so that the result does not depend on the order that they came in.
 struct Distinct {
     locations: Array2<f64>,
     copies: Vec<usize>,

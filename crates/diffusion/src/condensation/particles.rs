@@ -3,10 +3,10 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use super::links::Links;
+use super::links::NeighbourGraph;
 
-/// A particle that has grown during a step may still take in others up to this multiple of the meeting gap.
-/// Without the allowance, a hub would take one neighbour a step; without the limit, chains would swallow the cloud.
+/// Merging widens a particle's gaps, so within one step it may merge again across this multiple of the median gap.
+/// With a lower limit a dense spot would merge one pair per step; with none, chains of merges would join everything.
 const ALLOWANCE: f64 = 2.0;
 
 pub(super) struct Particles {
@@ -32,7 +32,7 @@ impl Particles {
     }
 
     pub fn positions(&self) -> ArrayView2<'_, f64> {
-        ArrayView2::from_shape((self.len(), self.dimension), &self.coordinates).expect("one row a mass")
+        ArrayView2::from_shape((self.len(), self.dimension), &self.coordinates).expect("one row per mass")
     }
 
     fn position(&self, particle: usize) -> &[f64] {
@@ -40,7 +40,7 @@ impl Particles {
     }
 
     /// The squared distance times the reduced mass. That is the exponent of the heat kernel between two particles
-    /// whose diffusivity falls with their mass, and also what merging them adds to the sum of squares.
+    /// whose diffusivity falls with their mass, and also what merging them adds to the sum of squares (Ward, 1963).
     fn gap(&self, a: usize, b: usize) -> f64 {
         let distance2: f64 =
             self.position(a).iter().zip(self.position(b)).map(|(x, y)| (x - y) * (x - y)).sum();
@@ -48,7 +48,7 @@ impl Particles {
     }
 
     /// Each particle's least gap, itself and the neighbour across that gap, for the half with the least gaps.
-    fn closer_half(&self, links: &Links) -> Vec<(f64, usize, usize)> {
+    fn closer_half(&self, links: &NeighbourGraph) -> Vec<(f64, usize, usize)> {
         let closest = |particle| {
             let gaps = links.neighbours(particle).map(|other| (self.gap(particle, other), particle, other));
             gaps.min_by(|a, b| a.0.total_cmp(&b.0)).expect("every particle has a neighbour")
@@ -61,7 +61,7 @@ impl Particles {
 
     /// Moves every particle to its average under a Gaussian kernel, whose bandwidth is the median least gap.
     /// One bandwidth serves all, so a population far from the rest feels no pull from them.
-    pub fn diffuse(&mut self, links: &Links) {
+    pub fn diffuse(&mut self, links: &NeighbourGraph) {
         let bandwidth = widest(&self.closer_half(links)).max(f64::MIN_POSITIVE);
         let mut moved = self.coordinates.clone();
         moved.par_chunks_mut(self.dimension).enumerate().with_min_len(1024).for_each(
@@ -79,7 +79,7 @@ impl Particles {
 
     /// Merges the particles that have come within the median least gap of each other, closest first, but leaves
     /// at least `fewest`. The closest pair always merges. Returns each particle's new number.
-    pub fn merge(&mut self, links: &Links, fewest: usize) -> Vec<usize> {
+    pub fn merge(&mut self, links: &NeighbourGraph, fewest: usize) -> Vec<usize> {
         let pairs = self.closer_half(links);
         let limit = ALLOWANCE * widest(&pairs);
         let mut host: Vec<usize> = (0..self.len()).collect();

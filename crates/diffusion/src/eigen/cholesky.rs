@@ -12,12 +12,13 @@ use faer::sparse::linalg::cholesky::{
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
 use faer::{Accum, MatMut, Par, Side};
 use mscat_graph::Stiffness;
+use mscat_progress::{Watcher, poll};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::supernode::Supernode;
-use crate::Error;
 use crate::algebra::Buffer;
+use crate::error::Error;
 
 /// The most values in a sparse factor: 4 GiB.
 const MOST_VALUES: usize = 1 << 29;
@@ -35,7 +36,8 @@ pub(super) struct Factor {
 
 impl Factor {
     /// `A` is the stiffness with its rows and columns multiplied by `scales`.
-    pub fn new(stiffness: &Stiffness, scales: &[f64], shift: f64) -> Result<Self, Error> {
+    pub fn new(stiffness: &Stiffness, scales: &[f64], shift: f64, watcher: Watcher) -> Result<Self, Error> {
+        poll(watcher)?;
         let mut factor = match stiffness {
             Stiffness::Dense(stiffness) => {
                 Self::dense(stiffness, scales, shift).ok_or(Error::Factorisation)?

@@ -9,9 +9,8 @@ use rayon::prelude::*;
 
 use super::cholesky::Factor;
 use super::supernode::Supernode;
-use crate::Block;
-use crate::algebra::Buffer;
 use crate::algebra::simd::{copy_row, update_row, vectorised};
+use crate::algebra::{Block, Buffer};
 
 /// A subtree with less than one part in this many of the work is not a branch.
 const PARTS: usize = 48;

@@ -1,7 +1,8 @@
 //! The lowest eigenpairs of a Laplacian.
 //!
 //! They are those of the symmetric `A = M^(-1/2) L M^(-1/2)`. Where they are a large share of the spectrum, a dense
-//! solver finds them. Otherwise block Lanczos runs on `σ (A + σ)⁻¹`, where they are the largest and far apart.
+//! solver finds them. Otherwise block Lanczos runs on `σ (A + σ)⁻¹`, where they are the largest and far apart
+//! (shift and invert: Ericsson and Ruhe, 1980).
 
 mod cholesky;
 mod inverse;
@@ -11,12 +12,14 @@ use cholesky::Factor;
 use faer::Mat;
 use inverse::Inverse;
 use mscat_graph::{Laplacian, Stiffness};
+use mscat_progress::{Watchable, Watcher, poll};
 use ndarray::{Array2, Zip};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::algebra::Eigensystem;
-use crate::{Error, Lanczos, Ritz};
+use crate::algebra::lowest_eigenpairs;
+use crate::error::Error;
+use crate::lanczos::{Lanczos, Ritz};
 
 /// The dense solver takes minutes beyond this many points.
 const MOST_DENSE: usize = 8_000;
@@ -24,8 +27,6 @@ const MOST_DENSE: usize = 8_000;
 const MOST_BASIS: usize = 1 << 29;
 /// Eigenvalues closer than this share of the largest are equal to rounding.
 const RESOLUTION: f64 = 1e-12;
-/// Eigenvalues farther apart than this share of the largest can have their vectors found one by one.
-const APART: f64 = 1e-6;
 /// The most values in a factor that stays in the cache.
 const CACHED_FACTOR: usize = 1 << 22;
 /// With columns this long, solving costs more than keeping the basis orthogonal.
@@ -37,7 +38,7 @@ const BLOCKS: [usize; 6] = [8, 16, 32, 64, 128, 256];
 pub struct Eigenpairs {
     /// The eigenvalues, ascending.
     pub values: Vec<f64>,
-    /// One row a point and one column an eigenvector, with `Uᵀ M U = I`. They span the constants.
+    /// One row per point and one column per eigenvector, with `Uᵀ M U = I`. They span the constants.
     pub vectors: Array2<f64>,
     /// The diagonal of `M`.
     pub masses: Vec<f64>,
@@ -48,23 +49,14 @@ impl Eigenpairs {
     ///
     /// `tolerance` is that of the features to be built on them. Every copy of a repeated eigenvalue is found,
     /// and so every component of the graph, or the call fails.
-    pub fn lowest(laplacian: &Laplacian, count: usize, tolerance: f64) -> Result<Self, Error> {
-        let points = laplacian.masses.len();
-        Self::validate_count(points, count)?;
-        let problem = Problem::new(laplacian, count);
-        // A dense Laplacian's spectrum levels off early, and there Lanczos converges slowly.
-        let share = if matches!(laplacian.stiffness, Stiffness::Dense(_)) { 12 } else { 7 };
-        let cheaper_dense = points <= (share * count + 200).min(MOST_DENSE);
-        // Entering the pool once spares every parallel loop inside the cost of waking it.
-        rayon::scope(|_| match cheaper_dense {
-            true => problem.solve_dense(tolerance),
-            false => match problem.solve_by_lanczos(tolerance) {
-                Err(Error::NoConvergence(_) | Error::TooManyCopies { .. }) if points <= MOST_DENSE => {
-                    problem.solve_dense(tolerance)
-                }
-                result => result,
-            },
-        })
+    pub fn lowest<'a>(
+        laplacian: impl Watchable<&'a Laplacian>,
+        count: usize,
+        tolerance: f64,
+    ) -> Result<Self, Error> {
+        let (laplacian, watcher) = laplacian.split();
+        Self::validate_count(laplacian.masses.len(), count)?;
+        Problem::new(laplacian, count, watcher).solve(tolerance)
     }
 
     /// Checks that this many points allow so many eigenpairs, which needs no Laplacian.
@@ -82,10 +74,11 @@ struct Problem<'a> {
     /// The diagonal of `A`, ascending.
     diagonal: Vec<f64>,
     count: usize,
+    watcher: Watcher<'a>,
 }
 
 /// What a Lanczos run has shown so far.
-enum Progress {
+enum Convergence {
     Converged(usize),
     /// A cluster at this eigenvalue may have more members than the block can see.
     Crowded(f64),
@@ -93,7 +86,7 @@ enum Progress {
 }
 
 impl<'a> Problem<'a> {
-    fn new(laplacian: &'a Laplacian, count: usize) -> Self {
+    fn new(laplacian: &'a Laplacian, count: usize, watcher: Watcher<'a>) -> Self {
         let stiffness = |point| match &laplacian.stiffness {
             Stiffness::Dense(matrix) => matrix[(point, point)],
             Stiffness::Sparse(matrix) => matrix.get(point, point).copied().unwrap_or(0.0),
@@ -106,6 +99,7 @@ impl<'a> Problem<'a> {
             scales: laplacian.masses.iter().map(|mass| mass.sqrt().recip()).collect(),
             diagonal,
             count,
+            watcher,
         }
     }
 
@@ -123,7 +117,7 @@ impl<'a> Problem<'a> {
         let mut vectors = Array2::zeros((self.scales.len(), values.len()));
         Zip::indexed(&mut vectors)
             .par_for_each(|(point, index), to| *to = vector(point, index) * self.scales[point]);
-        // A square-root wavelet would make much of the rounding in a zero.
+        // A zero must be exact, since a square-root wavelet would magnify its rounding error.
         let is_all_zero = values.iter().all(|&value| value <= 4.0 * self.resolution());
         let rounded =
             |&value: &f64| if is_all_zero || value < self.resolution() / 100.0 { 0.0 } else { value };
@@ -154,11 +148,27 @@ impl<'a> Problem<'a> {
         matrix
     }
 
-    fn solve_dense(&self, tolerance: f64) -> Result<Eigenpairs, Error> {
-        let system = Eigensystem::new(self.dense());
+    fn solve(&self, tolerance: f64) -> Result<Eigenpairs, Error> {
+        let points = self.scales.len();
+        // A dense Laplacian's spectrum levels off early, and there Lanczos converges slowly.
+        let share = if matches!(self.laplacian.stiffness, Stiffness::Dense(_)) { 12 } else { 7 };
+        let cheaper_dense = points <= (share * self.count + 200).min(MOST_DENSE);
+        // Entering the pool once spares every parallel loop inside the cost of waking it.
+        rayon::scope(|_| match cheaper_dense {
+            true => self.solve_dense(),
+            false => match self.solve_by_lanczos(tolerance) {
+                Err(Error::NoConvergence(_) | Error::TooManyCopies { .. }) if points <= MOST_DENSE => {
+                    self.solve_dense()
+                }
+                result => result,
+            },
+        })
+    }
+
+    fn solve_dense(&self) -> Result<Eigenpairs, Error> {
+        poll(self.watcher)?;
         let whole = |values: &[f64]| self.whole_eigenspaces(values, RESOLUTION * values[values.len() - 1]);
-        let apart = system.lowest_if_apart(self.count, APART.max(1e3 * f64::EPSILON / tolerance));
-        let (values, vectors) = apart.map_or_else(|| system.lowest(whole), Ok)?;
+        let (values, vectors) = lowest_eigenpairs(self.dense(), whole)?;
         Ok(self.finish(&values, |point, index| vectors[(point, index)]))
     }
 
@@ -168,7 +178,7 @@ impl<'a> Problem<'a> {
         let shift = (0.01 * self.diagonal[points / 2] * self.count as f64 / points as f64)
             .max(1e3 * self.resolution());
         let shift = if shift > 0.0 { shift } else { 1.0 };
-        let factor = Factor::new(&self.laplacian.stiffness, &self.scales, shift)?;
+        let factor = Factor::new(&self.laplacian.stiffness, &self.scales, shift, self.watcher)?;
         // Reading a large factor from memory takes longer than the arithmetic, so a wider block is nearly free.
         let blocks = &BLOCKS[usize::from(factor.values.len() > CACHED_FACTOR.max(LONG_COLUMN * points))..];
         let inverse = Inverse::new(factor);
@@ -188,19 +198,19 @@ impl<'a> Problem<'a> {
                     });
                 }
                 while lanczos.dimension() < target {
-                    lanczos.step(|vectors| inverse.apply(vectors))?;
+                    lanczos.step(|vectors| poll(self.watcher).map(|()| inverse.apply(vectors)))?;
                 }
                 let ritz = lanczos.ritz()?;
                 let values: Vec<f64> =
                     ritz.values.iter().map(|value| shift * (value.max(1e-100).recip() - 1.0)).collect();
-                match self.progress(&ritz, &values, tolerance) {
+                match self.convergence(&ritz, &values, tolerance) {
                     // The longer it has taken, the less often it is worth checking.
-                    Progress::Unfinished => {
+                    Convergence::Unfinished => {
                         let stride = (target / 10).max((target - first_target) / 2).min((most - target) / 2);
                         target = lanczos.dimension() + stride.max(1);
                     }
-                    Progress::Crowded(value) => break value.max(0.0),
-                    Progress::Converged(kept) => {
+                    Convergence::Crowded(value) => break value.max(0.0),
+                    Convergence::Converged(kept) => {
                         let vectors = lanczos.vectors(&ritz, kept);
                         return Ok(self.finish(&values[..kept], |point, index| vectors.row(point)[index]));
                     }
@@ -210,19 +220,19 @@ impl<'a> Problem<'a> {
         Err(Error::TooManyCopies { value: crowded, copies: BLOCKS[BLOCKS.len() - 1] - 2 })
     }
 
-    fn progress(&self, ritz: &Ritz, values: &[f64], tolerance: f64) -> Progress {
+    fn convergence(&self, ritz: &Ritz, values: &[f64], tolerance: f64) -> Convergence {
         let kept = self.whole_eigenspaces(values, self.resolution());
         let rounding = 1e-13 * ritz.values[0];
         let is_crowded = |&index: &usize| ritz.separation(index) < 1e-8 * ritz.values[index] + 1e3 * rounding;
         if let Some(index) = (0..kept).find(is_crowded) {
-            return Progress::Crowded(values[index]);
+            return Convergence::Crowded(values[index]);
         }
-        // Davis and Kahan's bound on each vector's angle to the true subspace.
+        // The sin θ theorem (Davis and Kahan, 1970) bounds each vector's angle to the true subspace.
         let beyond = ritz.values.get(kept).map_or(f64::INFINITY, |value| value + ritz.residuals[kept]);
         let has_converged = |index: usize| {
             let gap = (ritz.values[index] - beyond).min(ritz.separation(index));
             gap > 0.0 && ritz.residuals[index] <= (tolerance / 20.0 * gap).max(rounding)
         };
-        if (0..kept).all(has_converged) { Progress::Converged(kept) } else { Progress::Unfinished }
+        if (0..kept).all(has_converged) { Convergence::Converged(kept) } else { Convergence::Unfinished }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::Real;
+use crate::algebra::Precision;
 use crate::algebra::simd::{DenseProduct, Strided, copy_row};
 
 /// Columns that are substituted one by one. A supernode with no more does not repay gathering its rows.

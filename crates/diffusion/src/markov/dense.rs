@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use mscat_graph::AdaptiveKernel;
+use mscat_progress::{Cancelled, Watcher, poll};
 use rayon::prelude::*;
 
-use crate::Affinities;
 use crate::algebra::simd::{DenseProduct, Strided};
-use crate::algebra::{Block, Buffer, Real, TILE, tile_rows};
+use crate::algebra::{Block, Buffer, Precision, TILE, tile_rows};
+use crate::bank::Affinities;
 
 const AREA: usize = TILE * TILE;
+/// Tiles that are computed between two questions to the watcher.
+const TILES_PER_POLL: usize = 64;
 
 pub(super) struct DenseKernel<'a, T> {
     kernel: &'a AdaptiveKernel,
@@ -23,16 +26,17 @@ fn place(row: usize, column: usize) -> usize {
     row * (row + 1) / 2 + column
 }
 
-impl<'a, T: Real> DenseKernel<'a, T> {
-    pub fn new(kernel: &'a AdaptiveKernel, memory: usize) -> Self {
+impl<'a, T: Precision> DenseKernel<'a, T> {
+    pub fn new(kernel: &'a AdaptiveKernel, memory: usize, watcher: Watcher) -> Result<Self, Cancelled> {
         let points = kernel.len();
         let count = place(points.div_ceil(TILE), 0).min(memory / size_of::<T>() / AREA);
         let mut stored = Buffer::zeros(count * AREA);
-        stored.par_chunks_mut(AREA).enumerate().for_each(|(index, tile)| {
+        stored.par_chunks_mut(AREA).enumerate().try_for_each(|(index, tile)| {
             let row = ((8 * index + 1).isqrt() - 1) / 2;
             T::fill(kernel, tile_rows(row, points), tile_rows(index - place(row, 0), points), tile, TILE);
-        });
-        Self { kernel, stored }
+            if index.is_multiple_of(TILES_PER_POLL) { poll(watcher) } else { Ok(()) }
+        })?;
+        Ok(Self { kernel, stored })
     }
 
     fn tile(&self, row: usize, column: usize) -> Option<&[T]> {
@@ -40,7 +44,7 @@ impl<'a, T: Real> DenseKernel<'a, T> {
     }
 }
 
-impl<T: Real> Affinities<T> for DenseKernel<'_, T> {
+impl<T: Precision> Affinities<T> for DenseKernel<'_, T> {
     fn points(&self) -> usize {
         self.kernel.len()
     }

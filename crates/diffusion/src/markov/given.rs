@@ -3,7 +3,7 @@
 use mscat_graph::SparseGraph;
 use sprs::CsMatI;
 
-use crate::Error;
+use crate::error::Error;
 
 /// Mirror entries may differ by this share, as they do when the matrix was computed in single precision.
 const ASYMMETRY: f64 = 1e-6;

@@ -6,10 +6,15 @@ mod sparse;
 
 use dense::DenseKernel;
 use mscat_graph::{AdaptiveKernel, PrunedKernel, SparseGraph};
+use mscat_progress::{Cancelled, Watchable, Watcher, watched};
 use ndarray::ArrayView2;
 use sparse::SparseKernel;
 
-use crate::{Bank, Demand, Diffusion, Error, Real};
+use crate::algebra::Precision;
+use crate::bank::{Affinities, FilterBank, WalkOptions, Workload};
+use crate::error::Error;
+use crate::semigroup::Diffusion;
+use crate::strategy::Strategy;
 
 /// The cost of all pairs grows as the square, and here it reaches many minutes.
 const MOST_POINTS: usize = 200_000;
@@ -18,7 +23,7 @@ const ALWAYS_DENSE: usize = 400;
 /// A kernel is pruned if fewer than one entry in this many is left.
 const SPARSE_SHARE: f64 = 5.0;
 /// The most bytes for the whole powers of a small cloud.
-const SQUARES_MEMORY: usize = 1 << 30;
+const SQUARING_MEMORY: usize = 1 << 30;
 /// The bytes that a sparse entry takes while the graph is built and converted.
 const ENTRY_BYTES: usize = 24;
 /// A pruned kernel is at least this accurate, so that what it omits does not rule out single precision.
@@ -29,6 +34,7 @@ const PRUNED_ACCURACY: f64 = 1e-6;
 pub struct Markov {
     source: Source,
     memory: usize,
+    strategy: Option<Strategy>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,23 +50,33 @@ impl Markov {
     /// The bytes that a kernel over all pairs may take by default: enough for 32,000 points in single precision.
     pub const MEMORY: usize = 2 << 30;
 
+    fn new(source: Source) -> Self {
+        Self { source, memory: Self::MEMORY, strategy: None }
+    }
+
     /// The walk on the adaptive kernel over all pairs of points, with bandwidths that reach `knn` other locations.
-    pub fn all_pairs(points: ArrayView2<f64>, knn: usize) -> Result<Self, Error> {
-        if points.nrows() > MOST_POINTS {
-            return Err(Error::TooManyPairs { points: points.nrows(), limit: MOST_POINTS });
+    pub fn all_pairs<'a>(points: impl Watchable<ArrayView2<'a, f64>>, knn: usize) -> Result<Self, Error> {
+        let count = points.split().0.nrows();
+        if count > MOST_POINTS {
+            return Err(Error::TooManyPairs { points: count, limit: MOST_POINTS });
         }
-        Ok(Self { source: Source::AllPairs(AdaptiveKernel::new(points, knn)?), memory: Self::MEMORY })
+        Ok(Self::new(Source::AllPairs(AdaptiveKernel::new(points, knn)?)))
     }
 
     /// The walk on a matrix of your own, which must be symmetric, with no negative entry and no empty row.
     pub fn from_affinities(affinities: sprs::CsMatI<f64, u32, usize>) -> Result<Self, Error> {
-        Ok(Self { source: Source::Given(given::checked(affinities)?), memory: Self::MEMORY })
+        Ok(Self::new(Source::Given(given::checked(affinities)?)))
     }
 
     /// Stores at most `memory` bytes of a kernel over all pairs, and recomputes the rest for each product.
     /// The whole powers of a small cloud are kept only if they fit in as much again.
     pub fn with_memory(self, memory: usize) -> Self {
         Self { memory, ..self }
+    }
+
+    /// Forces a strategy, as a test or a benchmark may want. A job that it cannot serve then fails.
+    pub fn with_strategy(self, strategy: Strategy) -> Self {
+        Self { strategy: Some(strategy), ..self }
     }
 
     /// The graph, unless the walk is over all pairs.
@@ -74,7 +90,7 @@ impl Markov {
 
 impl From<SparseGraph> for Markov {
     fn from(graph: SparseGraph) -> Self {
-        Self { source: Source::Graph(graph), memory: Self::MEMORY }
+        Self::new(Source::Graph(graph))
     }
 }
 
@@ -86,35 +102,53 @@ impl Diffusion for Markov {
         }
     }
 
-    fn bank<T: Real>(&self, demand: &Demand<'_>) -> Result<Bank<'_, T>, Error> {
-        let on_graph = |graph: &SparseGraph| {
-            Ok(Bank::of_walk(SparseKernel::new(graph), demand)?.reordered(&graph.order, 0.0))
+    fn bank<T: Precision>(
+        &self,
+        workload: &Workload<'_>,
+        watcher: Watcher,
+    ) -> Result<FilterBank<'_, T>, Error> {
+        let can_square = !matches!(self.source, Source::Given(_));
+        let mut options = WalkOptions {
+            squaring_memory: if can_square { self.memory.min(SQUARING_MEMORY) } else { 0 },
+            strategy: self.strategy,
+            ..WalkOptions::default()
         };
-        let bank = match &self.source {
-            Source::Given(graph) => return on_graph(graph),
-            Source::Graph(graph) => on_graph(graph)?,
-            Source::AllPairs(kernel) => all_pairs_bank(kernel, demand, self.memory)?,
+        let accuracy = workload.accuracy.min(PRUNED_ACCURACY);
+        let affinities: Box<dyn Affinities<T>> = match &self.source {
+            Source::Graph(graph) | Source::Given(graph) => {
+                options.order = Some(graph.order.clone());
+                Box::new(SparseKernel::new(graph))
+            }
+            Source::AllPairs(kernel) => {
+                match prune(kernel, accuracy, workload.duration(), self.memory, watcher)? {
+                    Some(PrunedKernel { weights, order }) => {
+                        options.order = Some(order);
+                        options.pruning_error = accuracy / 8.0;
+                        Box::new(SparseKernel::from(weights))
+                    }
+                    None => Box::new(DenseKernel::new(kernel, self.memory, watcher)?),
+                }
+            }
         };
-        Ok(bank.with_room_to_square(self.memory.min(SQUARES_MEMORY)))
+        FilterBank::with_options(affinities, workload.filters, options, watcher)
     }
 }
 
-fn all_pairs_bank<'a, T: Real>(
-    kernel: &'a AdaptiveKernel,
-    demand: &Demand<'_>,
+/// The entries that a diffusion of this duration and accuracy needs, if they are few and fit in memory.
+fn prune(
+    kernel: &AdaptiveKernel,
+    accuracy: f64,
+    duration: f64,
     memory: usize,
-) -> Result<Bank<'a, T>, Error> {
-    // Even if a whole row lay just below this, the longest diffusion would hardly feel its loss.
-    let accuracy = demand.accuracy.min(PRUNED_ACCURACY);
-    let negligible = accuracy / (2.0 * demand.duration() * kernel.len() as f64);
+    watcher: Watcher,
+) -> Result<Option<PrunedKernel>, Cancelled> {
+    // Even if a whole row lay just below this, dropping it would change the longest diffusion by half the accuracy.
+    let negligible = accuracy / (2.0 * duration * kernel.len() as f64);
     let most = memory / ENTRY_BYTES;
-    // The sample may have missed many full rows. Then the dense kernel serves after all.
-    match is_better_sparse(kernel, negligible, most).then(|| kernel.pruned(negligible, most)).flatten() {
-        Some(PrunedKernel { weights, order }) => {
-            Ok(Bank::of_walk(SparseKernel::from(weights), demand)?.reordered(&order, accuracy / 8.0))
-        }
-        None => Bank::of_walk(DenseKernel::new(kernel, memory), demand),
+    if !is_better_sparse(kernel, negligible, most) {
+        return Ok(None);
     }
+    PrunedKernel::new(watched(kernel, watcher), negligible, most)
 }
 
 /// Whether, as on curves and surfaces, so few entries matter that storing those alone is faster.

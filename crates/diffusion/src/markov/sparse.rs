@@ -6,9 +6,9 @@ use mscat_graph::SparseGraph;
 use rayon::prelude::*;
 use sprs::CsMatI;
 
-use crate::Affinities;
 use crate::algebra::simd::SparseProduct;
-use crate::algebra::{Block, Real};
+use crate::algebra::{Block, Precision};
+use crate::bank::Affinities;
 
 /// In a wide block, a stored entry costs about this many of a dense product's.
 const ENTRY_COST: f64 = 3.0;
@@ -19,7 +19,7 @@ pub(super) struct SparseKernel<T> {
     entries: Vec<T>,
 }
 
-impl<T: Real> SparseKernel<T> {
+impl<T: Precision> SparseKernel<T> {
     /// The graph in its own order of points, scaled so that its largest entry is 1.
     pub fn new(SparseGraph { weights: graph, order }: &SparseGraph) -> Self {
         let mut rows = vec![0; order.len()];
@@ -39,7 +39,7 @@ impl<T: Real> SparseKernel<T> {
     }
 }
 
-impl<T: Real> From<CsMatI<f64, u32, usize>> for SparseKernel<T> {
+impl<T: Precision> From<CsMatI<f64, u32, usize>> for SparseKernel<T> {
     /// Keeps the matrix's order. Its largest entry must be near 1.
     fn from(matrix: CsMatI<f64, u32, usize>) -> Self {
         let (starts, columns, entries) = matrix.into_raw_storage();
@@ -47,7 +47,7 @@ impl<T: Real> From<CsMatI<f64, u32, usize>> for SparseKernel<T> {
     }
 }
 
-impl<T: Real> Affinities<T> for SparseKernel<T> {
+impl<T: Precision> Affinities<T> for SparseKernel<T> {
     fn points(&self) -> usize {
         self.starts.len() - 1
     }

@@ -1,8 +1,9 @@
 //! The heat semigroup's wavelets.
 
 use mscat_datasets::clouds::white_noise;
-use mscat_diffusion::{Block, Demand, Diffusion, Eigenpairs, Filter, Heat};
+use mscat_diffusion::{Diffusion, Eigenpairs, Filter, Heat};
 use mscat_graph::{Laplacian, icosphere};
+use ndarray::{Axis, aview1};
 
 use crate::convergence::sphere;
 
@@ -12,18 +13,9 @@ fn gain(heat: &Heat, square_root: bool) -> f64 {
     let filters = [Filter::band(0.0, 1.0), Filter::low_pass(256.0)].into_iter().chain(bands);
     let filters: Vec<Filter> = filters.map(|filter| Filter { square_root, ..filter }).collect();
     let noise = white_noise(heat.points(), 1, 2);
-    let signal = Block::from_rows(heat.points(), 1, |point, row| row[0] = noise[(point, 0)]);
-    let energy = |block: &Block<f64>| -> f64 {
-        heat.masses()
-            .unwrap()
-            .iter()
-            .enumerate()
-            .map(|(point, mass)| mass * block.row(point)[0].powi(2))
-            .sum()
-    };
-    let bank = heat.bank(&Demand::once(&filters, 1, 1e-10)).unwrap();
-    let outputs = bank.apply(&signal, 0..filters.len(), &[1e-10]);
-    outputs.iter().map(|output| energy(&output.to_block())).sum::<f64>() / energy(&signal)
+    let masses = aview1(heat.masses().unwrap());
+    let outputs = heat.apply(&filters, noise.view(), 1e-10).unwrap();
+    masses.dot(&outputs.pow2().sum_axis(Axis(2)).column(0)) / masses.dot(&noise.pow2().column(0))
 }
 
 #[test]
@@ -47,12 +39,10 @@ fn wavelets_are_non_expansive_and_their_square_roots_an_isometry() {
 fn a_harmonic_decays_at_its_eigenvalue() {
     let mesh = icosphere(3).unwrap();
     let heat = Heat::new(Eigenpairs::lowest(&mesh.laplacian().unwrap(), 16, 1e-4).unwrap(), 0.1).unwrap();
-    let height = Block::from_rows(heat.points(), 1, |point, row| row[0] = mesh.vertices()[(point, 2)] as f32);
-    let bank = heat.bank(&Demand::once(&[Filter::low_pass(2.5)], 1, 1e-5)).unwrap();
-    let cooled = bank.apply(&height, 0..1, &[1e-5])[0].to_block();
+    let height = mesh.vertices().select(Axis(1), &[2]);
+    let cooled = heat.apply(&[Filter::low_pass(2.5)], height.view(), 1e-5).unwrap();
     assert!(
-        (0..heat.points())
-            .all(|point| (cooled.row(point)[0] - (-0.5f32).exp() * height.row(point)[0]).abs() < 2e-3)
+        cooled.iter().zip(&height).all(|(cooled, height)| (cooled - (-0.5f64).exp() * height).abs() < 2e-3)
     );
 }
 
