@@ -1,4 +1,5 @@
-//! The cascade: wavelet, nonlinearity, and again.
+//! The scattering cascade (Mallat, 2012; on manifolds, Chew et al., 2022): `U[] f = f`, and
+//! `U[path, j] f = σ(W_j U[path] f)` for each scale `j` beyond the path's last.
 //!
 //! Paths that end at the same scale go on through the same wavelets, so they are stacked into wide blocks and
 //! filtered together; if they are few, paths that end at coarser scales join them. A wavelet's output is expanded a
@@ -7,12 +8,12 @@
 
 use std::ops::Range;
 
-use mscat_diffusion::{Bank, Block, Filtered, Real, TILE};
+use mscat_diffusion::lowlevel::{Block, FilterBank, Filtered, Precision, TILE};
+use mscat_progress::{Cancelled, Meter};
 use rayon::prelude::*;
 
-use crate::Scattering;
-use crate::paths::Tree;
-use crate::progress::Meter;
+use crate::paths::{PathTree, Tag};
+use crate::settings::Scattering;
 use crate::signals::Signals;
 use crate::simd::{PowerSums, vectorised};
 
@@ -20,13 +21,6 @@ use crate::simd::{PowerSums, vectorised};
 const SMALL_BLOCK: usize = 4 << 20;
 /// A narrower block than this leaves much of a product's speed unused.
 const FULL_WIDTH: usize = 32;
-
-/// What a column holds: `U[path]` of a signal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Tag {
-    pub path: usize,
-    pub signal: usize,
-}
 
 /// Columns that a wavelet and the nonlinearity gave.
 pub(crate) struct Layer<T> {
@@ -37,31 +31,37 @@ pub(crate) struct Layer<T> {
 }
 
 pub(crate) struct Cascade<'a, T> {
-    pub bank: &'a Bank<'a, T>,
+    pub bank: &'a FilterBank<'a, T>,
     pub settings: &'a Scattering,
-    pub tree: &'a Tree,
+    pub tree: &'a PathTree,
     /// The points' weights in a mean, in the bank's order.
     pub weights: &'a [f64],
     pub meter: &'a Meter<'a>,
 }
 
-impl<T: Real> Cascade<'_, T> {
-    /// Shows `visit` every path of order 1 or more, once, unless the meter is stopped.
-    pub fn run(&self, signals: &Signals<T>, keep_values: bool, mut visit: impl FnMut(&Layer<T>)) {
+impl<T: Precision> Cascade<'_, T> {
+    /// Shows `visit` every path of order 1 or more, once.
+    pub fn run(
+        &self,
+        signals: &Signals<T>,
+        keep_values: bool,
+        mut visit: impl FnMut(&Layer<T>) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
         if !self.tree.has_children(0) {
-            return;
+            return Ok(());
         }
         // The layers that go on, by the scale that they last went through.
         let mut waiting: Vec<Vec<Layer<T>>> = (0..self.tree.wavelets).map(|_| Vec::new()).collect();
         let mut deliver = |waiting: &mut Vec<Vec<Layer<T>>>, first: usize, layers: Vec<Layer<T>>| {
             for (scale, layer) in (first..).zip(layers) {
-                visit(&layer);
+                visit(&layer)?;
                 if layer.tags.iter().any(|tag| self.tree.has_children(tag.path)) {
                     waiting[scale].push(layer);
                 }
             }
+            Ok(())
         };
-        deliver(&mut waiting, 0, self.extend(&signals.centred, &signals.tags(0), 0, signals, keep_values));
+        deliver(&mut waiting, 0, self.extend(&signals.centred, &signals.tags(0), 0, signals, keep_values)?)?;
 
         for first in 1..self.tree.wavelets {
             let parents = self.take_parents(&mut waiting[first - 1..]);
@@ -69,17 +69,18 @@ impl<T: Real> Cascade<'_, T> {
             columns.sort_unstable_by_key(|column| (self.tree.next_scale(column.tag.path), column.tag));
             let width = even_width::<T>(columns.len(), self.bank.batch());
             let side_by_side = if width * self.weights.len() * size_of::<T>() < SMALL_BLOCK { 8 } else { 1 };
-            for batches in columns.chunks(width * side_by_side).take_while(|_| !self.meter.is_stopped()) {
+            for batches in columns.chunks(width * side_by_side) {
                 let layers = batches.par_chunks(width).map(|batch| {
                     let tags: Vec<Tag> = batch.iter().map(|column| column.tag).collect();
                     self.extend(&stack(&parents, batch), &tags, first, signals, keep_values)
                 });
                 layers
-                    .collect::<Vec<_>>()
+                    .collect::<Result<Vec<_>, _>>()?
                     .into_iter()
-                    .for_each(|layers| deliver(&mut waiting, first, layers));
+                    .try_for_each(|layers| deliver(&mut waiting, first, layers))?;
             }
         }
+        Ok(())
     }
 
     /// Some filters' outputs for the tagged columns, each within its signal's tolerance. The meter counts them.
@@ -89,11 +90,11 @@ impl<T: Real> Cascade<'_, T> {
         tags: &[Tag],
         filters: Range<usize>,
         signals: &Signals<T>,
-    ) -> Vec<Filtered<'_, T>> {
+    ) -> Result<Vec<Filtered<'_, T>>, Cancelled> {
         let tolerances: Vec<f64> = tags.iter().map(|tag| signals.tolerances[tag.signal]).collect();
-        let outputs = self.bank.apply(columns, filters, &tolerances);
-        self.meter.advance(tags.len());
-        outputs
+        let outputs = self.bank.apply(columns, filters, &tolerances, &self.meter.within())?;
+        self.meter.advance(tags.len())?;
+        Ok(outputs)
     }
 
     /// The layers that wait at the first scale, and those at the next few for as long as all fit one block.
@@ -124,9 +125,9 @@ impl<T: Real> Cascade<'_, T> {
         first: usize,
         signals: &Signals<T>,
         keep: bool,
-    ) -> Vec<Layer<T>> {
+    ) -> Result<Vec<Layer<T>>, Cancelled> {
         let units: Vec<f64> = tags.iter().map(|tag| signals.units[tag.signal]).collect();
-        let outputs = self.filter(parents, tags, first..self.tree.wavelets, signals);
+        let outputs = self.filter(parents, tags, first..self.tree.wavelets, signals)?;
         let layer = |(scale, output): (usize, Filtered<'_, T>)| {
             let started = tags.iter().take_while(|tag| self.tree.next_scale(tag.path) <= scale);
             let tags: Vec<Tag> =
@@ -138,11 +139,11 @@ impl<T: Real> Cascade<'_, T> {
             let (sums, values) = self.activate(&output, &units, kept);
             Layer { tags, sums, values }
         };
-        if size_of_val(parents.values()) < SMALL_BLOCK {
+        Ok(if size_of_val(parents.values()) < SMALL_BLOCK {
             (first..self.tree.wavelets).into_par_iter().zip(outputs).map(layer).collect()
         } else {
             (first..).zip(outputs).map(layer).collect()
-        }
+        })
     }
 
     /// The moments of the nonlinearity of a wavelet's output, and its first `kept` columns.
@@ -185,7 +186,7 @@ struct Column {
     index: usize,
 }
 
-fn stack<T: Real>(layers: &[Layer<T>], columns: &[Column]) -> Block<T> {
+fn stack<T: Precision>(layers: &[Layer<T>], columns: &[Column]) -> Block<T> {
     let runs: Vec<&[Column]> =
         columns.chunk_by(|a, b| (a.layer, a.index + 1) == (b.layer, b.index)).collect();
     Block::from_rows(layers[columns[0].layer].values.points(), columns.len(), |point, row| {
@@ -199,6 +200,6 @@ fn stack<T: Real>(layers: &[Layer<T>], columns: &[Column]) -> Block<T> {
 }
 
 /// The width that cuts `columns` into the fewest batches of at most `most`, evenly and at whole cache lines.
-pub(crate) fn even_width<T: Real>(columns: usize, most: usize) -> usize {
+pub(crate) fn even_width<T: Precision>(columns: usize, most: usize) -> usize {
     columns.div_ceil(columns.div_ceil(most).max(1)).max(1).next_multiple_of(T::LANES).min(most)
 }

@@ -1,16 +1,20 @@
-//! Covariances between paths, which record where the structures of different scales lie relative to each other.
+//! Covariances between paths, which record where the structures of different scales lie relative to each other
+//! (Morel et al., 2022; Cheng et al., 2024).
 
-use mscat_diffusion::{Block, Diffusion, Filtered, Real, TILE};
+use mscat_diffusion::Diffusion;
+use mscat_diffusion::lowlevel::{Block, Filtered, Precision, TILE};
+use mscat_progress::{Cancelled, Watchable};
 use ndarray::parallel::prelude::*;
-use ndarray::{Array2, Array3, Array4, ArrayView2, Axis, s};
+use ndarray::{Array2, Array3, Array4, ArrayView2, Axis};
 
-use crate::cascade::{Cascade, Tag};
-use crate::outputs::{join, require_size};
-use crate::paths::Tree;
+use crate::cascade::Cascade;
+use crate::error::{Error, require, require_size};
+use crate::outputs::join;
+use crate::paths::{PathTree, Tag};
 use crate::precision::{self, Job};
+use crate::settings::Scattering;
 use crate::signals::Signals;
 use crate::simd::{dot, vectorised};
-use crate::{Error, Scattering};
 
 /// The paths filtered at once: enough to fill the vectors, and few enough to stay in cache on a small cloud.
 const COLUMNS: usize = 64;
@@ -26,7 +30,7 @@ pub struct Covariances {
 }
 
 impl Covariances {
-    /// Inputs for a classifier, one row a signal: for each wavelet, the lower triangle of the correlations, row by
+    /// Inputs for a classifier, one row per signal: for each wavelet, the lower triangle of the correlations, row by
     /// row, with the logarithm of the standard deviation on the diagonal.
     ///
     /// The square of the resolution is added to each variance, so that rounding noise correlates with nothing.
@@ -36,7 +40,7 @@ impl Covariances {
             ndarray::indices((wavelets, paths, paths)).into_iter().filter(|(_, a, b)| b <= a).collect();
         Array2::from_shape_fn((signals, cells.len()), |(signal, cell)| {
             let (wavelet, a, b) = cells[cell];
-            let matrix = self.values.slice(s![signal, wavelet, .., ..]);
+            let matrix = self.values.index_axis(Axis(0), signal).index_axis_move(Axis(0), wavelet);
             let floor = self.resolutions[signal].powi(2).max(f64::MIN_POSITIVE);
             let deviation = |path| (matrix[(path, path)] + floor).sqrt();
             if a == b { deviation(a).ln() } else { matrix[(a, b)] / deviation(a) / deviation(b) }
@@ -49,24 +53,20 @@ impl Scattering {
     ///
     /// Moments see one path at a time. These keep the signs that the last modulus would drop, and are as
     /// invariant to isometries.
-    pub fn covariances(
+    pub fn covariances<'a>(
         &self,
         diffusion: &impl Diffusion,
-        signals: ArrayView2<f64>,
+        signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Covariances, Error> {
+        let (signals, watcher) = signals.split();
         self.validate()?;
-        crate::error::require(
-            "the order of covariances",
-            self.order as f64,
-            1.0,
-            self.wavelet_count() as f64 + 2.0,
-        )?;
+        require("the order of covariances", self.order as f64, 1.0, self.wavelet_count() as f64 + 2.0)?;
         // The fourth moment sets how closely the paths are computed.
         let parents = Self { order: self.order - 1, moments: 4, ..self.clone() };
         let (paths, wavelets) = (parents.paths().len(), self.wavelet_count());
         require_size(signals.ncols().saturating_mul(wavelets * paths * paths))?;
         let (values, resolutions): (_, Vec<Vec<f64>>) =
-            precision::run(&TakeCovariances, &parents, diffusion, signals)?.into_iter().unzip();
+            precision::run(&TakeCovariances, &parents, diffusion, signals, watcher)?.into_iter().unzip();
         Ok(Covariances { values: join(values, Axis(0)), resolutions: resolutions.concat() })
     }
 }
@@ -77,32 +77,38 @@ struct TakeCovariances;
 impl Job for TakeCovariances {
     type Output = (Array4<f64>, Vec<f64>);
 
-    fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Self::Output {
+    fn run<T: Precision>(
+        &self,
+        cascade: &Cascade<'_, T>,
+        signals: &Signals<T>,
+    ) -> Result<Self::Output, Cancelled> {
         let (paths, wavelets, count) = (cascade.tree.len(), cascade.tree.wavelets, signals.units.len());
         let group = (COLUMNS / paths).max(1);
         let mut values = Array4::zeros((count, wavelets, paths, paths));
         let groups = values.axis_chunks_iter_mut(Axis(0), group).into_par_iter();
-        groups.zip(propagate(cascade, signals, group)).enumerate().for_each(
+        groups.zip(propagate(cascade, signals, group)?).enumerate().try_for_each(
             |(index, (mut values, columns))| {
-                if cascade.meter.is_stopped() {
-                    return;
-                }
                 let tag =
                     |column: usize| Tag { signal: index * group + column / paths, path: column % paths };
                 let tags: Vec<Tag> = (0..columns.columns()).map(tag).collect();
-                let outputs = cascade.filter(&columns, &tags, 0..wavelets, signals);
+                let outputs = cascade.filter(&columns, &tags, 0..wavelets, signals)?;
                 let units = &signals.units[index * group..][..columns.columns() / paths];
                 values.axis_iter_mut(Axis(1)).into_par_iter().zip(outputs).for_each(
                     |(mut values, output)| {
                         values.assign(&mean_products(&output, cascade.weights, units, paths));
                     },
                 );
+                Ok(())
             },
-        );
-        (values, signals.resolutions())
+        )?;
+        Ok((values, signals.resolutions()))
     }
 
-    fn columns(&self, tree: &Tree) -> Vec<usize> {
+    fn highest_power(&self, _: &Scattering) -> usize {
+        2
+    }
+
+    fn columns(&self, tree: &PathTree) -> Vec<usize> {
         let mut columns = tree.parents_by_next_scale();
         columns[0] += tree.len();
         columns
@@ -110,7 +116,11 @@ impl Job for TakeCovariances {
 }
 
 /// `U[path] f` for every path: one block for each `group` signals, with a signal's paths side by side.
-fn propagate<T: Real>(cascade: &Cascade<'_, T>, signals: &Signals<T>, group: usize) -> Vec<Block<T>> {
+fn propagate<T: Precision>(
+    cascade: &Cascade<'_, T>,
+    signals: &Signals<T>,
+    group: usize,
+) -> Result<Vec<Block<T>>, Cancelled> {
     let (points, paths) = (cascade.weights.len(), cascade.tree.len());
     let mut blocks: Vec<Block<T>> =
         signals.units.chunks(group).map(|units| Block::zeros(points, units.len() * paths)).collect();
@@ -126,12 +136,15 @@ fn propagate<T: Real>(cascade: &Cascade<'_, T>, signals: &Signals<T>, group: usi
         });
     };
     store(&signals.centred, &signals.tags(0));
-    cascade.run(signals, true, |layer| store(&layer.values, &layer.tags));
-    blocks
+    cascade.run(signals, true, |layer| {
+        store(&layer.values, &layer.tags);
+        Ok(())
+    })?;
+    Ok(blocks)
 }
 
 /// The weighted mean of the product of each two paths of each signal, given the signals' units.
-fn mean_products<T: Real>(
+fn mean_products<T: Precision>(
     output: &Filtered<'_, T>,
     weights: &[f64],
     units: &[f64],

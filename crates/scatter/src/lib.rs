@@ -18,6 +18,10 @@
 //! assert_eq!((moments.values.len(), names[5].as_str()), (2 * 184, "x|j=0|q=2"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! To follow or cancel a long call, pass its signals as [`progress::watched`].
+
+#![forbid(unsafe_code)]
 
 mod cascade;
 mod covariances;
@@ -27,7 +31,6 @@ mod nonlinearity;
 mod outputs;
 mod paths;
 mod precision;
-mod progress;
 mod settings;
 mod shuffle;
 mod signals;
@@ -42,4 +45,4 @@ pub use settings::{Scattering, Wavelets};
 pub use shuffle::{content_order, diracs};
 
 // Callers need the same versions of these.
-pub use {mscat_diffusion as diffusion, ndarray};
+pub use {mscat_diffusion as diffusion, mscat_progress as progress, ndarray};

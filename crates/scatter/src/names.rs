@@ -1,6 +1,6 @@
 //! Names for the columns of each output.
 
-use crate::Scattering;
+use crate::settings::Scattering;
 
 impl Scattering {
     /// A name for each moment, such as `CD4|j=0.3|q=2`, by signal, then path, then power.
@@ -24,7 +24,8 @@ impl Scattering {
 
     /// A name for each value of [`Covariances::correlations`](crate::Covariances::correlations), row after row.
     pub fn correlation_names(&self, signals: &[impl AsRef<str>]) -> Vec<String> {
-        let (parents, mut names) = (Self { order: self.order.saturating_sub(1), ..self.clone() }, Vec::new());
+        let parents = Self { order: self.order.saturating_sub(1), ..self.clone() };
+        let mut names = Vec::new();
         for signal in signals {
             let paths = parents.embedding_names(&[signal]);
             for wavelet in 0..self.wavelet_count() {

@@ -1,9 +1,9 @@
 use std::str::FromStr;
 
-use mscat_diffusion::Real;
+use mscat_diffusion::lowlevel::Precision;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 
 /// What follows each wavelet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub enum Nonlinearity {
 impl Nonlinearity {
     /// Applies it to rows whose columns are held in the given units.
     #[inline(always)]
-    pub(crate) fn apply<T: Real>(self, tile: &mut [T], width: usize, units: &[f64]) {
+    pub(crate) fn apply<T: Precision>(self, tile: &mut [T], width: usize, units: &[f64]) {
         let rectify = |tile: &mut [T], slope: T| {
             tile.iter_mut().for_each(|x| *x = if *x > T::ZERO { *x } else { slope * *x });
         };

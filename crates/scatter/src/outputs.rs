@@ -1,17 +1,17 @@
 //! What a scattering transform gives: moments, point embeddings and wavelet coefficients.
 
-use mscat_diffusion::{Block, Diffusion, Real};
+use mscat_diffusion::Diffusion;
+use mscat_diffusion::lowlevel::{Block, Precision};
+use mscat_progress::{Cancelled, Watchable};
 use ndarray::parallel::prelude::*;
-use ndarray::{Array, Array3, ArrayView2, Axis, Dimension, s};
+use ndarray::{Array, Array3, ArrayView2, Axis, Dimension};
 
-use crate::cascade::{Cascade, Tag};
-use crate::paths::Tree;
+use crate::cascade::Cascade;
+use crate::error::{Error, require_size};
+use crate::paths::{PathTree, Tag};
 use crate::precision::{self, Job};
+use crate::settings::Scattering;
 use crate::signals::Signals;
-use crate::{Error, Scattering};
-
-/// 8 GiB of doubles.
-pub(crate) const MOST_VALUES: usize = 1 << 30;
 
 /// The scattering moments of some signals.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,42 +36,48 @@ impl Moments {
 
 impl Scattering {
     /// The mean of `|U[path] f|^q` over the points, for each signal `f` (a column), path and power.
-    pub fn moments(&self, diffusion: &impl Diffusion, signals: ArrayView2<f64>) -> Result<Moments, Error> {
+    pub fn moments<'a>(
+        &self,
+        diffusion: &impl Diffusion,
+        signals: impl Watchable<ArrayView2<'a, f64>>,
+    ) -> Result<Moments, Error> {
+        let (signals, watcher) = signals.split();
         self.validate()?;
         require_size(signals.ncols().saturating_mul(self.paths().len() * self.moments))?;
         let (values, resolutions): (_, Vec<Vec<f64>>) =
-            precision::run(&TakeMoments, self, diffusion, signals)?.into_iter().unzip();
+            precision::run(&TakeMoments, self, diffusion, signals, watcher)?.into_iter().unzip();
         Ok(Moments { values: join(values, Axis(0)), resolutions: resolutions.concat() })
     }
 
     /// `U[path] f` at each point, indexed by point, signal and path.
-    pub fn embedding(
+    pub fn embedding<'a>(
         &self,
         diffusion: &impl Diffusion,
-        signals: ArrayView2<f64>,
+        signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Array3<f64>, Error> {
         self.embed(diffusion, signals, false)
     }
 
-    /// The same after the low-pass filter: `A_J U[path] f`.
-    pub fn smoothed_embedding(
+    /// `A_J U[path] f`, the embedding after the low-pass filter, indexed by point, signal and path.
+    pub fn smoothed_embedding<'a>(
         &self,
         diffusion: &impl Diffusion,
-        signals: ArrayView2<f64>,
+        signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Array3<f64>, Error> {
         self.embed(diffusion, signals, true)
     }
 
     /// The signed `W_j f`, and last `A_J f`, indexed by point, signal and filter.
-    pub fn wavelet_transform(
+    pub fn wavelet_transform<'a>(
         &self,
         diffusion: &impl Diffusion,
-        signals: ArrayView2<f64>,
+        signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Array3<f64>, Error> {
+        let (signals, watcher) = signals.split();
         self.validate()?;
         require_size(signals.len().saturating_mul(self.wavelet_count() + 1))?;
         let settings = Self { order: 1, ..self.clone() };
-        Ok(join(precision::run(&Transform, &settings, diffusion, signals)?, Axis(1)))
+        Ok(join(precision::run(&TakeWavelets, &settings, diffusion, signals, watcher)?, Axis(1)))
     }
 
     /// Checks the settings, and that an embedding of this size is within the limit, which needs no diffusion.
@@ -80,23 +86,21 @@ impl Scattering {
         require_size(points.saturating_mul(signals).saturating_mul(self.paths().len()))
     }
 
-    fn embed(
+    fn embed<'a>(
         &self,
         diffusion: &impl Diffusion,
-        signals: ArrayView2<f64>,
+        signals: impl Watchable<ArrayView2<'a, f64>>,
         smooth: bool,
     ) -> Result<Array3<f64>, Error> {
+        let (signals, watcher) = signals.split();
         self.validate_embedding(signals.nrows(), signals.ncols())?;
-        let mut embedding = join(precision::run(&Embed { smooth }, self, diffusion, signals)?, Axis(1));
+        let mut embedding =
+            join(precision::run(&TakeEmbedding { smooth }, self, diffusion, signals, watcher)?, Axis(1));
         if !smooth {
-            embedding.slice_mut(s![.., .., 0]).assign(&signals);
+            embedding.index_axis_mut(Axis(2), 0).assign(&signals);
         }
         Ok(embedding)
     }
-}
-
-pub(crate) fn require_size(values: usize) -> Result<(), Error> {
-    if values > MOST_VALUES { Err(Error::TooLarge { values, limit: MOST_VALUES }) } else { Ok(()) }
 }
 
 /// The batches side by side, in standard layout.
@@ -119,7 +123,11 @@ struct TakeMoments;
 impl Job for TakeMoments {
     type Output = (Array3<f64>, Vec<f64>);
 
-    fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Self::Output {
+    fn run<T: Precision>(
+        &self,
+        cascade: &Cascade<'_, T>,
+        signals: &Signals<T>,
+    ) -> Result<Self::Output, Cancelled> {
         let highest = cascade.settings.moments;
         let mut values = Array3::zeros((signals.units.len(), cascade.tree.len(), highest));
         for (signal, power) in ndarray::indices((signals.units.len(), highest)) {
@@ -133,54 +141,68 @@ impl Job for TakeMoments {
                     values[(signal, path, power)] = layer.sums.get(column, power + 1) * unit;
                 }
             }
-        });
-        (values, signals.resolutions())
+            Ok(())
+        })?;
+        Ok((values, signals.resolutions()))
+    }
+
+    fn highest_power(&self, settings: &Scattering) -> usize {
+        settings.moments
     }
 }
 
-struct Embed {
+struct TakeEmbedding {
     smooth: bool,
 }
 
-impl Job for Embed {
+impl Job for TakeEmbedding {
     type Output = Array3<f64>;
 
-    fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Array3<f64> {
+    fn run<T: Precision>(
+        &self,
+        cascade: &Cascade<'_, T>,
+        signals: &Signals<T>,
+    ) -> Result<Self::Output, Cancelled> {
         let mut table = PointTable::new(cascade, signals, cascade.tree.len());
         let low_pass = |values: &Block<T>, tags: &[Tag]| {
             let last = cascade.tree.wavelets;
-            cascade.filter(values, tags, last..last + 1, signals)[0].to_block()
+            cascade.filter(values, tags, last..last + 1, signals).map(|outputs| outputs[0].to_block())
         };
         if self.smooth {
             let tags = signals.tags(0);
-            table.write(&low_pass(&signals.centred, &tags), &tags, true);
+            table.write(&low_pass(&signals.centred, &tags)?, &tags, true);
         }
-        cascade.run(signals, true, |layer| match self.smooth {
-            true => table.write(&low_pass(&layer.values, &layer.tags), &layer.tags, false),
-            false => table.write(&layer.values, &layer.tags, false),
-        });
-        table.values
+        cascade.run(signals, true, |layer| {
+            let smoothed = self.smooth.then(|| low_pass(&layer.values, &layer.tags)).transpose()?;
+            table.write(smoothed.as_ref().unwrap_or(&layer.values), &layer.tags, false);
+            Ok(())
+        })?;
+        Ok(table.values)
     }
 
-    fn columns(&self, tree: &Tree) -> Vec<usize> {
+    fn columns(&self, tree: &PathTree) -> Vec<usize> {
         tree.parents_by_next_scale().into_iter().chain(self.smooth.then_some(tree.len())).collect()
     }
 }
 
-struct Transform;
+struct TakeWavelets;
 
-impl Job for Transform {
+impl Job for TakeWavelets {
     type Output = Array3<f64>;
 
-    fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Array3<f64> {
+    fn run<T: Precision>(
+        &self,
+        cascade: &Cascade<'_, T>,
+        signals: &Signals<T>,
+    ) -> Result<Self::Output, Cancelled> {
         let low_pass = cascade.tree.wavelets;
         let mut table = PointTable::new(cascade, signals, low_pass + 1);
         for (filter, output) in
-            cascade.filter(&signals.centred, &signals.tags(0), 0..low_pass + 1, signals).iter().enumerate()
+            cascade.filter(&signals.centred, &signals.tags(0), 0..low_pass + 1, signals)?.iter().enumerate()
         {
             table.write(&output.to_block(), &signals.tags(filter), filter == low_pass);
         }
-        table.values
+        Ok(table.values)
     }
 }
 
@@ -192,10 +214,9 @@ struct PointTable<'a, T> {
     rows: Vec<usize>,
 }
 
-impl<'a, T: Real> PointTable<'a, T> {
+impl<'a, T: Precision> PointTable<'a, T> {
     fn new(cascade: &Cascade<'_, T>, signals: &'a Signals<T>, paths: usize) -> Self {
-        let mut rows: Vec<usize> = (0..cascade.weights.len()).collect();
-        cascade.bank.order().into_iter().flatten().enumerate().for_each(|(row, &point)| rows[point] = row);
+        let rows = cascade.bank.rows();
         Self { values: Array3::zeros((rows.len(), signals.units.len(), paths)), signals, rows }
     }
 

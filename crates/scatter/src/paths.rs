@@ -47,15 +47,22 @@ pub(crate) fn all(wavelets: usize, order: usize) -> Vec<Path> {
     paths
 }
 
+/// What a column holds: `U[path]` of a signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tag {
+    pub path: usize,
+    pub signal: usize,
+}
+
 /// The paths as a tree, each known by its place in [`all`].
-pub(crate) struct Tree {
+pub(crate) struct PathTree {
     paths: Vec<Path>,
     /// The place of each path's first extension. The others follow it, in order of scale.
     first_child: Vec<Option<usize>>,
     pub wavelets: usize,
 }
 
-impl Tree {
+impl PathTree {
     pub fn new(wavelets: usize, order: usize) -> Self {
         let paths = all(wavelets, order);
         let first_child = paths.iter().scan(1, |next, path| {

@@ -1,16 +1,19 @@
 //! Runs a job over the signals in batches: in single precision where that keeps the tolerance, else in double.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
-use mscat_diffusion::{Bank, Demand, Diffusion, Real};
-use ndarray::{ArrayView2, Axis, s};
-use rayon::prelude::*;
+use mscat_diffusion::Diffusion;
+use mscat_diffusion::lowlevel::{FilterBank, Precision, Workload};
+use mscat_progress::{Cancelled, Meter, Stage, Watcher, in_parallel};
+use ndarray::{ArrayView2, Axis};
 
 use crate::cascade::{Cascade, even_width};
-use crate::paths::Tree;
-use crate::progress::Meter;
-use crate::signals::{Signals, filter_share};
-use crate::{Error, Nonlinearity, Scattering};
+use crate::error::Error;
+use crate::nonlinearity::Nonlinearity;
+use crate::paths::PathTree;
+use crate::settings::Scattering;
+use crate::signals::Signals;
 
 /// The most that one batch's stored paths may take.
 const BATCH_BYTES: usize = 1 << 30;
@@ -23,16 +26,25 @@ const ROUNDING_SHARE: f64 = 0.5;
 pub(crate) trait Job: Sync {
     type Output: Send;
 
-    fn run<T: Real>(&self, cascade: &Cascade<'_, T>, signals: &Signals<T>) -> Self::Output;
+    fn run<T: Precision>(
+        &self,
+        cascade: &Cascade<'_, T>,
+        signals: &Signals<T>,
+    ) -> Result<Self::Output, Cancelled>;
+
+    /// The highest power of a signal's unit in the output, which must neither overflow nor underflow.
+    fn highest_power(&self, _: &Scattering) -> usize {
+        1
+    }
 
     /// For each filter, how many columns a signal sends through it and all that follow.
-    fn columns(&self, tree: &Tree) -> Vec<usize> {
+    fn columns(&self, tree: &PathTree) -> Vec<usize> {
         tree.parents_by_next_scale()
     }
 }
 
 /// A batch's result, or the tolerance that single precision could not keep for it.
-type Outcome<Output> = (Range<usize>, Result<Output, f64>);
+type BatchResult<Output> = (Range<usize>, Result<Output, f64>);
 
 /// The job's outputs for consecutive batches of the signals.
 pub(crate) fn run<J: Job>(
@@ -40,6 +52,7 @@ pub(crate) fn run<J: Job>(
     settings: &Scattering,
     diffusion: &impl Diffusion,
     signals: ArrayView2<f64>,
+    watcher: Watcher,
 ) -> Result<Vec<J::Output>, Error> {
     if signals.nrows() != diffusion.points() {
         return Err(Error::WrongLength { rows: signals.nrows(), points: diffusion.points() });
@@ -49,18 +62,20 @@ pub(crate) fn run<J: Job>(
     }
     settings.validate_points(diffusion.points())?;
     let all = 0..signals.len_of(Axis(1));
+    let mut remaining = vec![all];
     let mut done = Vec::new();
     // Until a signal is measured, suppose that it is as rough as a marker on cells.
-    let (mut remaining, mut bound) = (vec![all], settings.tolerance / 2.0);
-    // A sigmoid adds a half to values that may be tiny.
+    let mut bound = settings.tolerance / 2.0;
+    // A sigmoid's output is a half plus what may be a tiny variation, which single precision would lose.
     let mut single = settings.nonlinearity != Nonlinearity::Sigmoid && settings.tolerance >= 1e-5;
     while !remaining.is_empty() {
         // Entering the pool once spares every parallel loop inside the cost of waking it.
         let outcomes = rayon::scope(|_| match single {
-            true => attempt::<f32, J>(job, settings, diffusion, signals, &remaining, bound),
-            false => attempt::<f64, J>(job, settings, diffusion, signals, &remaining, bound),
+            true => attempt::<f32, J>(job, settings, diffusion, signals, &remaining, bound, watcher),
+            false => attempt::<f64, J>(job, settings, diffusion, signals, &remaining, bound, watcher),
         })?;
-        (single, remaining) = (false, Vec::new());
+        single = false;
+        remaining.clear();
         for (batch, outcome) in outcomes {
             match outcome {
                 Ok(output) => done.push((batch.start, output)),
@@ -75,31 +90,39 @@ pub(crate) fn run<J: Job>(
     Ok(done.into_iter().map(|(_, output)| output).collect())
 }
 
-fn attempt<T: Real, J: Job>(
+fn attempt<T: Precision, J: Job>(
     job: &J,
     settings: &Scattering,
     diffusion: &impl Diffusion,
     values: ArrayView2<f64>,
     ranges: &[Range<usize>],
     bound: f64,
-) -> Result<Vec<Outcome<J::Output>>, Error> {
+    watcher: Watcher,
+) -> Result<Vec<BatchResult<J::Output>>, Error> {
     let (points, filters) = (diffusion.points(), settings.filters());
-    let tree = Tree::new(settings.wavelet_count(), settings.order);
+    let tree = PathTree::new(settings.wavelet_count(), settings.order);
     let columns = job.columns(&tree);
     let count: usize = ranges.iter().map(Range::len).sum();
     let signals = columns.iter().map(|columns| count * columns).collect();
-    let demand = Demand { filters: &filters, signals, accuracy: bound / 4.0 };
-    let watcher = |done, total| diffusion.progress(done, total);
-    let meter = Meter::start(&watcher, demand.signals.iter().sum());
-    let mut bank = diffusion.bank::<T>(&demand)?;
-    let weights = weights(diffusion, bank.order());
-    let share = filter_share(&bank, &weights, settings.moments);
+    let workload = Workload { filters: &filters, signals, accuracy: bound / 4.0 };
+    let meter = Meter::start(watcher, Stage::Scattering, workload.signals.iter().sum())?;
+    let step = &meter.within();
+    let mut bank = diffusion.bank::<T>(&workload, step)?;
+    let weights = weights(diffusion.masses(), &bank);
 
     let signal_bytes = (columns.iter().sum::<usize>() + filters.len()) * points * size_of::<T>();
     let most = (BATCH_BYTES / signal_bytes).clamp(1, bank.batch());
     let batches = cut::<T>(ranges, most);
-    let load = |batch: &Range<usize>, bank: &Bank<'_, T>| {
-        Signals::new(values.slice(s![.., batch.clone()]), batch.start, &weights, share, bank, settings)
+    let load = |batch: &Range<usize>, bank: &FilterBank<'_, T>| {
+        Signals::new(
+            values.slice_axis(Axis(1), batch.clone().into()),
+            batch.start,
+            job.highest_power(settings),
+            &weights,
+            bank,
+            settings,
+            step,
+        )
     };
     let most_noise = |needed: f64| {
         let can_improve = T::ROUNDING > f64::ROUNDING || needed < bound;
@@ -112,30 +135,27 @@ fn attempt<T: Real, J: Job>(
         return Ok(ranges.iter().map(|range| (range.clone(), Err(first.finest_bound))).collect());
     }
     let accuracy = first.tolerances.iter().copied().fold(settings.tolerance, f64::min);
-    bank.deflate_within(&Demand { accuracy, ..demand }, most_noise(first.finest_bound))?;
+    bank.optimise(&Workload { accuracy, ..workload }, most_noise(first.finest_bound), step)?;
 
     let cascade = Cascade { bank: &bank, settings, tree: &tree, weights: &weights, meter: &meter };
-    let run = |(batch, loaded): (Range<usize>, Option<Signals<T>>)| {
-        if meter.is_stopped() {
-            return Err(Error::Cancelled);
-        }
-        let signals = loaded.map_or_else(|| load(&batch, &bank), Ok)?;
+    let first = Mutex::new(Some(first));
+    let run = |batch: &Range<usize>| {
+        let loaded = first.lock().expect("no thread panics with it").take_if(|_| *batch == batches[0]);
+        let signals = loaded.map_or_else(|| load(batch, &bank), Ok)?;
         let needed = signals.finest_bound;
         let outcome =
-            if bank.noise() > most_noise(needed) { Err(needed) } else { Ok(job.run(&cascade, &signals)) };
-        if meter.is_stopped() { Err(Error::Cancelled) } else { Ok((batch, outcome)) }
+            if bank.noise() > most_noise(needed) { Err(needed) } else { Ok(job.run(&cascade, &signals)?) };
+        Ok((batch.clone(), outcome))
     };
-    let mut first = Some(first);
-    let batches: Vec<_> = batches.into_iter().map(|batch| (batch, first.take())).collect();
     if most * signal_bytes < SMALL_BATCH {
-        batches.into_par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
+        in_parallel(&batches, run)
     } else {
-        batches.into_iter().map(run).collect()
+        batches.iter().map(run).collect()
     }
 }
 
 /// The ranges in even batches of at most `most` signals.
-fn cut<T: Real>(ranges: &[Range<usize>], most: usize) -> Vec<Range<usize>> {
+fn cut<T: Precision>(ranges: &[Range<usize>], most: usize) -> Vec<Range<usize>> {
     let most = if most > T::LANES { most - most % T::LANES } else { most };
     let cut = |range: &Range<usize>| {
         let (width, end) = (even_width::<T>(range.len(), most), range.end);
@@ -144,11 +164,10 @@ fn cut<T: Real>(ranges: &[Range<usize>], most: usize) -> Vec<Range<usize>> {
     ranges.iter().flat_map(cut).collect()
 }
 
-/// The points' weights in a mean, summing to 1, in the given order.
-fn weights(diffusion: &impl Diffusion, order: Option<&[usize]>) -> Vec<f64> {
-    let points = diffusion.points();
-    let mass =
-        |row: usize| diffusion.masses().map_or(1.0, |masses| masses[order.map_or(row, |order| order[row])]);
-    let total: f64 = (0..points).map(mass).sum();
-    (0..points).map(|row| mass(row) / total).collect()
+/// The points' weights in a mean, summing to 1, in the bank's order.
+fn weights<T: Precision>(masses: Option<&[f64]>, bank: &FilterBank<'_, T>) -> Vec<f64> {
+    let rows = 0..bank.weights().len();
+    let mass = |row: usize| masses.map_or(1.0, |masses| masses[bank.point(row)]);
+    let total: f64 = rows.clone().map(mass).sum();
+    rows.map(|row| mass(row) / total).collect()
 }

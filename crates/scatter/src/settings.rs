@@ -1,10 +1,9 @@
 use mscat_diffusion::Filter;
 use serde::{Deserialize, Serialize};
 
-use crate::error::require;
-use crate::outputs::MOST_VALUES;
+use crate::error::{Error, MOST_VALUES, require};
+use crate::nonlinearity::Nonlinearity;
 use crate::paths::{self, Path};
-use crate::{Error, Nonlinearity};
 
 const MOST_PATHS: usize = 20_000;
 
@@ -71,7 +70,7 @@ impl Scattering {
         }
     }
 
-    /// Checks that too, and that the paths which the cascade keeps fit in memory on this many points.
+    /// Checks the settings, and that the paths which the cascade keeps fit in memory on this many points.
     pub fn validate_points(&self, points: usize) -> Result<(), Error> {
         self.validate()?;
         // A path goes on if it is shorter than the order and lacks the coarsest wavelet.

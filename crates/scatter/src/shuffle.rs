@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::error::{Error, require};
+use crate::error::{Error, require, require_size};
 
 /// The rows in a random order that depends only on the seed and on their contents.
 ///
@@ -30,7 +30,7 @@ pub fn content_order(points: ArrayView2<f64>, seed: u64) -> Vec<usize> {
 /// `count` signals that are each 1 at one point and 0 elsewhere: the first points in [`content_order`].
 pub fn diracs(points: ArrayView2<f64>, count: usize, seed: u64) -> Result<Array2<f64>, Error> {
     require("the number of Diracs", count as f64, 1.0, points.nrows() as f64)?;
-    crate::outputs::require_size(points.nrows().saturating_mul(count))?;
+    require_size(points.nrows().saturating_mul(count))?;
     let mut signals = Array2::zeros((points.nrows(), count));
     for (signal, point) in content_order(points, seed).into_iter().take(count).enumerate() {
         signals[(point, signal)] = 1.0;

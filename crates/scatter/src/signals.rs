@@ -1,12 +1,15 @@
 //! Signals made ready for a bank: centred, scaled, and each given its tolerance.
 
-use mscat_diffusion::{Bank, Block, Real, TILE};
+use mscat_diffusion::lowlevel::{Block, FilterBank, Precision, TILE};
+use mscat_progress::Watcher;
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use crate::cascade::Tag;
+use crate::error::Error;
+use crate::nonlinearity::Nonlinearity;
+use crate::paths::Tag;
+use crate::settings::Scattering;
 use crate::simd::{PowerSums, vectorised};
-use crate::{Error, Nonlinearity, Scattering};
 
 /// The part of the tolerance that is absolute, as a share of a signal's largest size.
 const FLOOR: f64 = 1e-12;
@@ -16,7 +19,7 @@ const FLOOR: f64 = 1e-12;
 /// The contract is on plain means of powers, where an error weighs most if it all falls on one point of low degree.
 /// A small separate population comes close to that, so that is the case provided for. A quarter is the most, which
 /// leaves room for the other filters on a path, and for rounding.
-pub(crate) fn filter_share<T: Real>(bank: &Bank<'_, T>, weights: &[f64], moments: usize) -> f64 {
+fn filter_share<T: Precision>(bank: &FilterBank<'_, T>, weights: &[f64], moments: usize) -> f64 {
     let root = 1.0 / moments.max(2) as f64;
     let share = |(own, weight): (&T, &f64)| 0.7 * own.to_f64().sqrt() / weight.powf(root);
     bank.weights().iter().zip(weights).map(share).fold(0.25, f64::min)
@@ -27,7 +30,7 @@ pub(crate) struct Signals<T> {
     /// Each signal less its mean, in its unit. Wavelets annihilate constants, which would only cost precision.
     pub centred: Block<T>,
     pub means: Vec<f64>,
-    /// Each signal's standard deviation, as a rule.
+    /// Each signal's standard deviation; for a constant its size, and before a sigmoid at least 1.
     pub units: Vec<f64>,
     /// The accuracy contract's bound for each signal, in its unit.
     bounds: Vec<f64>,
@@ -39,37 +42,36 @@ pub(crate) struct Signals<T> {
     pub sums: PowerSums,
 }
 
-impl<T: Real> Signals<T> {
-    /// `weights` sum to 1, `share` is the [`filter_share`], and `first` is the number of the first signal, for messages.
+impl<T: Precision> Signals<T> {
+    /// `first` is the number of the first signal, for messages. The output will hold the signals to this `power`.
+    /// The `weights` sum to 1.
     pub fn new(
         values: ArrayView2<f64>,
         first: usize,
+        power: usize,
         weights: &[f64],
-        share: f64,
-        bank: &Bank<'_, T>,
+        bank: &FilterBank<'_, T>,
         settings: &Scattering,
+        watcher: Watcher,
     ) -> Result<Self, Error> {
         let (points, count) = values.dim();
         let given = Block::<f64>::from_rows(points, count, |row, to| {
-            let point = bank.order().map_or(row, |order| order[row]);
-            to.iter_mut().zip(values.row(point)).for_each(|(to, &from)| *to = from);
+            to.iter_mut().zip(values.row(bank.point(row))).for_each(|(to, &from)| *to = from);
         });
         let sums = power_sums(&given, weights, settings.moments);
-        let (means, peaks) = means_and_peaks(&given, weights);
-        let is_sound =
-            |signal: usize| (1..=settings.moments.max(2)).all(|q| (1e3 * sums.get(signal, q)).is_finite());
+        let (means, sizes) = means_and_peaks(&given, weights);
+        let is_sound = |signal: usize| (1..=power).all(|q| (1e3 * sums.get(signal, q)).is_finite());
         if let Some(signal) = (0..count).find(|&signal| !is_sound(signal)) {
             return Err(
                 match values.column(signal).iter().enumerate().find(|(_, value)| !value.is_finite()) {
                     Some((row, &value)) => Error::NotFinite { row, signal: first + signal, value },
-                    None => Error::Overflow { signal: first + signal, size: peaks[signal] },
+                    None => Error::Overflow { signal: first + signal, size: sizes[signal] },
                 },
             );
         }
 
         // Dividing by the peak first keeps the squares of very small signals from vanishing.
-        let peaks: Vec<f64> =
-            peaks.into_iter().map(|peak| if peak.is_normal() { peak } else { 1.0 }).collect();
+        let peaks: Vec<f64> = sizes.iter().map(|&peak| if peak.is_normal() { peak } else { 1.0 }).collect();
         let highest = settings.moments.max(2);
         let spreads = power_sums(&centre::<f64>(&given, &means, &peaks), weights, highest);
         let deviation = |signal: usize| spreads.get(signal, 2).sqrt() * peaks[signal];
@@ -83,13 +85,24 @@ impl<T: Real> Signals<T> {
         let units: Vec<f64> = (0..count).map(unit).collect();
         let centred = centre(&given, &means, &units);
 
-        let finest = bank.apply(&centred, 0..1, &vec![FLOOR; count]);
+        let finest = bank.apply(&centred, 0..1, &vec![FLOOR; count], watcher)?;
         let roughness = power_sums(&finest[0].to_block(), weights, 2);
         let bound = |signal: usize| {
             settings.tolerance * roughness.get(signal, 2).sqrt().min(deviation(signal) / units[signal])
                 + FLOOR * peaks[signal] / units[signal]
         };
         let bounds: Vec<f64> = (0..count).map(bound).collect();
+        // Every moment that the contract resolves must be a normal number. A sigmoid's outputs are near a half.
+        let finest_size = |signal: usize| match deviation(signal) {
+            0.0 => sizes[signal],
+            _ => bounds[signal] * units[signal],
+        };
+        let underflows = |&signal: &usize| {
+            sizes[signal] > 0.0 && finest_size(signal).powi(power as i32) < f64::MIN_POSITIVE
+        };
+        if let Some(signal) = (0..count).filter(|_| !is_sigmoid).find(underflows) {
+            return Err(Error::Underflow { signal: first + signal, size: sizes[signal] });
+        }
         // The rounding error of a spiky signal is spiky too, and weighs more in a high moment.
         let spikiness = |signal: usize| {
             spreads.get(signal, highest).powf(1.0 / highest as f64) / spreads.get(signal, 2).sqrt()
@@ -100,6 +113,7 @@ impl<T: Real> Signals<T> {
             false if deviation(signal) == 0.0 => settings.tolerance,
             false => bounds[signal],
         };
+        let share = filter_share(bank, weights, settings.moments);
         let tolerances = (0..count).map(|signal| share * needed(signal)).collect();
         let rounding = (0..count).map(|signal| needed(signal) / spikiness(signal).max(1.0));
         let finest_bound = rounding.fold(settings.tolerance, f64::min);
@@ -111,13 +125,13 @@ impl<T: Real> Signals<T> {
         self.bounds.iter().zip(&self.units).map(|(bound, unit)| bound * unit).collect()
     }
 
-    /// One tag a signal, all with the same path.
+    /// One tag per signal, all with the same path.
     pub fn tags(&self, path: usize) -> Vec<Tag> {
         (0..self.units.len()).map(|signal| Tag { path, signal }).collect()
     }
 }
 
-fn centre<T: Real>(values: &Block<f64>, means: &[f64], units: &[f64]) -> Block<T> {
+fn centre<T: Precision>(values: &Block<f64>, means: &[f64], units: &[f64]) -> Block<T> {
     let factors: Vec<f64> = units.iter().map(|unit| unit.recip()).collect();
     Block::from_rows(values.points(), values.columns(), |point, row| {
         for ((to, value), (mean, factor)) in
@@ -148,7 +162,7 @@ fn means_and_peaks(values: &Block<f64>, weights: &[f64]) -> (Vec<f64>, Vec<f64>)
     (offsets.iter().zip(origin).map(|(offset, origin)| origin + offset).collect(), peaks)
 }
 
-fn power_sums<T: Real>(values: &Block<T>, weights: &[f64], highest: usize) -> PowerSums {
+fn power_sums<T: Precision>(values: &Block<T>, weights: &[f64], highest: usize) -> PowerSums {
     let (width, stripe) = (values.width(), 16 * TILE);
     let parts =
         values.values().par_chunks(stripe * width).zip(weights.par_chunks(stripe)).map(|(tile, weights)| {

@@ -1,6 +1,6 @@
 //! The crate's vector code, dispatched at run time.
 
-use mscat_diffusion::{Real, TILE};
+use mscat_diffusion::lowlevel::{Precision, TILE};
 use pulp::Arch;
 
 /// Columns summed together: one cache line of doubles.
@@ -37,9 +37,9 @@ impl PowerSums {
         Self { sums: vec![[[0.0; LANES]; POWERS]; columns.div_ceil(LANES) * passes], passes }
     }
 
-    /// Adds the rows of a block's tile, one weight a row.
+    /// Adds the rows of a block's tile, one weight per row.
     #[inline(always)]
-    pub fn add_rows<T: Real>(&mut self, tile: &[T], width: usize, weights: &[f64]) {
+    pub fn add_rows<T: Precision>(&mut self, tile: &[T], width: usize, weights: &[f64]) {
         for (group, passes) in self.sums.chunks_exact_mut(self.passes).enumerate() {
             for (pass, totals) in passes.iter_mut().enumerate() {
                 let mut sums = *totals;

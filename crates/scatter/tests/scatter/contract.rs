@@ -1,7 +1,7 @@
 //! The accuracy contract.
 
 use faer::Mat;
-use mscat_diffusion::Markov;
+use mscat_diffusion::{Markov, Strategy};
 use mscat_graph::{SparseGraph, Sparsity};
 use mscat_scatter::{Nonlinearity, Scattering, diracs};
 use ndarray::Array2;
@@ -23,6 +23,33 @@ fn check(case: &str, settings: &Scattering, walk: &Markov, filters: &[Mat<f64>],
         let error = worst_error(&ours, &truth, &formulas::bounds(settings, filters, signals.view()));
         println!("{case}, in {memory} bytes: {error:.4}");
         assert!(error <= 1.0, "{case} uses {error} of the contract in {memory} bytes");
+    }
+}
+
+/// The crate `mscat-diffusion` tests that a forced strategy is the one that runs.
+#[test]
+fn every_strategy_keeps_the_contract() {
+    let nearest = Sparsity { neighbours: Some(10), ..Sparsity::default() };
+    for cloud in Cloud::ALL {
+        let points = cloud.sample(420, 6, 2);
+        let graph = SparseGraph::new(points.view(), 3, nearest).unwrap();
+        let sparse = Mat::from_fn(420, 420, |i, k| graph.weights.get(i, k).copied().unwrap_or(0.0));
+        let signals = ndarray::concatenate![
+            ndarray::Axis(1),
+            points,
+            white_noise(420, 2, 9),
+            diracs(points.view(), 2, 0).unwrap()
+        ];
+        for (walk, affinities) in [(walk(&points), affinities(&points)), (Markov::from(graph), sparse)] {
+            let (settings, filters) = (Scattering::default(), filters(&affinities, 8));
+            let truth = formulas::moments(&settings, &filters, signals.view());
+            let bounds = formulas::bounds(&settings, &filters, signals.view());
+            for strategy in Strategy::ALL {
+                let ours = settings.moments(&walk.clone().with_strategy(strategy), signals.view()).unwrap();
+                let error = worst_error(&ours.values, &truth, &bounds);
+                assert!(error <= 1.0, "{cloud:?} uses {error} of the contract by {strategy:?}");
+            }
+        }
     }
 }
 

@@ -1,9 +1,6 @@
 //! What must hold whatever the cloud.
 
-use std::ops::ControlFlow;
-
 use faer::{Mat, Side};
-use mscat_diffusion::Watched;
 use mscat_scatter::{Error, Scattering, content_order, diracs};
 use ndarray::{Array2, Axis};
 
@@ -125,20 +122,36 @@ fn roots_below_the_resolution_are_zero() {
 }
 
 #[test]
-fn a_watcher_hears_of_all_the_work_and_can_stop_it() {
-    let (points, heard) = (white_noise(200, 32, 8), std::sync::Mutex::new(Vec::new()));
-    let until = |limit: usize| {
-        let watcher = |done, total| {
-            heard.lock().unwrap().push((done, total));
-            if done < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        Scattering::default().moments(&Watched { diffusion: &walk(&points), watcher }, points.view())
+fn units_scale_every_output_that_a_double_can_hold() {
+    let points = white_noise(200, 3, 8);
+    let outputs = |unit: f64, moments: usize| {
+        let (points, settings) = (&points * unit, Scattering { moments, ..Scattering::default() });
+        let walk = walk(&points);
+        [
+            settings.moments(&walk, points.view()).map(|moments| moments.roots() / unit),
+            settings.embedding(&walk, points.view()).map(|embedding| embedding / unit),
+        ]
     };
-    assert!(until(usize::MAX).is_ok());
-    assert_eq!(
-        std::mem::take(&mut *heard.lock().unwrap()),
-        (0..10).map(|step| (32 * step, 288)).collect::<Vec<_>>()
-    );
-    assert!(matches!(until(64), Err(Error::Cancelled)));
-    assert_eq!(heard.lock().unwrap().len(), 3);
+    for (exponent, moments, can_hold) in
+        [(70, 4, true), (80, 4, false), (140, 2, true), (250, 1, true), (250, 4, false)]
+    {
+        let [roots, embedding] = outputs(1.0, moments).map(Result::unwrap);
+        for unit in [10f64.powi(exponent), 10f64.powi(-exponent)] {
+            let [scaled_roots, scaled_embedding] = outputs(unit, moments);
+            assert!(
+                (scaled_embedding.unwrap() - &embedding).iter().all(|error| error.abs() < 1e-3),
+                "{unit:e}"
+            );
+            match scaled_roots {
+                Ok(scaled) => {
+                    assert!(can_hold && (scaled - &roots).iter().all(|error| error.abs() < 2e-4), "{unit:e}")
+                }
+                Err(Error::Overflow { .. }) => assert!(!can_hold && unit > 1.0),
+                Err(Error::Underflow { .. }) => assert!(!can_hold && unit < 1.0),
+                Err(error) => panic!("{error}"),
+            }
+        }
+    }
+    let covariances = Scattering::default().covariances(&walk(&points), (&points * 1e-160).view());
+    assert!(matches!(covariances, Err(Error::Underflow { signal: 0, .. })));
 }

@@ -17,7 +17,7 @@ fn senseless_settings_are_refused() {
         (Scattering { moments: 0, ..default() }, "moments is 0"),
         (Scattering { scales: usize::MAX, ..default() }, "scales is"),
         (Scattering { order: 1000, ..default() }, "order is 1000"),
-        (Scattering { order: 12, scales: 16, ..default() }, "paths a signal"),
+        (Scattering { order: 12, scales: 16, ..default() }, "paths per signal"),
         (Scattering { tolerance: f64::NAN, ..default() }, "tolerance is NaN"),
         (Scattering { nonlinearity: Nonlinearity::LeakyRelu(-1.0), ..default() }, "slope is -1"),
         (Scattering { wavelets: Wavelets::SquareRoot, ..default() }, "no square root"),
@@ -39,6 +39,9 @@ fn bad_signals_are_refused() {
         (with(f64::NAN), "signal 3, row 5 is NaN"),
         (with(f64::NEG_INFINITY), "signal 3, row 5 is -inf"),
         (with(1e100), "signal 3 reaches 1e100"),
+        (white_noise(20, 2, 1) * ndarray::aview1(&[1.0, 1e-90]), "signal 2 reaches only"),
+        (Array2::from_elem((20, 1), 1e-90), "underflow"),
+        (Array2::from_elem((20, 1), 1e-320), "underflow"),
         (white_noise(19, 2, 1), "19 rows, but there are 20 points"),
         (white_noise(20, 0, 1), "no signals"),
     ] {
