@@ -14,7 +14,7 @@ use crate::fourier::Fourier;
 use crate::morlet::Morlet;
 use crate::real::{Real, aligned_zeros};
 use crate::simd::{LANES, filter_columns, filter_values, transpose};
-use crate::spectrum::Spectrum;
+use crate::spectrum::FilterSpectrum;
 
 /// The products a sample beyond which FFTs are quicker.
 const MOST_PRODUCTS: usize = 128;
@@ -32,7 +32,7 @@ pub(crate) struct Kernel<T> {
 impl<T: Real> Kernel<T> {
     fn new(design: &Design, gain: f64, window: usize, level: u32) -> Self {
         let filter = Morlet::lowpass(design.lowpass.along, false).scaled(gain);
-        let spectrum = Spectrum::new::<f64>(&filter, [1, window], level, design.convention);
+        let spectrum = FilterSpectrum::new::<f64>(&filter, [1, window], level, design.convention);
         let length = spectrum.along.kept;
         let mut circle = vec![Complex64::ZERO; length];
         for (place, gain) in spectrum.gains().into_iter().enumerate() {
@@ -71,7 +71,7 @@ impl<T: Real> Average<T> {
     pub fn new(design: &Design, window: [usize; 2], level: u32) -> Self {
         let horizontal = Kernel::new(design, design.lowpass.amplitude, window[1], level);
         if horizontal.taps.len() > MOST_PRODUCTS * horizontal.step {
-            let filter = Spectrum::new::<T>(&design.lowpass, window, level, design.convention);
+            let filter = FilterSpectrum::new::<T>(&design.lowpass, window, level, design.convention);
             let transforms = [level, design.level].map(|level| Fourier::new(window, level));
             Self::Spectral(Band::new(&filter, design.level - level), transforms)
         } else if design.is_planar() {

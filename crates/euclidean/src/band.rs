@@ -5,7 +5,7 @@ use num_complex::Complex;
 
 use crate::real::Real;
 use crate::simd::{PAIRS, Term, add_products};
-use crate::spectrum::Spectrum;
+use crate::spectrum::FilterSpectrum;
 
 /// A spectrum has this many spare values at each end, for vectors that hang over it.
 pub(crate) const SLACK: usize = PAIRS;
@@ -19,8 +19,8 @@ pub(crate) struct Band<T> {
 
 impl<T: Real> Band<T> {
     /// The filter, followed by so many halvings of the rate, with the inverse FFT's factor.
-    pub fn new(filter: &Spectrum, halvings: u32) -> Self {
-        let Spectrum { lines, along, .. } = filter;
+    pub fn new(filter: &FilterSpectrum, halvings: u32) -> Self {
+        let FilterSpectrum { lines, along, .. } = filter;
         let [new_lines, new_length] = [lines.kept, along.kept].map(|kept| (kept >> halvings).max(1));
         let gains = filter.gains();
         let least = T::NEGLIGIBLE * gains.iter().map(|gain| gain.abs()).fold(0.0, larger);

@@ -16,7 +16,7 @@ use crate::limits;
 use crate::paths::{Node, grow};
 use crate::real::{Real, aligned_zeros};
 use crate::simd::LANES;
-use crate::spectrum::Spectrum;
+use crate::spectrum::FilterSpectrum;
 
 pub(crate) struct Cascade<T> {
     pub design: Design,
@@ -65,7 +65,7 @@ impl<T: Real> Cascade<T> {
             let (from, to) = (nodes[node.parent].level, node.level);
             *known.entry((kinds[node.order - 1], node.wavelet, from, to)).or_insert_with(|| {
                 let filter = &design.banks[node.order - 1][node.wavelet].filter;
-                recipes.push((Spectrum::new::<T>(filter, window, from, design.convention), to - from));
+                recipes.push((FilterSpectrum::new::<T>(filter, window, from, design.convention), to - from));
                 recipes.len() - 1
             })
         });

@@ -1,5 +1,7 @@
 //! What can go wrong, and the checks that say so.
 
+use mscat_progress::Cancelled;
+
 /// Why a network could not be built or applied.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -38,8 +40,14 @@ pub enum Error {
     UnequalLengths { setting: &'static str },
     #[error("recording {index}: {cause}")]
     Recording { index: usize, cause: Box<Error> },
-    #[error("the work was stopped")]
-    Stopped,
+    #[error("{}", Cancelled)]
+    Cancelled,
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use mscat_progress::Watchable;
 use ndarray::{Array2, ArrayBase, ArrayD, Data, Dimension};
 use num_traits::Float;
 
@@ -17,17 +18,20 @@ use crate::settings::FeatureSettings;
 impl<T: Real> Network<T> {
     /// The feature matrix of each item, shaped like its [`coefficients`](Self::coefficients), with a row
     /// for each of [`feature_paths`](Self::feature_paths) and, if pooled, segments in place of frames.
-    pub fn features<S: Data<Elem = T>, D: Dimension>(
+    pub fn features<'a, S: Data<Elem = T> + 'a, D: Dimension + 'a>(
         &self,
-        input: &ArrayBase<S, D>,
+        input: impl Watchable<&'a ArrayBase<S, D>>,
         settings: &FeatureSettings,
     ) -> Result<ArrayD<T>> {
         settings.validate()?;
         if *settings == (FeatureSettings { floor: settings.floor, ..Default::default() }) {
             return self.coefficients(input);
         }
+        let (input, watcher) = input.split();
         let batch = Batch::new(input, &self.size())?;
-        let (groups, frames, cells) = (self.groups(settings), self.frames(), self.cells(settings));
+        let meter = self.meter(&batch, watcher)?;
+        let groups = self.groups(settings);
+        let (frames, cells) = (self.frames(), self.cells(settings));
         let area = frames[0] * frames[1];
         let rows = self.paths().len() + usize::from(settings.normalise);
         result_fits(rows, area)?;
@@ -35,7 +39,7 @@ impl<T: Real> Network<T> {
 
         self.map_items(&batch, groups.len(), cells, |item, out| {
             let (mut coefficients, mut row) = (vec![T::zero(); rows * area], vec![T::zero(); area]);
-            self.scatter(item, batch.count, &mut coefficients);
+            self.scatter(item, batch.count, &mut coefficients, &meter)?;
             let path = |index: usize| &coefficients[index * area..][..area];
             for (group, out) in groups.iter().zip(out.chunks_mut(cells[0] * cells[1])) {
                 row.fill(T::zero());
@@ -57,14 +61,15 @@ impl<T: Real> Network<T> {
                 }
                 pool(&row, frames, cells, out);
             }
+            Ok(())
         })
     }
 
-    /// The [`features`](Self::features) with one row an item. The input's first axis is the items; the
+    /// The [`features`](Self::features) with one row per item. The input's first axis is the items; the
     /// columns run over channels if there are any, then paths, then frames or segments.
-    pub fn feature_rows<S: Data<Elem = T>, D: Dimension>(
+    pub fn feature_rows<'a, S: Data<Elem = T> + 'a, D: Dimension + 'a>(
         &self,
-        input: &ArrayBase<S, D>,
+        input: impl Watchable<&'a ArrayBase<S, D>>,
         settings: &FeatureSettings,
     ) -> Result<Array2<T>> {
         let features = self.features(input, settings)?;

@@ -1,4 +1,4 @@
-//! Wavelet scattering of time series and images.
+//! Wavelet scattering of time series (Andén and Mallat, 2014) and images (Bruna and Mallat, 2013).
 //!
 //! A [`Network`] filters its input with banks of Morlet wavelets, takes the modulus after each bank and
 //! averages over an invariance scale. The result hardly changes under shifts and small deformations, which
@@ -43,10 +43,13 @@
 //! | Logarithms, pooling and normalisation | [`Network::features`], with [`FeatureSettings`] |
 //! | What each row is | [`Network::paths`], [`Network::feature_names`] |
 //! | Inputs of unequal size | [`Network::resized`], [`recording_rows`] |
+//! | Progress and cancelling | [`progress::watched`], round the input |
 //! | The filters, to plot | [`Network::responses`], [`Network::waveforms`] |
 //!
 //! Arrays are those of `ndarray` 0.16, in `f32` or `f64`. The work runs on rayon's threads, and its result has the
 //! same bytes on any number of them. Jobs beyond the [`limits`] are refused before they start.
+
+#![forbid(unsafe_code)]
 
 mod average;
 mod axis;
@@ -79,4 +82,4 @@ pub use recordings::recording_rows;
 pub use settings::{Border, FeatureSettings, Filters, ImageSettings, SeriesSettings};
 
 // Callers need the same versions of these.
-pub use ndarray;
+pub use {mscat_progress as progress, ndarray};

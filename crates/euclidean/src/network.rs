@@ -1,8 +1,8 @@
 //! A prepared network, and the shapes that go in and come out.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use mscat_progress::{Meter, Stage, Watchable, Watcher};
 use ndarray::{ArrayBase, ArrayD, Data, Dimension};
 use rayon::prelude::*;
 
@@ -29,7 +29,6 @@ pub struct Network<T: Real> {
     pub(crate) family: Arc<Family<T>>,
     pub(crate) cascade: Arc<Cascade<T>>,
     axes: [Axis; 2],
-    stop: Arc<AtomicBool>,
 }
 
 /// What a network shares with those resized from it.
@@ -88,10 +87,10 @@ impl<T: Real> Network<T> {
         let cascade = Arc::new(Cascade::new(&design, axes.each_ref().map(|axis| axis.window))?);
         let paths = table(&design, &cascade.nodes, sample_rate);
         let family = Arc::new(Family { design, sample_rate, paths, cascades: Mutex::default() });
-        Ok(Self { family, cascade, axes, stop: Arc::default() })
+        Ok(Self { family, cascade, axes })
     }
 
-    /// The network with the same invariance scale and paths for another size: `[samples]` or `[rows, columns]`.
+    /// A network with this invariance scale and these paths for another size: `[samples]` or `[rows, columns]`.
     ///
     /// This is far quicker than building it anew, since sizes that are padded alike share their filters.
     pub fn resized(&self, size: &[usize]) -> Result<Self> {
@@ -107,11 +106,6 @@ impl<T: Real> Network<T> {
             window => self.family.cascade(window)?,
         };
         Ok(Self { cascade, axes, ..self.clone() })
-    }
-
-    /// The same network, whose calls end with [`Error::Stopped`] soon after another thread sets `flag`.
-    pub fn stopped_by(&self, flag: Arc<AtomicBool>) -> Self {
-        Self { stop: flag, ..self.clone() }
     }
 
     /// The size of one item: `[samples]` or `[rows, columns]`.
@@ -147,23 +141,27 @@ impl<T: Real> Network<T> {
     }
 
     /// The scattering coefficients, of shape `[.., path, frame]` or `[.., path, row, column]`.
-    pub fn coefficients<S: Data<Elem = T>, D: Dimension>(
+    pub fn coefficients<'a, S: Data<Elem = T> + 'a, D: Dimension + 'a>(
         &self,
-        input: &ArrayBase<S, D>,
+        input: impl Watchable<&'a ArrayBase<S, D>>,
     ) -> Result<ArrayD<T>> {
+        let (input, watcher) = input.split();
         let batch = Batch::new(input, &self.size())?;
+        let meter = self.meter(&batch, watcher)?;
         self.map_items(&batch, self.paths().len(), self.frames(), |item, out| {
-            self.scatter(item, batch.count, out)
+            self.scatter(item, batch.count, out, &meter)
         })
     }
 
     /// Each path's modulus before averaging, of shape `[.., time]` or `[.., row, column]`, at the path's
     /// own [`stride`](Path::stride). The first is the input itself.
-    pub fn scalograms<S: Data<Elem = T>, D: Dimension>(
+    pub fn scalograms<'a, S: Data<Elem = T> + 'a, D: Dimension + 'a>(
         &self,
-        input: &ArrayBase<S, D>,
+        input: impl Watchable<&'a ArrayBase<S, D>>,
     ) -> Result<Vec<ArrayD<T>>> {
-        let (batch, design) = (Batch::new(input, &self.size())?, &self.cascade.design);
+        let (input, watcher) = input.split();
+        let batch = Batch::new(input, &self.size())?;
+        let meter = self.meter(&batch, watcher)?;
         let shape = |level: u32| self.axes.each_ref().map(|axis| axis.samples(level).len());
         let shapes: Vec<_> = self.cascade.nodes.iter().map(|node| shape(node.level)).collect();
         result_fits(batch.count, shapes.iter().map(|[rows, columns]| rows * columns).sum())?;
@@ -177,9 +175,8 @@ impl<T: Real> Network<T> {
         batch
             .items()
             .zip(by_item)
-            .for_each(|(item, rows)| self.run(item, batch.count, Output::Scalograms, rows));
-        self.check_not_stopped()?;
-        let shaped = |(values, shape)| batch.shaped(design.visible(shape), values);
+            .try_for_each(|(item, rows)| self.run(item, batch.count, Output::Scalograms, rows, &meter))?;
+        let shaped = |(values, shape)| batch.shaped(self.cascade.design.visible(shape), values);
         Ok(results.into_iter().zip(&shapes).map(shaped).collect())
     }
 
@@ -189,17 +186,27 @@ impl<T: Real> Network<T> {
     }
 
     /// Writes the coefficients of one item, of a batch of `items`.
-    pub(crate) fn scatter(&self, item: &[T], items: usize, out: &mut [T]) {
-        self.run(item, items, Output::Coefficients, out.chunks_mut(self.frames().iter().product()).collect());
+    pub(crate) fn scatter(&self, item: &[T], items: usize, out: &mut [T], meter: &Meter) -> Result<()> {
+        let rows = out.chunks_mut(self.frames().iter().product()).collect();
+        self.run(item, items, Output::Coefficients, rows, meter)
     }
 
-    fn run(&self, item: &[T], items: usize, output: Output, rows: Vec<&mut [T]>) {
-        let Self { cascade, axes, stop, .. } = self;
-        Pass { cascade, axes, output, rows: Mutex::new(rows), stop }.run(item, items);
+    fn run(
+        &self,
+        item: &[T],
+        items: usize,
+        output: Output,
+        rows: Vec<&mut [T]>,
+        meter: &Meter,
+    ) -> Result<()> {
+        let Self { cascade, axes, .. } = self;
+        Ok(Pass { cascade, axes, output, rows: Mutex::new(rows), meter }.run(item, items)?)
     }
 
-    pub(crate) fn check_not_stopped(&self) -> Result<()> {
-        if self.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+    /// Starts counting the blocks of a batch.
+    pub(crate) fn meter<'a>(&self, batch: &Batch<T>, watcher: Watcher<'a>) -> Result<Meter<'a>> {
+        let blocks: usize = self.axes.iter().map(|axis| axis.blocks).product();
+        Ok(Meter::start(watcher, Stage::Scattering, batch.count * blocks)?)
     }
 
     /// Has `fill` write `rows` grids of `cells` for each item, in parallel.
@@ -208,15 +215,12 @@ impl<T: Real> Network<T> {
         batch: &Batch<T>,
         rows: usize,
         cells: [usize; 2],
-        fill: impl Fn(&[T], &mut [T]) + Sync,
+        fill: impl Fn(&[T], &mut [T]) -> Result<()> + Sync,
     ) -> Result<ArrayD<T>> {
         let each = rows * cells[0] * cells[1];
         result_fits(batch.count, each)?;
         let mut values = vec![T::zero(); batch.count * each];
-        batch.items().zip(values.par_chunks_mut(each)).try_for_each(|(item, out)| {
-            fill(item, out);
-            self.check_not_stopped()
-        })?;
+        batch.items().zip(values.par_chunks_mut(each)).try_for_each(|(item, out)| fill(item, out))?;
         Ok(batch.shaped(&[&[rows], self.cascade.design.visible(&cells)].concat(), values))
     }
 }

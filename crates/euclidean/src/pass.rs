@@ -3,10 +3,10 @@
 //! It runs depth first on one block at a time, so it holds one spectrum for each order and no more.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use aligned_vec::AVec;
 use bytemuck::{cast_slice, cast_slice_mut};
+use mscat_progress::{Cancelled, Meter};
 use num_complex::Complex;
 use num_traits::Float;
 use rayon::prelude::*;
@@ -16,6 +16,9 @@ use crate::band::SLACK;
 use crate::cascade::{Buffers, Cascade, Workspace, lock};
 use crate::real::Real;
 use crate::simd::modulus;
+
+/// The watcher is asked after each block, and before each path of at least this many points.
+const LONG_PATH: usize = 1 << 14;
 
 /// What is recorded of each path.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,13 +33,13 @@ pub(crate) struct Pass<'a, 'b, T> {
     pub output: Output,
     /// One for each path. A further one, if there is one, receives the average of the input's magnitude.
     pub rows: Mutex<Vec<&'b mut [T]>>,
-    /// Once this is set, the rows are left unfinished.
-    pub stop: &'a AtomicBool,
+    /// Counts blocks.
+    pub meter: &'a Meter<'a>,
 }
 
-/// The part of the input in hand.
+/// The block of the input that the buffers hold.
 #[derive(Clone, Copy)]
-struct Block<T> {
+struct LoadedBlock<T> {
     index: [usize; 2],
     /// Undoes the scaling of its values.
     scale: T,
@@ -44,38 +47,44 @@ struct Block<T> {
 
 impl<T: Real> Pass<'_, '_, T> {
     /// Scatters one item, of a batch of `items`.
-    pub fn run(&self, item: &[T], items: usize) {
+    pub fn run(&self, item: &[T], items: usize) -> Result<(), Cancelled> {
         let [down, across] = self.axes.each_ref().map(|axis| axis.blocks);
         // Paths are shared out only if items and blocks are too few. Either way the sums are the same.
         let share_paths = items * down * across < 4 * rayon::current_num_threads();
-        (0..down * across).into_par_iter().filter(|_| !self.is_stopped()).for_each(|index| {
-            let (cascade, index) = (self.cascade, [index / across, index % across]);
-            if !share_paths {
-                return cascade.with_workspace(|Workspace { spectra, buffers }| {
-                    let block = self.begin(item, index, buffers);
-                    self.descend(0, spectra, buffers, block);
-                });
-            }
-            let mut spectrum = cascade.buffer();
-            let block = cascade.with_workspace(|Workspace { buffers, .. }| {
-                let block = self.begin(item, index, buffers);
-                self.transform(0, buffers, &mut spectrum);
-                block
-            });
-            cascade.nodes[0].children.clone().into_par_iter().with_max_len(1).for_each(|child| {
-                cascade.with_workspace(|Workspace { spectra, buffers }| {
-                    self.visit(child, &spectrum, &mut spectra[1..], buffers, block);
-                });
-            });
+        (0..down * across).into_par_iter().try_for_each(|index| {
+            let index = [index / across, index % across];
+            if share_paths {
+                self.run_on_all_threads(item, index)
+            } else {
+                self.run_on_this_thread(item, index)
+            }?;
+            self.meter.advance(1)
+        })
+    }
+
+    fn run_on_this_thread(&self, item: &[T], index: [usize; 2]) -> Result<(), Cancelled> {
+        self.cascade.with_workspace(|Workspace { spectra, buffers }| {
+            let block = self.begin(item, index, buffers);
+            self.descend(0, spectra, buffers, block)
+        })
+    }
+
+    fn run_on_all_threads(&self, item: &[T], index: [usize; 2]) -> Result<(), Cancelled> {
+        let mut spectrum = self.cascade.buffer();
+        let block = self.cascade.with_workspace(|Workspace { buffers, .. }| {
+            let block = self.begin(item, index, buffers);
+            self.transform(0, buffers, &mut spectrum);
+            block
         });
+        self.cascade.nodes[0].children.clone().into_par_iter().with_max_len(1).try_for_each(|child| {
+            self.cascade.with_workspace(|Workspace { spectra, buffers }| {
+                self.visit(child, &spectrum, &mut spectra[1..], buffers, block)
+            })
+        })
     }
 
-    fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-    }
-
-    /// Takes a block in hand, and records its order 0.
-    fn begin(&self, item: &[T], index: [usize; 2], buffers: &mut Buffers<T>) -> Block<T> {
+    /// Loads a block, and records its order 0.
+    fn begin(&self, item: &[T], index: [usize; 2], buffers: &mut Buffers<T>) -> LoadedBlock<T> {
         let (points, paths) = (self.cascade.points(), self.cascade.nodes.len());
         if lock(&self.rows).len() > paths {
             let values = &mut cast_slice_mut(&mut buffers.first)[..points];
@@ -90,7 +99,7 @@ impl<T: Real> Pass<'_, '_, T> {
 
     /// Pads a block into `values`, divided by a power of two.
     /// With a peak near one, no square overflows or underflows, and no bit is changed.
-    fn load(&self, item: &[T], index: [usize; 2], values: &mut [T]) -> Block<T> {
+    fn load(&self, item: &[T], index: [usize; 2], values: &mut [T]) -> LoadedBlock<T> {
         let [vertical, horizontal] = self.axes;
         let columns = horizontal.sources(index[1]);
         for (out, row) in values.chunks_exact_mut(horizontal.window).zip(vertical.sources(index[0])) {
@@ -101,7 +110,7 @@ impl<T: Real> Pass<'_, '_, T> {
         let scale = T::of(peak.into().log2().ceil().exp2());
         let shrink = scale.recip();
         values.iter_mut().for_each(|value| *value *= shrink);
-        Block { index, scale }
+        LoadedBlock { index, scale }
     }
 
     /// Computes a node from its parent's spectrum, and then everything below it.
@@ -111,28 +120,28 @@ impl<T: Real> Pass<'_, '_, T> {
         parent: &[Complex<T>],
         spectra: &mut [AVec<Complex<T>>],
         buffers: &mut Buffers<T>,
-        block: Block<T>,
-    ) {
-        if self.is_stopped() {
-            return;
-        }
+        block: LoadedBlock<T>,
+    ) -> Result<(), Cancelled> {
         let level = self.cascade.nodes[node].level;
         let fourier = &self.cascade.levels[level as usize].0;
+        if fourier.points() >= LONG_PATH {
+            self.meter.advance(0)?;
+        }
         self.cascade.band(node).apply(parent, &mut buffers.first);
         fourier.inverse(&mut buffers.first, &mut buffers.second, &mut buffers.fft);
         modulus(&buffers.second[..fourier.points()], cast_slice_mut(&mut buffers.first));
         self.record(node, level, buffers, block);
-        self.descend(node, spectra, buffers, block);
+        self.descend(node, spectra, buffers, block)
     }
 
-    /// Visits the children of the node whose scalogram is in hand.
+    /// Visits the children of the node whose scalogram is in the buffers.
     fn descend(
         &self,
         node: usize,
         spectra: &mut [AVec<Complex<T>>],
         buffers: &mut Buffers<T>,
-        block: Block<T>,
-    ) {
+        block: LoadedBlock<T>,
+    ) -> Result<(), Cancelled> {
         let node = &self.cascade.nodes[node];
         if let [own, deeper @ ..] = spectra
             && !node.children.is_empty()
@@ -141,8 +150,9 @@ impl<T: Real> Pass<'_, '_, T> {
                 *own = self.cascade.buffer();
             }
             self.transform(node.level, buffers, own);
-            node.children.clone().for_each(|child| self.visit(child, own, deeper, buffers, block));
+            node.children.clone().try_for_each(|child| self.visit(child, own, deeper, buffers, block))?;
         }
+        Ok(())
     }
 
     fn transform(&self, level: u32, buffers: &mut Buffers<T>, spectrum: &mut [Complex<T>]) {
@@ -155,8 +165,8 @@ impl<T: Real> Pass<'_, '_, T> {
         );
     }
 
-    /// Writes the scalogram in hand, averaged or only cropped, to a row of the result.
-    fn record(&self, row: usize, level: u32, buffers: &mut Buffers<T>, block: Block<T>) {
+    /// Writes the scalogram in the buffers, averaged or only cropped, to a row of the result.
+    fn record(&self, row: usize, level: u32, buffers: &mut Buffers<T>, block: LoadedBlock<T>) {
         let [vertical, horizontal] = self.axes;
         if self.output == Output::Scalograms {
             let kept = [vertical, horizontal].map(|axis| axis.kept(axis.samples(level), level));
@@ -170,7 +180,7 @@ impl<T: Real> Pass<'_, '_, T> {
     }
 
     /// Puts a block's values, whose lines start `line` apart, in their place in a row.
-    fn write(&self, row: usize, values: &[T], line: usize, [down, across]: [Kept; 2], block: Block<T>) {
+    fn write(&self, row: usize, values: &[T], line: usize, [down, across]: [Kept; 2], block: LoadedBlock<T>) {
         let mut rows = lock(&self.rows);
         let (top, left) = (block.index[0] * down.count, block.index[1] * across.count);
         let (height, width) = (down.within(top), across.within(left));

@@ -63,7 +63,7 @@ fn whole_steps(lowest: f64, highest: f64, window: usize) -> Range<i64> {
 }
 
 /// A filter as it acts at one level. Like a transform, it lies in lines: an image's columns, or a series' one row.
-pub(crate) struct Spectrum<'a> {
+pub(crate) struct FilterSpectrum<'a> {
     filter: &'a Morlet,
     reach: f64,
     gain: f64,
@@ -71,7 +71,7 @@ pub(crate) struct Spectrum<'a> {
     pub along: Reached,
 }
 
-impl<'a> Spectrum<'a> {
+impl<'a> FilterSpectrum<'a> {
     pub fn new<T: Real>(filter: &'a Morlet, window: [usize; 2], level: u32, convention: Convention) -> Self {
         let reach = gaussian_reach::<T>();
         let axes = if filter.across.is_some() { [1, 0] } else { [0, 1] };

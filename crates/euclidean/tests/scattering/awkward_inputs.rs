@@ -1,9 +1,8 @@
 //! Sizes and values that either work or get an error naming the cause.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use mscat_euclidean::{Border, Error, FeatureSettings, Filters, ImageSettings, Network, SeriesSettings};
+use mscat_progress::testing::assert_cancellable;
+use mscat_progress::watched;
 use ndarray::{Array1, Array2, ArrayD, Axis};
 use serde_json::{Value, from_value, json};
 
@@ -83,16 +82,22 @@ fn bad_arrays_are_named() {
 }
 
 #[test]
-fn stopped_work_gives_an_error_and_not_half_a_result() {
-    let (flag, batch) = (Arc::new(AtomicBool::new(false)), noise(&[3, 100], 3));
+fn cancelled_work_gives_an_error_and_not_half_a_result() {
+    let is_cancelled = |error: &Error| *error == Error::Cancelled;
+    let (batch, pooled) = (noise(&[5, 100], 3), FeatureSettings::pooled());
     let network = Network::series(100, &SeriesSettings::default()).unwrap();
-    let stoppable = network.stopped_by(flag.clone());
-    let expected = stoppable.coefficients(&batch).unwrap();
-    flag.store(true, Ordering::Relaxed);
-    assert_eq!(stoppable.coefficients(&batch), Err(Error::Stopped));
-    assert_eq!(stoppable.scalograms(&batch), Err(Error::Stopped));
-    assert_eq!(stoppable.recording_rows(&[[0.0; 90]], &FeatureSettings::pooled()), Err(Error::Stopped));
-    assert_eq!(network.coefficients(&batch), Ok(expected));
+    assert_cancellable(6, is_cancelled, |watcher| network.coefficients(watched(&batch, watcher)));
+    assert_cancellable(6, is_cancelled, |watcher| network.scalograms(watched(&batch, watcher)));
+    assert_cancellable(6, is_cancelled, |watcher| network.feature_rows(watched(&batch, watcher), &pooled));
+    let recordings = [[0.0; 90]; 3];
+    assert_cancellable(4, is_cancelled, |watcher| {
+        network.recording_rows(watched(&recordings, watcher), &pooled)
+    });
+
+    // One large item is cancelled between its paths.
+    let image = noise(&[128, 128], 4);
+    let network = Network::image([128, 128], &ImageSettings::kymatio(2)).unwrap();
+    assert_cancellable(8, is_cancelled, |watcher| network.coefficients(watched(&image, watcher)));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use mscat_diffusion::Eigenpairs;
-use mscat_graph::{Sparsity, estimate_geometry};
+use mscat_graph::{Cloud, Laplacian, Sparsity, estimate_geometry};
+use mscat_progress::{Watchable, watched};
 use serde::{Deserialize, Serialize};
 
-use super::{Cloud, TransformError};
+use super::error::TransformError;
 use crate::quantile::median;
 
 const DEFAULT_EIGENPAIRS: usize = 100;
@@ -23,18 +24,18 @@ pub enum Method {
     Spectral {
         /// Which Laplacian.
         #[serde(default)]
-        laplacian: Laplacian,
+        laplacian: LaplacianKind,
         /// The bandwidth ε in `exp(-d² / ε)`.
         epsilon: Option<f64>,
         /// The manifold's dimension, which only the paper's Laplacian uses.
         dimension: Option<usize>,
-        /// How much of the spectrum, on what clock.
+        /// The number of eigenpairs, and the time unit.
         #[serde(default)]
         spectrum: Spectrum,
     },
     /// Heat flow through the lowest eigenpairs of a mesh's cotangent Laplacian.
     Mesh {
-        /// How much of the spectrum, on what clock.
+        /// The number of eigenpairs, and the time unit.
         #[serde(default)]
         spectrum: Spectrum,
     },
@@ -43,7 +44,7 @@ pub enum Method {
 /// A Laplacian for a point cloud.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Laplacian {
+pub enum LaplacianKind {
     /// With the sampling density divided out.
     #[default]
     Normalised,
@@ -74,33 +75,45 @@ impl Method {
     /// The method with every estimate fixed at its median over the clouds, so that their features compare.
     ///
     /// Each cloud may cost an eigensolve, so a handful from a large collection is enough.
-    pub fn settled_on(self, clouds: &[Cloud<'_>], tolerance: f64) -> Result<Self, TransformError> {
-        let mut method = self.with_geometry_of(clouds)?;
+    pub fn settled_on<'a, 'c, L: AsRef<[Cloud<'c>]> + ?Sized + 'a>(
+        self,
+        clouds: impl Watchable<&'a L>,
+        tolerance: f64,
+    ) -> Result<Self, TransformError> {
+        let (clouds, watcher) = clouds.split();
+        let clouds = clouds.as_ref();
+        let mut method = self.with_geometry_of(watched(clouds, watcher))?;
         if matches!(method.spectrum(), Some(Spectrum { time: None, .. })) && !clouds.is_empty() {
-            let time_of = |&cloud: &Cloud<'_>| natural_time(&method.eigenpairs(cloud, tolerance)?);
+            let time_of =
+                |&cloud: &Cloud<'_>| natural_time(&method.eigenpairs(watched(cloud, watcher), tolerance)?);
             method.set_time(median(clouds.iter().map(time_of).collect::<Result<_, _>>()?));
         }
         Ok(method)
     }
 
-    /// The method with all that needs no eigensolve fixed: everything but, perhaps, the time unit.
-    pub fn with_geometry_of(mut self, clouds: &[Cloud<'_>]) -> Result<Self, TransformError> {
+    /// The method with every estimate fixed that needs no eigensolve. Only the time unit may be left open.
+    pub fn with_geometry_of<'a, 'c, L: AsRef<[Cloud<'c>]> + ?Sized + 'a>(
+        mut self,
+        clouds: impl Watchable<&'a L>,
+    ) -> Result<Self, TransformError> {
+        let (clouds, watcher) = clouds.split();
+        let clouds = clouds.as_ref();
         let Some(fewest) = clouds.iter().map(|cloud| cloud.points.nrows()).min() else { return Ok(self) };
         if let Some(count) = self.spectrum().and_then(|spectrum| spectrum.eigenpairs) {
-            // A cloud of one point has a fault of its own.
+            // A cloud of one point gets a clearer error when its graph is built.
             let mut sizes = clouds.iter().map(|cloud| cloud.points.nrows()).filter(|&points| points > 1);
             sizes.try_for_each(|points| Eigenpairs::validate_count(points, count))?;
         }
         if let Self::Spectral { laplacian, epsilon, dimension, spectrum } = &mut self {
-            if epsilon.is_none() || (dimension.is_none() && *laplacian == Laplacian::Paper) {
+            if epsilon.is_none() || (dimension.is_none() && *laplacian == LaplacianKind::Paper) {
                 let estimate = |cloud: &Cloud<'_>| {
-                    estimate_geometry(cloud.points).map(|own| (own.epsilon, own.dimension))
+                    estimate_geometry(watched(cloud.points, watcher)).map(|own| (own.epsilon, own.dimension))
                 };
                 let (epsilons, dimensions) = clouds.iter().map(estimate).collect::<Result<_, _>>()?;
                 epsilon.get_or_insert(median(epsilons));
                 dimension.get_or_insert(median(dimensions).round() as usize);
             }
-            if *laplacian == Laplacian::Paper {
+            if *laplacian == LaplacianKind::Paper {
                 spectrum.time.get_or_insert(1.0);
             }
         }
@@ -119,25 +132,27 @@ impl Method {
     }
 
     /// The lowest eigenpairs of the cloud's Laplacian, good enough for features of this tolerance.
-    pub fn eigenpairs(self, cloud: Cloud<'_>, tolerance: f64) -> Result<Eigenpairs, TransformError> {
-        let method = self.with_geometry_of(&[cloud])?;
+    pub fn eigenpairs<'a>(
+        self,
+        cloud: impl Watchable<Cloud<'a>>,
+        tolerance: f64,
+    ) -> Result<Eigenpairs, TransformError> {
+        let (cloud, watcher) = cloud.split();
+        let method = self.with_geometry_of(watched(&[cloud], watcher))?;
+        let points = watched(cloud.points, watcher);
         let laplacian = match method {
             Self::Markov { .. } => return Err(TransformError::NoLaplacian),
             Self::Mesh { .. } => cloud.mesh()?.laplacian()?,
             Self::Spectral { laplacian, epsilon, dimension, .. } => {
                 let (epsilon, dimension) = (epsilon.unwrap_or_default(), dimension.unwrap_or_default());
                 match laplacian {
-                    Laplacian::Normalised => {
-                        mscat_graph::Laplacian::normalised(cloud.points, epsilon, tolerance)?
-                    }
-                    Laplacian::Paper => {
-                        mscat_graph::Laplacian::paper(cloud.points, epsilon, dimension, tolerance)?
-                    }
+                    LaplacianKind::Normalised => Laplacian::normalised(points, epsilon, tolerance)?,
+                    LaplacianKind::Paper => Laplacian::paper(points, epsilon, dimension, tolerance)?,
                 }
             }
         };
         let count = method.spectrum().and_then(|spectrum| spectrum.eigenpairs).unwrap_or_default();
-        Ok(Eigenpairs::lowest(&laplacian, count, tolerance)?)
+        Ok(Eigenpairs::lowest(watched(&laplacian, watcher), count, tolerance)?)
     }
 
     pub(super) fn set_time(&mut self, time: f64) {

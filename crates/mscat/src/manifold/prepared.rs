@@ -1,13 +1,16 @@
-use mscat_diffusion::{Bank, Demand, Diffusion, Heat, Markov, Real};
-use mscat_graph::{Search, SparseGraph, Sparsity, connected_components};
+use mscat_diffusion::lowlevel::{FilterBank, Precision, Workload};
+use mscat_diffusion::sprs::CsMatI;
+use mscat_diffusion::{Diffusion, Heat, Markov};
+use mscat_graph::{Cloud, Search, SparseGraph, Sparsity, connected_components};
+use mscat_progress::{Watcher, watched};
 
-use super::method::natural_time;
-use super::{Cloud, Method, TransformError};
+use super::error::TransformError;
+use super::method::{Method, natural_time};
 
-/// A cloud's diffusion, prepared once for any number of signals.
+/// The diffusion on a cloud or a given graph, prepared once for any number of signals.
 #[derive(Clone, Debug)]
 pub struct Manifold {
-    method: Method,
+    method: Option<Method>,
     operator: Operator,
 }
 
@@ -18,25 +21,35 @@ enum Operator {
 }
 
 impl Manifold {
-    pub(super) fn new(method: Method, cloud: Cloud<'_>, tolerance: f64) -> Result<Self, TransformError> {
-        let mut method = method.with_geometry_of(&[cloud])?;
+    pub(super) fn new(
+        method: Method,
+        cloud: Cloud<'_>,
+        tolerance: f64,
+        watcher: Watcher,
+    ) -> Result<Self, TransformError> {
+        let mut method = method.with_geometry_of(watched(&[cloud], watcher))?;
         let operator = match method {
-            Method::Markov { knn, sparsity } => Operator::Walk(walk(cloud, knn, sparsity)?),
+            Method::Markov { knn, sparsity } => Operator::Walk(walk(cloud, knn, sparsity, watcher)?),
             Method::Spectral { spectrum, .. } | Method::Mesh { spectrum } => {
                 if let Some(time) = spectrum.time.filter(|time| !(time.is_finite() && *time > 0.0)) {
                     return Err(TransformError::Time(time));
                 }
-                let eigenpairs = method.eigenpairs(cloud, tolerance)?;
+                let eigenpairs = method.eigenpairs(watched(cloud, watcher), tolerance)?;
                 let time = spectrum.time.map_or_else(|| natural_time(&eigenpairs), Ok)?;
                 method.set_time(time);
                 Operator::Heat(Heat::new(eigenpairs, time)?)
             }
         };
-        Ok(Self { method, operator })
+        Ok(Self { method: Some(method), operator })
     }
 
-    /// The method that built it, with the estimates that were made.
-    pub fn method(&self) -> Method {
+    /// The random walk on a matrix of your own, which must be symmetric, with no negative entry and no empty row.
+    pub fn from_affinities(affinities: CsMatI<f64, u32, usize>) -> Result<Self, TransformError> {
+        Ok(Self { method: None, operator: Operator::Walk(Markov::from_affinities(affinities)?) })
+    }
+
+    /// The method that built it, with the estimates that were made; none if the affinities were given.
+    pub fn method(&self) -> Option<Method> {
         self.method
     }
 
@@ -62,20 +75,30 @@ impl Diffusion for Manifold {
         }
     }
 
-    fn bank<T: Real>(&self, demand: &Demand<'_>) -> Result<Bank<'_, T>, mscat_diffusion::Error> {
+    fn bank<T: Precision>(
+        &self,
+        workload: &Workload<'_>,
+        watcher: Watcher,
+    ) -> Result<FilterBank<'_, T>, mscat_diffusion::Error> {
         match &self.operator {
-            Operator::Walk(walk) => walk.bank(demand),
-            Operator::Heat(heat) => heat.bank(demand),
+            Operator::Walk(walk) => walk.bank(workload, watcher),
+            Operator::Heat(heat) => heat.bank(workload, watcher),
         }
     }
 }
 
-fn walk(cloud: Cloud<'_>, knn: usize, sparsity: Sparsity) -> Result<Markov, TransformError> {
+fn walk(
+    cloud: Cloud<'_>,
+    knn: usize,
+    sparsity: Sparsity,
+    watcher: Watcher,
+) -> Result<Markov, TransformError> {
+    let points = watched(cloud.points, watcher);
     match sparsity {
         Sparsity { neighbours: None, search: Search::Hnsw, .. } => {
             Err(TransformError::SearchWithoutNeighbours)
         }
-        Sparsity { neighbours: None, threshold: None, .. } => Ok(Markov::all_pairs(cloud.points, knn)?),
-        _ => Ok(SparseGraph::new(cloud.points, knn, sparsity)?.into()),
+        Sparsity { neighbours: None, threshold: None, .. } => Ok(Markov::all_pairs(points, knn)?),
+        _ => Ok(SparseGraph::new(points, knn, sparsity)?.into()),
     }
 }

@@ -1,11 +1,9 @@
 use std::str::FromStr;
 
-use mscat_graph::{SHOT_LENGTH, estimate_normals, shot};
-use mscat_scatter::diracs;
-use ndarray::{CowArray, Ix2};
+use mscat_graph::SHOT_LENGTH;
 use serde::{Deserialize, Serialize};
 
-use super::{Cloud, Method, Transform, TransformError};
+use super::error::TransformError;
 
 /// Signals that any cloud has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,23 +41,5 @@ impl FromStr for SignalFamily {
             _ => None,
         }
         .ok_or_else(|| TransformError::UnknownSignals(text.to_owned()))
-    }
-}
-
-impl Transform {
-    /// The configured signals, one row a point.
-    pub fn signals_on<'a>(&self, cloud: Cloud<'a>) -> Result<CowArray<'a, f64, Ix2>, TransformError> {
-        Ok(match self.signals {
-            SignalFamily::Coordinates => cloud.points.into(),
-            SignalFamily::Diracs(count) => diracs(cloud.points, count, self.seed)?.into(),
-            SignalFamily::Shot(radius) => {
-                // The other methods promise to use the points alone.
-                let normals = match self.method {
-                    Method::Mesh { .. } => cloud.mesh()?.normals(),
-                    _ => estimate_normals(cloud.points)?,
-                };
-                shot(cloud.points, normals.view(), radius)?.into()
-            }
-        })
     }
 }
