@@ -24,11 +24,13 @@ pub mod media;
 mod quantile;
 mod results;
 
-pub use manifold::{Cloud, Laplacian, Manifold, Method, SignalFamily, Spectrum, Transform, TransformError};
+pub use manifold::{
+    Cloud, LaplacianKind, Manifold, Method, SignalFamily, Spectrum, Transform, TransformError,
+};
 pub use results::{Provenance, Results, Row};
 pub use {
     mscat_classify as classify, mscat_diffusion as diffusion, mscat_euclidean as euclidean,
-    mscat_formats as formats, mscat_graph as graph, mscat_scatter as scatter,
+    mscat_formats as formats, mscat_graph as graph, mscat_progress as progress, mscat_scatter as scatter,
 };
 
 // Callers need the same versions of these.

@@ -1,8 +1,10 @@
 //! The headline kernels beside the most that the machine's multiply-add units and its memory can do.
 
-use anyhow::{Result, ensure};
-use mscat::diffusion::{Block, Demand, Diffusion, Filter, Markov};
+use anyhow::Result;
+use mscat::diffusion::lowlevel::{Block, Workload};
+use mscat::diffusion::{Diffusion, Filter, Markov, Strategy};
 use mscat::graph::{Search, SparseGraph, Sparsity, nearest_neighbours};
+use mscat::progress::UNWATCHED;
 use mscat_datasets::clouds::{Cloud, white_noise};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
@@ -51,10 +53,10 @@ fn bytes_a_second() -> Result<f64> {
 /// The seconds that a low-pass filter takes on some signals, with no eigenvectors to help it.
 fn filter(walk: &Markov, steps: f64, columns: usize) -> Result<f64> {
     let filters = [Filter::low_pass(steps)];
-    let bank = walk.bank::<f32>(&Demand::once(&filters, 1, 1e-5))?;
+    let bank = walk.bank::<f32>(&Workload::once(&filters, 1, 1e-5), UNWATCHED)?;
     let signals = Block::from_rows(walk.points(), columns, |point, row| row.fill((point as f32).sin()));
     // At this tolerance no term is dropped, so there is one product for each step.
-    time(|| anyhow::Ok(bank.apply(&signals, 0..1, &vec![1e-12; columns]).len()))
+    time(|| anyhow::Ok(bank.apply(&signals, 0..1, &vec![1e-12; columns], UNWATCHED)?.len()))
 }
 
 pub fn kernels(bench: &Workbench) -> Result<()> {
@@ -76,13 +78,10 @@ pub fn kernels(bench: &Workbench) -> Result<()> {
     }
 
     let (roll, filters) = (Cloud::SwissRoll.sample(1_000, 3, 0), [Filter::low_pass(256.0)]);
-    let (walk, demand) = (Markov::all_pairs(roll.view(), 3)?, Demand::once(&filters, 10_000, 1e-5));
-    let ours = time(|| {
-        let mut bank = walk.bank::<f32>(&demand)?;
-        bank.deflate_within(&demand, 1e-6)?;
-        ensure!(bank.noise() <= 1e-6, "the bank chose not to square");
-        Ok(())
-    })?;
+    let walk = Markov::all_pairs(roll.view(), 3)?.with_strategy(Strategy::Squaring);
+    let workload = Workload::once(&filters, 10_000, 1e-5);
+    let ours =
+        time(|| walk.bank::<f32>(&workload, UNWATCHED)?.optimise(&workload, f64::INFINITY, UNWATCHED))?;
     beside_peak("a kernel of 1000 simulated points, squared 8 times", ours, 8 * roll.nrows().pow(3) / 2);
 
     // In so many dimensions the tree spares no distance.

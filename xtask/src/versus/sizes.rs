@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use mscat::graph::{Search, nearest_neighbours};
-use mscat::{Laplacian, Method, Spectrum, Transform};
+use mscat::{LaplacianKind, Method, Spectrum, Transform};
 use mscat_datasets::clouds::{Cloud, white_noise};
 use mscat_datasets::surfaces::sphere::uniform_points;
 use ndarray::Array2;
@@ -57,7 +57,7 @@ pub fn spectra(bench: &Workbench) -> Result<()> {
         [(300, 0.1, 100), (1_200, 0.03, 400), (1_200, 0.2, 100), (5_000, 0.005, 100)]
     {
         let method = Method::Spectral {
-            laplacian: Laplacian::Paper,
+            laplacian: LaplacianKind::Paper,
             epsilon: Some(epsilon),
             dimension: Some(2),
             spectrum: Spectrum { eigenpairs: Some(eigenpairs), time: None },

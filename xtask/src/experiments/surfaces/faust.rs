@@ -6,7 +6,7 @@ use mscat::classify::{
 };
 use mscat::formats::Shape;
 use mscat::graph::Mesh;
-use mscat::{Cloud, Laplacian, Method, Results, Row, SignalFamily, Spectrum, Transform};
+use mscat::{Cloud, LaplacianKind, Method, Results, Row, SignalFamily, Spectrum, Transform};
 use mscat_datasets::surfaces::bodies::body;
 use mscat_datasets::surfaces::faust::{PEOPLE, POSES, scan};
 use mscat_report::surface::Panel;
@@ -22,7 +22,7 @@ const FEW: usize = 5;
 /// By Weyl's law, the time unit is about one over the 80th eigenvalue of 2 m² of skin.
 const SPECTRUM: Spectrum = Spectrum { eigenpairs: Some(80), time: Some(0.002) };
 const POINTS: Method = Method::Spectral {
-    laplacian: Laplacian::Normalised,
+    laplacian: LaplacianKind::Normalised,
     epsilon: Some(4e-4),
     dimension: None,
     spectrum: SPECTRUM,

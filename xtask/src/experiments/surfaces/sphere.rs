@@ -6,7 +6,7 @@ use mscat::classify::{
 };
 use mscat::graph::{Mesh, fibonacci_sphere, icosphere};
 use mscat::scatter::Scattering;
-use mscat::{Cloud, Laplacian, Manifold, Method, Results, Row, Spectrum, Transform};
+use mscat::{Cloud, LaplacianKind, Manifold, Method, Results, Row, Spectrum, Transform};
 use mscat_datasets::mnist::{self, Digits};
 use mscat_datasets::surfaces::sphere::{Projection, rotation, uniform_points};
 use mscat_datasets::surfaces::strokes;
@@ -99,7 +99,7 @@ fn without_sixes(digits: &Digits, most: usize) -> Vec<(ArrayView2<'_, f32>, usiz
 /// The paper's mesh-free method, with the bandwidth at the rate that it prescribes for a surface.
 fn on_random_points(points: ArrayView2<'_, f64>, eigenpairs: usize, published: f64) -> Setting<'_> {
     let method = Method::Spectral {
-        laplacian: Laplacian::Paper,
+        laplacian: LaplacianKind::Paper,
         epsilon: Some((points.nrows() as f64).powf(-0.25)),
         dimension: Some(2),
         spectrum: Spectrum { eigenpairs: Some(eigenpairs), time: Some(1.0) },
@@ -137,7 +137,7 @@ fn on_mesh<'a>(name: &str, mesh: &'a Mesh, projection: Projection) -> Setting<'a
 /// Our setting. On an even lattice, a blurred digit's features hardly change as it turns.
 fn on_lattice(points: ArrayView2<'_, f64>) -> Setting<'_> {
     let method = Method::Spectral {
-        laplacian: Laplacian::Normalised,
+        laplacian: LaplacianKind::Normalised,
         epsilon: Some(0.015),
         dimension: None,
         // The spherical harmonics up to degree 19.
