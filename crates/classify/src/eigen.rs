@@ -1,12 +1,8 @@
-//! Eigenpairs of positive semi-definite matrices: all of them, or the first few at far less cost.
-
-use std::panic::catch_unwind;
+//! Eigenpairs of positive semi-definite matrices: all of them by faer, or the first few by Lanczos iteration.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::{Mat, Par, diag::Diag};
-use linfa::DatasetBase;
-use linfa::traits::Fit;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rand::Rng;
 use rayon::prelude::*;
@@ -17,14 +13,12 @@ use crate::{Error, Result};
 
 /// Eigenvalues below this share of the trace are rounding error.
 const ROUNDING: f64 = 1e-13;
-/// linfa's iteration is given matrices of up to this size; beyond it, it takes several times as long as Lanczos.
-pub(crate) const LINFA_SIZE: usize = 64;
 /// Smaller matrices are decomposed on one thread.
-const SHARED_SIZE: usize = 800;
-/// Lanczos steps between looks at whether it has converged.
+const PARALLEL_SIZE: usize = 800;
+/// The number of Lanczos steps between tests of convergence.
 const STRIDE: usize = 16;
 
-/// Eigenvalues, largest first, and one unit eigenvector a column.
+/// Eigenvalues, largest first, and their unit eigenvectors as columns.
 pub(crate) struct Eigenpairs {
     pub values: Array1<f64>,
     pub vectors: Array2<f64>,
@@ -34,11 +28,12 @@ impl Eigenpairs {
     /// At most `limit` pairs, without those that are only rounding error.
     pub fn of(matrix: ArrayView2<f64>, limit: usize) -> Result<Self> {
         // faer's solver is silently wrong on a matrix of small entries.
-        let (size, unit) = (matrix.nrows(), trace(matrix));
+        let unit = trace(matrix);
+        let size = matrix.nrows();
         let matrix = Mat::from_fn(size, size, |i, j| matrix[(j, i)] / unit);
         let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
-        // faer's last bits depend on the number of threads that it is told of, so that depends on the size alone.
-        let par = if size < SHARED_SIZE { Par::Seq } else { Par::rayon(2) };
+        // faer's rounding depends on the number of threads that it is given, so the size alone sets that number.
+        let par = if size < PARALLEL_SIZE { Par::Seq } else { Par::rayon(2) };
         let scratch =
             self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, par, Default::default());
         self_adjoint_evd(
@@ -65,16 +60,15 @@ impl Eigenpairs {
         Ok(Self { values: values * unit, vectors: kept })
     }
 
-    /// The same, by iteration where few are wanted and the answer can be shown to be right.
+    /// The first `count` pairs, by Lanczos iteration if they are few and its answer passes a check.
     pub fn leading(matrix: ArrayView2<f64>, count: usize) -> Result<Self> {
-        let few = match matrix.nrows() {
-            ..=LINFA_SIZE => by_linfa(matrix, count),
-            _ => by_lanczos(matrix, count),
-        };
-        few.filter(|few| few.are_first_of(matrix, count)).map_or_else(|| Self::of(matrix, count), Ok)
+        let found = by_lanczos(matrix, count).filter(|found| found.are_first_of(matrix, count));
+        found.map_or_else(|| Self::of(matrix, count), Ok)
     }
 
-    /// Whether no larger eigenvalue was missed, as an iteration misses the copies of a repeated one.
+    /// Whether no larger eigenvalue was missed: Lanczos iteration finds only one copy of a repeated eigenvalue.
+    ///
+    /// None was if the least value found, minus the deflated matrix, is positive definite.
     fn are_first_of(&self, matrix: ArrayView2<f64>, count: usize) -> bool {
         let least = self.values.get(count - 1).map_or(0.0, |least| least * (1.0 + 1e-9));
         let mut gap = product((&self.vectors * &self.values).view(), self.vectors.t()) - matrix;
@@ -87,38 +81,16 @@ fn trace(matrix: ArrayView2<f64>) -> f64 {
     matrix.diag().sum().max(f64::MIN_POSITIVE)
 }
 
-/// The inner products of centred rows have their eigenvectors as their own principal components.
+/// Lanczos iteration with full reorthogonalisation (Golub and Van Loan, chapter 10), to working precision. It gives
+/// up after as many steps as would pay for the whole decomposition.
 ///
-/// linfa's iteration goes wrong without a word on many components or small values, and can panic on a matrix that is
-/// nearly of low rank. So it is given few, on a rescaled matrix that is far from that, and its answer is kept only if
-/// the residuals are small.
-fn by_linfa(products: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
-    let unit = products.diag().mean()?;
-    let is_centred = products.sum_axis(Axis(0)).iter().all(|sum| sum.abs() < 1e-9 * unit);
-    if count > 10 || 4 * count > products.nrows() || !is_centred {
-        return None;
-    }
-    // The constant stands in for the one direction that centring took away.
-    cholesky((&products / unit + 1.0 - 1e-5 * Array2::<f64>::eye(products.nrows())).view())?;
-    let dataset = DatasetBase::from(&products / unit);
-    let fitted = catch_unwind(|| linfa_reduction::Pca::params(count).fit(&dataset).ok()).ok()??;
-    let values = fitted.singular_values() * unit;
-    if values.len() != count || !values.iter().is_sorted_by(|a, b| a >= b) {
-        return None;
-    }
-    let vectors = fitted.components().slice(s![..count, ..]).t().to_owned();
-    let residuals = (product(products, vectors.view()) / &values - &vectors).pow2().sum_axis(Axis(0)).sqrt();
-    residuals.iter().all(|&residual| residual < 1e-7).then_some(Eigenpairs { values, vectors })
-}
-
-/// Lanczos iteration to working precision. It gives up once the whole decomposition would cost no more.
-///
-/// faer's own never returns from a matrix of low rank.
+/// faer's own iteration never returns from a matrix of low rank.
 fn by_lanczos(matrix: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
-    let (size, unit) = (matrix.nrows(), trace(matrix));
+    let size = matrix.nrows();
+    let unit = trace(matrix);
     let most_steps = Some(size / 2).filter(|steps| steps / 4 >= count)?;
-    let (mut basis, mut tridiagonal) =
-        (Array2::zeros((most_steps, size)), Array2::zeros([most_steps + 1; 2]));
+    let mut basis = Array2::zeros((most_steps, size));
+    let mut tridiagonal = Array2::zeros([most_steps + 1; 2]);
     let mut generator = generator(0, 0);
     let mut next = Array2::<f64>::from_shape_simple_fn((size, 1), || generator.gen_range(-1.0..1.0));
     let mut length = next.pow2().sum().sqrt();
@@ -165,14 +137,11 @@ mod tests {
     }
 
     #[test]
-    fn both_iterations_agree_with_the_whole_decomposition_at_any_scale() {
-        type Iteration = fn(ArrayView2<f64>, usize) -> Option<Eigenpairs>;
-        let cases: [(Iteration, _, _); 3] =
-            [(by_linfa, 48, 300), (by_lanczos, 200, 300), (by_lanczos, 200, 4)];
-        for (iterate, rows, columns) in cases {
+    fn lanczos_agrees_with_the_whole_decomposition_at_any_scale() {
+        for (rows, columns) in [(200, 300), (200, 4)] {
             for scale in [1e-14, 1.0, 1e14] {
                 let products = row_products(rows, columns) * scale;
-                let few = iterate(products.view(), 10).unwrap();
+                let few = by_lanczos(products.view(), 10).unwrap();
                 let all = Eigenpairs::of(products.view(), 10).unwrap();
                 assert!(few.are_first_of(products.view(), 10));
                 let (ratios, cosines) =
@@ -183,13 +152,8 @@ mod tests {
     }
 
     #[test]
-    fn linfa_is_kept_from_a_matrix_of_low_rank() {
-        assert!(by_linfa(row_products(48, 20).view(), 2).is_none());
-    }
-
-    #[test]
-    fn a_shared_decomposition_has_the_same_bytes_on_any_number_of_threads() {
-        let products = row_products(SHARED_SIZE, 60);
+    fn a_parallel_decomposition_has_the_same_bytes_on_any_number_of_threads() {
+        let products = row_products(PARALLEL_SIZE, 60);
         let on = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let solve = || Eigenpairs::of(products.view(), 50).unwrap().vectors;

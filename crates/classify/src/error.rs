@@ -25,6 +25,8 @@ pub enum Error {
     Setting { name: &'static str, value: String, requirement: &'static str },
     #[error("the {0} did not converge")]
     NoConvergence(&'static str),
+    #[error("linfa reports: {0}")]
+    Linfa(String),
 }
 
 /// The result of anything in this crate that can fail.

@@ -1,3 +1,5 @@
+//! K-means clustering, by Lloyd's iteration (1982) from k-means++ starts (Arthur and Vassilvitskii, 2007).
+
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::Rng;
 use rand::distributions::{Distribution, WeightedIndex};
@@ -7,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::design::generator;
 use crate::error::{check_count, check_setting, check_table};
-use crate::linalg::{product, row};
+use crate::linalg::{product, row, row_mut};
 
 const TILE: usize = 1024;
 const RESTARTS: usize = 4;
-/// Restarts compete on this many points; only the winner sees them all.
-const TRIAL_POINTS: usize = 4096;
+/// The restarts are run on a subsample of this size. Only the best of them goes on to all the points.
+const SUBSAMPLE: usize = 4096;
 const MOST_STEPS: usize = 100;
 
 /// K-means clusters, from seeded k-means++ starts. Points may be `f32` or `f64`.
@@ -29,7 +31,7 @@ impl KMeans {
         seed: u64,
     ) -> Result<Self> {
         check_table(points)?;
-        let allowed = (1..=points.nrows().min(TRIAL_POINTS)).contains(&clusters);
+        let allowed = (1..=points.nrows().min(SUBSAMPLE)).contains(&clusters);
         check_setting(
             allowed,
             "the number of clusters",
@@ -39,17 +41,18 @@ impl KMeans {
         let rows = rand::seq::index::sample(
             &mut generator(seed, RESTARTS),
             points.nrows(),
-            points.nrows().min(TRIAL_POINTS),
+            points.nrows().min(SUBSAMPLE),
         );
-        let trial = points.select(Axis(0), &rows.into_vec()).as_standard_layout().mapv(Into::into);
-        let restart =
-            |restart| Self::start(&trial, clusters, &mut generator(seed, restart)).refine(trial.view());
+        let subsample = points.select(Axis(0), &rows.into_vec()).as_standard_layout().mapv(Into::into);
+        let restart = |restart| {
+            Self::plus_plus(&subsample, clusters, &mut generator(seed, restart)).lloyd(subsample.view())
+        };
         let restarts: Vec<_> = (0..RESTARTS).into_par_iter().map(restart).collect();
         let (best, _) = restarts.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are restarts");
-        Ok(best.refine(points).0)
+        Ok(best.lloyd(points).0)
     }
 
-    /// One centre a row.
+    /// One centre per row.
     pub fn centres(&self) -> ArrayView2<'_, f64> {
         self.centres.view()
     }
@@ -58,7 +61,7 @@ impl KMeans {
     pub fn assign<T: Copy + Into<f64> + Sync>(&self, points: ArrayView2<T>) -> Result<Vec<usize>> {
         check_count("coordinates", self.centres.ncols(), points.ncols())?;
         check_table(points)?;
-        Ok(self.over_tiles(points, |_, nearest| nearest).concat())
+        Ok(self.map_assigned_tiles(points, |_, nearest| nearest).concat())
     }
 
     /// The share of the points in each cluster.
@@ -68,7 +71,8 @@ impl KMeans {
         Ok(counts / points.nrows() as f64)
     }
 
-    fn start(points: &Array2<f64>, clusters: usize, generator: &mut impl Rng) -> Self {
+    /// Draws each centre with a chance in proportion to its squared distance from the nearest one so far.
+    fn plus_plus(points: &Array2<f64>, clusters: usize, generator: &mut impl Rng) -> Self {
         let mut chosen = vec![generator.gen_range(0..points.nrows())];
         let mut distances = vec![f64::INFINITY; points.nrows()];
         while chosen.len() < clusters {
@@ -81,32 +85,30 @@ impl KMeans {
         Self { centres: points.select(Axis(0), &chosen) }
     }
 
-    /// Lloyd's iteration, until a step gains almost nothing. Also returns the sum of squared distances.
-    fn refine<T: Copy + Into<f64> + Sync>(mut self, points: ArrayView2<T>) -> (Self, f64) {
-        let (clusters, mut previous) = (self.centres.nrows(), f64::INFINITY);
+    /// Lloyd's iteration, until a step gains almost nothing. Also returns the inertia: the sum of squared distances.
+    fn lloyd<T: Copy + Into<f64> + Sync>(mut self, points: ArrayView2<T>) -> (Self, f64) {
+        let clusters = self.centres.nrows();
+        let mut previous = f64::INFINITY;
         for _ in 0..MOST_STEPS {
-            let tallies = self.over_tiles(points, |tile, nearest| {
-                let (mut sums, mut counts) =
-                    (Array2::<f64>::zeros(self.centres.dim()), Array1::<f64>::zeros(clusters));
-                let (flat, mut spread) = (sums.as_slice_mut().expect("standard layout"), 0.0);
+            let tallies = self.map_assigned_tiles(points, |tile, nearest| {
+                let mut sums = Array2::<f64>::zeros(self.centres.dim());
+                let mut counts = Array1::<f64>::zeros(clusters);
+                let mut inertia = 0.0;
                 for (index, cluster) in nearest.into_iter().enumerate() {
                     let point = row(&tile, index);
-                    flat[cluster * point.len()..]
-                        .iter_mut()
-                        .zip(point)
-                        .for_each(|(sum, value)| *sum += value);
+                    row_mut(&mut sums, cluster).iter_mut().zip(point).for_each(|(sum, value)| *sum += value);
                     counts[cluster] += 1.0;
-                    spread += squared_distance(point, row(&self.centres, cluster));
+                    inertia += squared_distance(point, row(&self.centres, cluster));
                 }
-                (sums, counts, spread)
+                (sums, counts, inertia)
             });
             let total = tallies.into_iter().reduce(|a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2));
-            let (sums, counts, spread) = total.expect("there are points");
+            let (sums, counts, inertia) = total.expect("there are points");
             for (cluster, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0.0) {
                 self.centres.row_mut(cluster).assign(&(&sums.row(cluster) / count));
             }
-            let gain = std::mem::replace(&mut previous, spread) - spread;
-            if gain <= 1e-4 * spread {
+            let gain = std::mem::replace(&mut previous, inertia) - inertia;
+            if gain <= 1e-4 * inertia {
                 break;
             }
         }
@@ -114,7 +116,7 @@ impl KMeans {
     }
 
     /// Hands each tile of points, with their nearest centres, to `work`.
-    fn over_tiles<T: Copy + Into<f64> + Sync, R: Send>(
+    fn map_assigned_tiles<T: Copy + Into<f64> + Sync, R: Send>(
         &self,
         points: ArrayView2<T>,
         work: impl Fn(Array2<f64>, Vec<usize>) -> R + Sync,

@@ -38,6 +38,7 @@ mod eigen;
 mod error;
 mod evaluation;
 mod folds;
+mod interop;
 mod kmeans;
 mod learner;
 mod linalg;
@@ -45,6 +46,7 @@ mod metric;
 mod pairs;
 mod pca;
 mod permutation;
+mod quiet;
 mod ranking;
 mod ridge;
 mod scaling;
@@ -68,4 +70,4 @@ pub use tree::{Condition, Leaf, Side, Tree, TreeLimits};
 pub use validation::CrossValidation;
 
 // Callers need the same versions of these.
-pub use ndarray;
+pub use {linfa, ndarray};

@@ -1,4 +1,5 @@
-//! A learned distance for the Gaussian kernel.
+//! A learned distance for the Gaussian kernel, from the average gradient outer product, as in the recursive feature
+//! machine of Radhakrishnan, Beaglehole, Pandit and Belkin (2024).
 
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::{Mat, Par};
@@ -32,7 +33,7 @@ pub struct Metric {
 }
 
 impl Metric {
-    /// Learns from these samples, one a row, which must all be training samples. They may have 2,000 columns.
+    /// Learns from these samples, one per row, which must all be training samples. They may have 2,000 columns.
     pub fn fit(features: ArrayView2<f64>, design: &Design, seed: u64) -> Result<Self> {
         check_samples(features, design)?;
         check_setting(
@@ -41,7 +42,8 @@ impl Metric {
             features.ncols(),
             "at most 2000",
         )?;
-        let (mut map, mut rows) = (Array2::eye(features.ncols()), Vec::from_iter(0..features.nrows()));
+        let mut map = Array2::eye(features.ncols());
+        let mut rows = Vec::from_iter(0..features.nrows());
         for round in 0..ROUNDS {
             let chosen = rows.partial_shuffle(&mut generator(seed, round), ROWS).0;
             let mut points = product(features.select(Axis(0), chosen).view(), map.view());

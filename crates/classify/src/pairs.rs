@@ -1,4 +1,4 @@
-//! One-against-one voting, which lifts a two-class model to any number of classes.
+//! One-against-one voting (Knerr, Personnaz and Dreyfus, 1990), which extends a two-class model to more classes.
 
 use ndarray::{Array2, ArrayView2};
 
@@ -7,7 +7,7 @@ pub(crate) fn pairs(classes: usize) -> Vec<(usize, usize)> {
     (0..classes).flat_map(|first| (first + 1..classes).map(move |second| (first, second))).collect()
 }
 
-/// Class scores from one decision a pair (columns), positive for the pair's second class.
+/// Class scores from one decision per pair (columns), positive for the pair's second class.
 ///
 /// A score is the class's votes, plus less than half a vote for its margins, which breaks ties.
 pub(crate) fn vote(decisions: ArrayView2<f64>, classes: usize) -> Array2<f64> {

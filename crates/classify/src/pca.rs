@@ -1,14 +1,26 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+//! Principal component analysis: by linfa-reduction where it can, and otherwise from the table's inner products.
+
+use linfa::DatasetBase;
+use linfa::traits::Fit;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::eigen::{Eigenpairs, LINFA_SIZE};
+use crate::eigen::Eigenpairs;
 use crate::error::{check_setting, check_table};
-use crate::linalg::argmax;
+use crate::linalg::{argmax, product};
+use crate::quiet::unless_panicking;
 use crate::scaling::all_rows;
 use crate::{Result, Scaler, Scaling};
 
-/// With fewer columns than this, linfa's iteration would be most of the cost.
-const MANY_COLUMNS: usize = 4_000;
+/// linfa's block iteration (LOBPCG; Knyazev, 2001) is silently wrong on many components.
+const LINFA_COMPONENTS: usize = 10;
+/// It also breaks down unless the table has this many dimensions per component.
+const LINFA_DIMENSIONS: usize = 4;
+/// The sum of squares to which linfa's input is rescaled. Its tolerance is an absolute 1e-10, so it stops too early
+/// on small values. On large ones, rounding keeps it from ever stopping, and it diverges and panics.
+const LINFA_SCALE: f64 = 10.0;
+/// The largest residual of a component that is accepted from linfa, relative to its eigenvalue.
+const RESIDUAL: f64 = 1e-6;
 
 /// Which principal components to keep.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -61,20 +73,18 @@ impl Pca {
         features: ArrayView2<f64>,
         rows: &[usize],
         scaling: &Scaling,
-        Components { count, whiten }: Components,
+        components: Components,
     ) -> Result<Self> {
+        let Components { count, whiten } = components;
         check_setting(count > 0, "the number of principal components", count, "at least 1")?;
         let scaler = Scaler::fit_rows(features, rows, scaling)?;
-        let Eigenpairs { values, vectors: mut loadings } = if rows.len() <= features.ncols() {
-            let products = scaler.row_products(features, rows)?;
-            // Whitening magnifies the error that an iteration leaves in the last components.
-            let is_small = rows.len() <= LINFA_SIZE && features.ncols() < MANY_COLUMNS;
-            let solve = if whiten || is_small { Eigenpairs::of } else { Eigenpairs::leading };
-            let Eigenpairs { values, vectors } = solve(products.view(), count)?;
-            let vectors = scaler.combine_rows(features, rows, (vectors / values.sqrt()).view());
-            Eigenpairs { values, vectors }
-        } else {
-            Eigenpairs::leading(scaler.column_products(features, rows)?.view(), count)?
+        let dimensions = features.ncols().min(rows.len() - 1);
+        // Whitening would magnify the error that an iteration leaves in the last components.
+        let suits_linfa = !whiten && count <= LINFA_COMPONENTS && count * LINFA_DIMENSIONS <= dimensions;
+        let found = suits_linfa.then(|| by_linfa(scaler.rows(features, rows), count)).flatten();
+        let Eigenpairs { values, vectors: mut loadings } = match found {
+            Some(pairs) => pairs,
+            None => by_inner_products(features, rows, &scaler, components)?,
         };
         if values.is_empty() {
             return Ok(Self {
@@ -94,5 +104,89 @@ impl Pca {
 
     pub(crate) fn project(&self, features: ArrayView2<f64>) -> Array2<f64> {
         self.scaler.project(features, self.loadings.view())
+    }
+}
+
+/// The leading eigenpairs of XᵀX for a centred table X, if linfa's answer passes its check.
+fn by_linfa(mut table: Array2<f64>, count: usize) -> Option<Eigenpairs> {
+    let unit = Some(table.fold(0.0, |sum, value| sum + value * value) / LINFA_SCALE)
+        .filter(|unit| unit.is_normal())?;
+    table /= unit.sqrt();
+    let dataset = DatasetBase::from(table.view());
+    // Even at this scale, it can diverge on a table with only a few distinct singular values.
+    let fitted = unless_panicking(|| linfa_reduction::Pca::params(count).fit(&dataset))?.ok()?;
+    let values = fitted.singular_values().pow2();
+    let vectors = fitted.components().t().to_owned();
+    let images = product(table.t(), product(table.view(), vectors.view()).view());
+    let residuals = (images / &values - &vectors).pow2().sum_axis(Axis(0)).sqrt();
+    let overlaps = product(vectors.t(), vectors.view()) - Array2::<f64>::eye(values.len());
+    let is_right =
+        values.len() == count && residuals.iter().chain(&overlaps).all(|error| error.abs() < RESIDUAL);
+    is_right.then(|| Eigenpairs { values: values * unit, vectors })
+}
+
+/// The same eigenpairs for the scaled rows, from the inner products along the table's shorter side.
+fn by_inner_products(
+    features: ArrayView2<f64>,
+    rows: &[usize],
+    scaler: &Scaler,
+    Components { count, whiten }: Components,
+) -> Result<Eigenpairs> {
+    if rows.len() > features.ncols() {
+        return Eigenpairs::leading(scaler.column_products(features, rows)?.view(), count);
+    }
+    let solve = if whiten { Eigenpairs::of } else { Eigenpairs::leading };
+    let Eigenpairs { values, vectors } = solve(scaler.row_products(features, rows)?.view(), count)?;
+    let vectors = scaler.combine_rows(features, rows, (vectors / values.sqrt()).view());
+    Ok(Eigenpairs { values, vectors })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    /// A centred table of at most this rank, whose singular values fall as a power of their position.
+    fn table(rows: usize, columns: usize, rank: usize, power: i32) -> Array2<f64> {
+        let mut generator = crate::design::generator(1, rank);
+        let mut random = |shape| Array2::from_shape_simple_fn(shape, || generator.gen_range(-1.0..1.0));
+        let table = (random((rows, rank)) / Array1::range(1.0, rank as f64 + 0.5, 1.0).powi(power))
+            .dot(&random((rank, columns)));
+        &table - table.mean_axis(Axis(0)).unwrap()
+    }
+
+    fn assert_agrees_with_faer(table: &Array2<f64>, found: Eigenpairs) {
+        let expected = Eigenpairs::of(table.t().dot(table).view(), found.values.len()).unwrap();
+        let ratios = found.values / expected.values;
+        let cosines = (found.vectors * expected.vectors).sum_axis(Axis(0));
+        assert!(
+            ratios.iter().chain(&cosines).all(|one| (one.abs() - 1.0).abs() < 1e-9),
+            "{ratios} {cosines}"
+        );
+    }
+
+    #[test]
+    fn linfa_finds_ten_components_at_any_scale() {
+        for (rows, columns) in [(43, 200), (400, 60)] {
+            for scale in [1e-14, 1.0, 1e14] {
+                let table = table(rows, columns, 60, 1) * scale;
+                assert_agrees_with_faer(&table, by_linfa(table.clone(), 10).unwrap());
+            }
+        }
+    }
+
+    #[test]
+    fn linfa_is_right_or_refused_at_any_rank() {
+        for count in [1, 2, 10] {
+            for (rank, power) in (1..45).flat_map(|rank| [(rank, 0), (rank, 3)]) {
+                let table = table(120, 50, rank, power) * 1e6;
+                by_linfa(table.clone(), count)
+                    .into_iter()
+                    .for_each(|found| assert_agrees_with_faer(&table, found));
+            }
+        }
+        // Here the iteration breaks down in its first step, and linfa reports success.
+        assert!(by_linfa(table(48, 100, 12, 1), 10).is_none());
     }
 }

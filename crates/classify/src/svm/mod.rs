@@ -85,9 +85,7 @@ impl Svm {
             let sums: Vec<_> = self.classes.iter().map(|support| support.weighted_sums(&points)).collect();
             let decisions = Array2::from_shape_fn((tile.nrows(), pairs.len()), |(row, pair)| {
                 let (first, second) = pairs[pair];
-                f64::from(sums[first][(row, second)])
-                    + f64::from(sums[second][(row, first)])
-                    + self.biases[pair]
+                sums[first][(row, second)] + sums[second][(row, first)] + self.biases[pair]
             });
             vote(decisions.view(), self.classes.len())
         }))
@@ -161,13 +159,14 @@ fn supports(points: &Points, members: Vec<Vec<usize>>, solutions: &[Solution]) -
 }
 
 impl Support {
-    fn weighted_sums(&self, points: &Points) -> Array2<f32> {
+    /// The two classes' sums nearly cancel at a high cost, so they are taken in double precision.
+    fn weighted_sums(&self, points: &Points) -> Array2<f64> {
         const BLOCK: usize = 512;
         let mut sums = Array2::zeros((points.len(), self.coefficients.ncols()));
         for start in (0..self.points.len()).step_by(BLOCK) {
             let block = start..self.points.len().min(start + BLOCK);
-            let kernel = points.kernel(&self.points, block.clone());
-            sums += &product(kernel.view(), self.coefficients.slice(s![block, ..]));
+            let kernel = points.kernel(&self.points, block.clone()).mapv(f64::from);
+            sums += &product(kernel.view(), self.coefficients.slice(s![block, ..]).mapv(f64::from).view());
         }
         sums
     }

@@ -1,11 +1,14 @@
 //! The crate as its callers use it.
 
 mod folds;
+mod interop;
 mod models;
 mod peer;
 mod preprocessing;
 mod repeatability;
 mod statistics;
+mod svm;
+mod tree;
 
 use mscat_classify::{Components, Design, Learner, Model, SvmGrid};
 use ndarray::Array2;

@@ -100,7 +100,7 @@ fn the_svm_matches_the_closed_form_for_two_points() {
 
 #[test]
 fn the_svm_ends_on_inseparable_classes_at_the_highest_cost() {
-    for rows in [100, 700] {
+    for rows in [100, 2100] {
         let (features, design) = blobs(rows, 2, 2, 1.5, 6);
         // Rounding repeats rows, some of them under both labels.
         for features in [features.round(), features] {

@@ -46,6 +46,18 @@ fn components_are_right_where_linfa_alone_is_not() {
 }
 
 #[test]
+fn components_are_right_where_linfa_panics() {
+    // Indicators of 17 categories, of which six have one row more than the rest.
+    let table = Array2::from_shape_fn((91, 17), |(row, column)| f64::from(row % 17 == column));
+    let pca = Pca::fit(table.view(), &Scaling::Centre, Components { count: 3, whiten: false }).unwrap();
+    assert!(
+        pca.variances().iter().all(|variance| (variance * 90.0 - 6.0).abs() < 1e-9),
+        "{}",
+        pca.variances()
+    );
+}
+
+#[test]
 fn whitened_components_have_unit_covariance() {
     let table = known_spectrum(600, 20, 15);
     let pca = Pca::fit(table.view(), &Scaling::Standard, Components { count: 20, whiten: true }).unwrap();
