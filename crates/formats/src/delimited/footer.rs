@@ -9,21 +9,25 @@ use super::records::Syntax;
 use crate::error::{Cause, Result};
 use crate::rows::Choice;
 
-/// Cuts FlowJo's closing `Mean` and `SD` rows off the last block, and refuses to read a row of totals as numbers.
+const SUMMARIES: [&[u8]; 6] = [b"total", b"totals", b"grand total", b"sum", b"mean", b"average"];
+
+/// Cuts FlowJo's closing `Mean` and `SD` rows off the last block, and refuses to read another summary as numbers.
 pub(super) fn settle(block: &mut Block, syntax: Syntax, choice: Choice<'_>, path: &Path) -> Result<()> {
-    let (last_start, last) = last_row(&block.text, syntax);
-    let (earlier_start, earlier) = last_row(&block.text[..last_start], syntax);
-    match &last[..] {
-        b"sd" if earlier == b"mean" => block.text.truncate(earlier_start),
-        // A name that is repeated is a sample's.
-        b"total" | b"totals" | b"grand total" | b"sum" if earlier != last && !choice.numeric.is_empty() => {
-            let lines_above = memchr_iter(syntax.terminator, &block.text[..last_start]).count() as u64;
-            let message = "the last row looks like a row of totals; delete it, or rename it if it is data";
-            return Err(Cause::Ambiguous(message.into())
-                .in_file(path)
-                .at_line(block.lines_before + lines_above + 1));
-        }
-        _ => {}
+    let (start, name) = last_row(&block.text, syntax);
+    let above = &block.text[..start];
+    let (earlier_start, earlier_name) = last_row(above, syntax);
+    if name == b"sd" && earlier_name == b"mean" {
+        block.text.truncate(earlier_start);
+        return Ok(());
+    }
+    // A name that is repeated is a sample's or a category's.
+    let mut names_above = above.split(|&byte| byte == syntax.terminator).map(|line| last_row(line, syntax).1);
+    if SUMMARIES.contains(&&name[..]) && !choice.numeric.is_empty() && names_above.all(|other| other != name)
+    {
+        let line = block.lines_before + 1 + memchr_iter(syntax.terminator, above).count() as u64;
+        let message =
+            "the last row looks like a row of totals or means; delete it, or rename it if it is data";
+        return Err(Cause::Ambiguous(message.into()).in_file(path).at_line(line));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::error::{Cause, Result, malformed};
 
 pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
     let mut mesh = Polygons::default();
-    let mut lines = lines(text, 1);
+    let mut lines = lines(text, 1).peekable();
     let mut joined = Vec::new();
     while let Some((line, mut words)) = lines.next() {
         let keyword = words.next();
@@ -30,7 +30,7 @@ pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
         };
         let outcome = match keyword {
             Some(b"v") => words.point().map(|point| mesh.points.push(point)),
-            _ => face(words, &mut mesh),
+            _ => face(words, &mut mesh, lines.peek().is_none() && !text.ends_with(b"\n")),
         };
         outcome.map_err(|cause| cause.in_file(path).at_line(line))?;
     }
@@ -38,17 +38,16 @@ pub(super) fn parse(text: &[u8], path: &Path) -> Result<Polygons> {
 }
 
 /// Each corner is `vertex/texture/normal`, counting from 1, or backwards from the latest vertex if negative.
-fn face(corners: Words<'_>, mesh: &mut Polygons) -> Result<(), Cause> {
+fn face(corners: Words<'_>, mesh: &mut Polygons, may_be_cut: bool) -> Result<(), Cause> {
     let start = mesh.corners.len();
     for corner in corners {
         let number = cell::number(corner.split(|&byte| byte == b'/').next().unwrap_or_default(), false)?;
         let index = if number < 0.0 { mesh.points.len() as f64 + number } else { number - 1.0 };
         mesh.corners.push(whole(index).map_err(|_| malformed(format!("there is no vertex {number}")))?);
     }
-    // The other formats count a face's corners. Here too few are the only sign of a line that was cut.
     let count = mesh.corners.len() - start;
-    if count < 3 {
-        return Err(malformed(format!("a face has {count} corners, and needs at least 3")));
+    if count < 3 && may_be_cut {
+        return Err(malformed(format!("the file is truncated: a face has {count} corners")));
     }
     mesh.end_face();
     Ok(())

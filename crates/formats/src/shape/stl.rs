@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::polygon::Polygons;
 use super::words::lines;
-use crate::error::{Cause, InFile, Result, malformed};
+use crate::error::{Cause, Result, malformed};
 
 const HEADER_BYTES: usize = 84;
 /// A normal and three corners in `f32`, then two spare bytes.
@@ -13,8 +13,7 @@ const FACET_BYTES: usize = 50;
 pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Polygons> {
     // Binary files may start with "solid" too, but their count has a zero byte below 16 million facets.
     let header = &bytes[..bytes.len().min(HEADER_BYTES)];
-    let first_word = header.trim_ascii_start().get(..5).unwrap_or_default();
-    if first_word.eq_ignore_ascii_case(b"solid") && !header.contains(&0) {
+    if starts_with_keyword(header, b"solid") && !header.contains(&0) {
         text(bytes, path)
     } else {
         binary(bytes, path)
@@ -50,22 +49,24 @@ fn binary(bytes: &[u8], path: &Path) -> Result<Polygons> {
 }
 
 fn text(bytes: &[u8], path: &Path) -> Result<Polygons> {
+    let last_line = bytes.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    if !starts_with_keyword(last_line, b"endsolid") {
+        return Err(malformed("the file is truncated: it has no endsolid").in_file(path));
+    }
     let mut mesh = Polygons::default();
-    let mut is_closed = false;
     for (line, mut words) in lines(bytes, 1) {
-        let keyword = words.word().in_file(path)?;
+        let keyword = words.next().unwrap_or_default();
         if keyword.eq_ignore_ascii_case(b"vertex") {
             add_corner(&mut mesh, words.point().map_err(|cause| cause.in_file(path).at_line(line))?);
         } else if keyword.eq_ignore_ascii_case(b"endloop") {
             mesh.end_face();
         }
-        is_closed = keyword.eq_ignore_ascii_case(b"endsolid");
     }
-    if is_closed {
-        Ok(mesh)
-    } else {
-        Err(malformed("the file is truncated: it has no endsolid").in_file(path))
-    }
+    Ok(mesh)
+}
+
+fn starts_with_keyword(text: &[u8], keyword: &[u8]) -> bool {
+    text.trim_ascii_start().get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword))
 }
 
 fn add_corner(mesh: &mut Polygons, point: [f64; 3]) {

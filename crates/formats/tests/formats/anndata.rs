@@ -73,3 +73,104 @@ fn damaged_files_do_not_panic() {
     let original = std::fs::read(fixture(FILES[2])).unwrap();
     mutation::survives(".h5ad", &[&original], |path| read_table(path).is_ok());
 }
+
+/// The counts of `generate.py`'s small files.
+pub fn small_counts() -> Array2<f64> {
+    array![[1., 0., 2.], [0., 0., 0.], [3., 4., 5.], [0., 6., 0.]]
+}
+
+pub fn read_small(data: &AnnData) -> Array2<f64> {
+    data.read(&[0, 1, 2, 3], &[0, 1, 2]).unwrap()
+}
+
+fn awkward(layer: &str) -> mscat_formats::Result<AnnData> {
+    let slot = if layer.is_empty() { Slot::X } else { Slot::Layer(layer.into()) };
+    AnnData::open(fixture("simulated_awkward.h5ad"), &slot)
+}
+
+#[test]
+fn repeated_sparse_entries_are_summed_before_they_are_seen() {
+    for layer in ["", "csc"] {
+        let data = awkward(layer).unwrap();
+        assert_eq!((read_small(&data), data.is_by_column()), (small_counts(), layer == "csc"));
+        let mut seen = Vec::new();
+        data.for_each_nonzero(&[0, 1, 2, 3], |row, column, value| seen.push(((row, column), value))).unwrap();
+        seen.sort_by_key(|&(place, _)| place);
+        let counts = small_counts();
+        let nonzero = counts.indexed_iter().filter(|&(_, &value)| value != 0.0);
+        assert_eq!(seen, nonzero.map(|(place, &value)| (place, value)).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn long_identifiers_stay_apart() {
+    let data = awkward("").unwrap();
+    let spelt =
+        |first: i128, step: i128| Vec::from_iter((0..4).map(|cell| (first + step * cell).to_string()));
+    assert_eq!(data.obs("signed").unwrap(), spelt(-(1 << 60), -1));
+    assert_eq!(data.obs("unsigned").unwrap(), spelt(1 << 63, 1));
+    assert_eq!(data.obs("barcode").unwrap(), spelt(1 << 55, 1));
+    assert_eq!(data.obs("nullable").unwrap(), ["36028797018963969", "", "1", "2"]);
+}
+
+#[test]
+fn chunks_are_read_rightly_or_refused() {
+    for layer in ["zstd", "tall", "endless"] {
+        assert_eq!(read_small(&awkward(layer).unwrap()), small_counts(), "{layer}");
+    }
+    assert_refused(awkward("wide").map(drop), "\"layers/wide\" has a maxshape wider than its shape");
+}
+
+#[test]
+fn genes_have_their_symbols_and_types() {
+    let data = awkward("").unwrap();
+    assert_eq!(["cd8a", "E2"].map(|name| data.find(name).unwrap()), [1, 1]);
+    let last = &data.columns()[2];
+    assert_eq!((last.label.as_deref(), last.declared.as_deref()), (None, Some("Antibody Capture")));
+}
+
+#[test]
+fn infinity_is_an_error_or_on_request_nan() {
+    let data = awkward("infinite").unwrap();
+    assert_eq!(data.read(&[2], &[0, 2]).unwrap(), array![[3.0, 5.0]]);
+    assert_refused(data.read(&[2], &[1]), "row 3, column \"E2\": inf");
+    let data = data.allow_missing();
+    let mut seen = Vec::new();
+    data.for_each_nonzero(&[2], |_, _, value| seen.push(value.is_nan())).unwrap();
+    assert_eq!(seen, [false, true, false]);
+    let table = TableFile::from(data);
+    let nullable = table.find("nullable").unwrap();
+    let missing = table.read(&[1, nullable], &[]).unwrap().values.mapv(f64::is_nan);
+    assert_eq!(missing, array![[false, false], [false, true], [true, false], [false, false]]);
+}
+
+#[test]
+fn members_may_be_numbered_as_anndata_0_14_does() {
+    let path = fixture("simulated_numbered.h5ad");
+    let data = AnnData::open(&path, &Slot::Layer("twice/raw".into())).unwrap();
+    assert_eq!(read_small(&data), 2.0 * small_counts());
+    assert_eq!(data.find("E3").unwrap(), 2);
+    assert_eq!(data.obs_columns(), ["dose/kg"]);
+    assert_eq!(data.obs("dose/kg").unwrap(), ["x", "x", "y", "y"]);
+    assert_eq!(data.row_names().unwrap(), ["a", "b", "c", "d"]);
+    mutation::survives("", &[&std::fs::read(path).unwrap()], |path| read_table(path).is_ok());
+}
+
+#[test]
+fn a_damaged_zstd_chunk_does_not_panic() {
+    let whole = std::fs::read(fixture("simulated_awkward.h5ad")).unwrap();
+    let start = whole.windows(4).position(|bytes| bytes == b"\x28\xb5\x2f\xfd").unwrap();
+    let (before, chunk) = whole.split_at(start);
+    mutation::survives("", &[&chunk[..40]], |path| {
+        let mut damaged = std::fs::read(path).unwrap();
+        damaged.resize(40, 0);
+        let path = file("", [before, &damaged, &chunk[40..]].concat());
+        AnnData::open(&path, &Slot::Layer("zstd".into())).and_then(|data| data.read(&[0, 3], &[0])).is_ok()
+    });
+}
+
+#[test]
+fn a_slot_is_saved_in_lower_case() {
+    let slots = [Slot::default(), Slot::Raw, Slot::Layer("counts".into()), Slot::Obsm("X_pca".into())];
+    assert_eq!(serde_json::to_string(&slots).unwrap(), r#"["x","raw",{"layer":"counts"},{"obsm":"X_pca"}]"#);
+}

@@ -2,14 +2,19 @@
 
 mod anndata;
 mod arrays;
+mod dialects;
 mod fcs;
 mod folders;
+mod foreign;
 mod limits;
 mod media;
 mod mutation;
 mod outputs;
 mod shapes;
 mod tables;
+mod tenx;
+mod welding;
+mod workbooks;
 
 use std::fmt::Debug;
 use std::io::Write;

@@ -1,4 +1,4 @@
-use mscat_formats::{Error, Sheet, Table, TableFile, read_lines, read_table, write_csv};
+use mscat_formats::{Error, Sheet, Table, TableFile, is_missing, read_lines, read_table, write_csv};
 use ndarray::{Array2, array};
 
 use crate::{assert_refused, file, gzip};
@@ -27,6 +27,10 @@ fn every_way_of_saving_gives_the_clean_table() {
         "\"a\"\t\"b\"\t\"c\"\n\"7\"\t1.5\t-2\t3\n\"9\"\t4\t5.25\t6e-3\n",
         "\"a\" \"b\" \"c\"\n\"7\" 1.5 -2 3\n\"9\" 4 5.25 6e-3\n",
         "cell,a,b,c\nAAC-1,1.5,-2,3\nAAG-1,4,5.25,6e-3\n",
+        "id,a,b,c\nx,1.5,-2,3\ny,4,5.25,6e-3\n\n\"Mean\",2.75,,1.5\nSD,1.8,n/a,2.1\n,,,\n",
+        "Markers,Markers,Markers\na,b,c\n1.5,-2,3\n4,5.25,6e-3\n",
+        "a\tTotal Cells\tb\tc\n1.5\t\t-2\t300%\n4\t\t5.25\t0.6 %\n",
+        "a,,b,c,\n1.5,a note,-2,3,\n4,,5.25,6e-3,another\n",
         "# a b c\n1.5  -2 3\n 4 5.25 6e-3\n",
     ];
     for content in texts.map(|text| text.as_bytes().to_vec()).into_iter().chain([utf16, gzip(clean)]) {
@@ -42,13 +46,6 @@ fn a_first_row_of_numbers_is_data_unless_pandas_wrote_it() {
         assert_eq!(read(text).unwrap().values, array![[1.5, 2.0], [3.0, 4.5]], "{text}");
     }
     assert_eq!(read("\"1\" 1.5 2\n\"2\" 3 4.5\n").unwrap().values, array![[1.5, 2.0], [3.0, 4.5]]);
-    assert_eq!(read("0,1\n2,3\n").unwrap().values.nrows(), 2);
-    let counts = format!("0,1\n{}", "19,22\n".repeat(10));
-    for (text, rows) in
-        [("0,1,2,3\n9,0,2,5\n", 1), (&counts, 10), ("0,1,2,3\n4,5,6,7\n", 2), ("0,1,2\n0,2,1\n", 2)]
-    {
-        assert_eq!(read(text).unwrap().values.nrows(), rows, "{text}");
-    }
     assert_eq!(read("1\n2\n").unwrap().columns, ["x0"]);
 }
 
@@ -63,7 +60,7 @@ fn faults_are_named_with_their_place() {
         ("a,b\n1,1e999\n", "inf is not a finite"),
         ("a,b\n1,oops\n3,4", "line 2, column \"b\": \"oops\" is not a number"),
         ("a,b\n1,NA\n3,NA\n", "\"NA\" is not a number"),
-        ("a,b\n1,5%\n3,7%\n", "\"5%\" is not a number"),
+        ("a,b\n1,<5\n3,<7\n", "\"<5\" is not a number"),
         ("a,b\nx,y\n", "\"x\" is not a number"),
         ("a,b\n1,2\n3,\n", "line 3, column \"b\": the value is empty"),
         ("a,b\n1,2\n3\n", "line 3: the rows are ragged"),
@@ -78,7 +75,7 @@ fn faults_are_named_with_their_place() {
         ("a,b\n1,x\n2,\"y\n3,z\n", "line 3: a quotation mark is never closed"),
         ("a,b\n1,2\n\n\n3,\"4", "line 5: a quotation mark is never closed"),
         ("id,a\nx,1\ny,2\nTotal,3\n", "line 4: the last row looks like a row of totals"),
-        ("id,a\nx,1\nMean,1\nSD,0\n", "line 4: the last row looks like a row of totals or means"),
+        ("id,a\nx,1\ny,3\nAverage,2\n", "line 4: the last row looks like a row of totals or means"),
         ("a\n1\n\"\"\n3\n", "line 3, column \"a\": the value is empty"),
         ("NA\n1\n2\n", "line 1, column \"x0\": \"NA\" is not a number"),
         (&format!("450,530,610,780\n{}", "1.5,2,2.5,.1\n".repeat(10)), "line 1: this row of rising whole"),
@@ -87,7 +84,6 @@ fn faults_are_named_with_their_place() {
     ] {
         assert_refused(read(text), expected);
     }
-    assert_refused(read(b"a,\xb5m\n1,2\n"), "not UTF-8");
     let whole = gzip("a,b\n1,2\n3,4\n");
     assert_refused(read(&whole[..whole.len() - 10]), "truncated");
 }
@@ -140,7 +136,7 @@ fn a_list_of_names_is_read_as_editors_and_r_save_it() {
     for text in ["CD4\nHLA A, B\n", "\u{feff}CD4\u{a0}\r\n\r\n HLA A, B", "\"CD4\"\r\"HLA A, B\"\r"] {
         assert_eq!(read_lines(file(".txt", text)).unwrap(), ["CD4", "HLA A, B"]);
     }
-    assert_refused(read_lines(file(".txt", b"CD4\nIFN\xe3")), "line 2: ");
+    assert_eq!(read_lines(file(".txt", b"CD4\nTGF-\xdf")).unwrap(), ["CD4", "TGF-ß"]);
 }
 
 #[test]
@@ -185,4 +181,90 @@ fn a_sheet_resolves_files_and_names_its_faults() {
     assert_refused(sheet.files(), "b.csv does not exist");
     sheet.retain(|row| row == 0);
     assert_eq!(sheet.files().unwrap(), [cells]);
+}
+
+#[test]
+fn missing_numbers_are_nan_on_request_in_every_format() {
+    let npy = crate::arrays::npy(
+        "<f4",
+        "False",
+        "(2, 2)",
+        &[1.0, f32::INFINITY, f32::NAN, 4.0].map(f32::to_le_bytes).concat(),
+    );
+    let words = ["", "NA", "<NA>", "#VALUE!", "nan", "-inf", "None", "1e999"];
+    let texts = words
+        .iter()
+        .flat_map(|word| [format!("a,b\n1,{word}\n{word},4\n"), format!("a;b\n1,0;{word}\n{word};4\n")]);
+    for content in texts.map(String::into_bytes).chain([npy]) {
+        let path = file("", &content);
+        assert!(TableFile::open(&path).unwrap().read(&[0, 1], &[]).is_err());
+        let values = TableFile::open(&path).unwrap().allow_missing().read(&[0, 1], &[]).unwrap().values;
+        assert_eq!(
+            values.mapv(|value| (!value.is_nan()).then_some(value)),
+            array![[Some(1.0), None], [None, Some(4.0)]]
+        );
+    }
+    let stray = TableFile::open(file("", "a,b\n1,2\n3,oops\n")).unwrap().allow_missing();
+    assert_refused(stray.read_all(), "line 3, column \"b\": \"oops\" is not a number");
+}
+
+#[test]
+fn none_is_a_class_and_not_a_missing_value() {
+    assert!(["", " ", "<NA>", "#VALUE!", "n/a", "NaN", "NULL"].into_iter().all(is_missing));
+    assert!(!["None", "NAT", "0", "unknown"].into_iter().any(is_missing));
+    assert_eq!(read("a,therapy\n1,None\n2,None\n").unwrap().text[0].values, ["None"; 2]);
+}
+
+#[test]
+fn a_column_that_is_not_chosen_does_no_harm() {
+    let content = b"id,a,id,,when,\xb5m\n1,1.5,2,7,1,\xff\n3,2.5,x,8,3 May,inf\n";
+    let table = TableFile::open(file("", content)).unwrap();
+    assert_refused(table.find("id"), "\"id\" is repeated");
+    let chosen = table.find("a").unwrap();
+    assert_eq!(table.read(&[chosen], &[]).unwrap().values, array![[1.5], [2.5]]);
+
+    let sheet = Sheet::read(file("", "note,label,note\nx,ill,y\n")).unwrap();
+    assert_eq!((sheet.names(), sheet.column("label").unwrap()), (vec!["note", "label"], vec!["ill"]));
+    assert_refused(sheet.column("note"), "is repeated");
+}
+
+#[test]
+fn a_file_without_rows_is_told_from_a_faulty_one() {
+    let no_rows = crate::arrays::npy("<f4", "False", "(0, 2)", &[]);
+    for content in [&b""[..], b"\n", b"a,b\n", b"a,b\n,\n", &gzip(""), &no_rows] {
+        assert!(read(content).unwrap_err().is_empty());
+    }
+    assert!(!read("a,b\n1,\n2,3\n").unwrap_err().is_empty());
+}
+
+#[test]
+fn a_row_of_objects_above_the_header_qualifies_repeated_names() {
+    for groups in ["Image,Nuclei,Nuclei,Cells,Cells", "Image,Nuclei,,Cells,Cells"] {
+        let table = read(format!("{groups}\nImageNumber,Area,Red,Area,Green\n1,2.5,3,4,5\n")).unwrap();
+        assert_eq!(table.columns, ["ImageNumber", "Nuclei_Area", "Red", "Cells_Area", "Green"]);
+        assert_eq!(table.values, array![[1.0, 2.5, 3.0, 4.0, 5.0]]);
+    }
+}
+
+#[test]
+fn flowjos_footer_is_dropped_wherever_the_blocks_are_cut() {
+    // The first block ends after 2^17 bytes of data.
+    for rows in (1 << 14) - 3..(1 << 14) + 2 {
+        let table = read(format!("id,a\n{}Mean,1.5\nSD,0\n", "abc,1.5\n".repeat(rows))).unwrap();
+        assert_eq!(table.values.nrows(), rows);
+    }
+    let sheet = Sheet::read(file("", ",CD4 | Freq.\na.fcs,12.5\nMean,12.5\nSD,\n")).unwrap();
+    assert_eq!(sheet.lines(), [2]);
+}
+
+#[test]
+fn a_sheet_may_be_excels_plain_csv_and_name_its_files_as_it_likes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("samples.csv");
+    std::fs::write(folder.path().join("Müller.fcs"), "").unwrap();
+    std::fs::write(&path, b"file_name;r\xe9ponse\r\nM\xfcller.fcs;50 \xb5l \x96 \x80\r\n").unwrap();
+    let sheet = Sheet::read(&path).unwrap();
+    assert_eq!(sheet.column("réponse").unwrap(), ["50 µl – €"]);
+    assert_eq!(sheet.files_in("file_name").unwrap(), [folder.path().join("Müller.fcs")]);
+    assert_refused(sheet.files(), "\"file\" is missing");
 }
