@@ -86,10 +86,11 @@ pub(crate) fn either_mark(cell: &str) -> Option<f64> {
     })
 }
 
-/// Whether a number was meant, even if it cannot be read: `1,234.5`, `1 200`, `<0.1`.
+/// Whether a number was meant, even if it cannot be read: `1,234.5`, `1 200`, `<0.1`, `3-`.
 pub(crate) fn resembles_number(cell: &str) -> bool {
     let is_decoration = |c: char| c.is_whitespace() || ",.'’<>()".contains(c);
-    either_mark(cell).is_some() || either_mark(&cell.replace(is_decoration, "")).is_some()
+    either_mark(cell).is_some()
+        || either_mark(cell.replace(is_decoration, "").trim_end_matches('-')).is_some()
 }
 
 pub(crate) fn trim(cell: &str) -> &str {

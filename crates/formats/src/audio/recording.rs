@@ -2,6 +2,8 @@
 
 use ndarray::Array2;
 
+use crate::error::Cause;
+
 /// A sound and its sampling rate.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recording {
@@ -11,16 +13,11 @@ pub struct Recording {
     pub rate: u32,
 }
 
-#[cfg(feature = "audio")]
 impl Recording {
     /// From whole frames of at least one channel.
-    pub(super) fn interleaved(
-        samples: Vec<f64>,
-        channels: usize,
-        rate: u32,
-    ) -> Result<Self, crate::error::Cause> {
+    pub(super) fn interleaved(samples: Vec<f64>, channels: usize, rate: u32) -> Result<Self, Cause> {
         if samples.is_empty() {
-            return Err(crate::error::Cause::Empty("samples"));
+            return Err(Cause::Empty("samples"));
         }
         let shape = (samples.len() / channels, channels);
         Ok(Self { samples: Array2::from_shape_vec(shape, samples).expect("frames are whole"), rate })

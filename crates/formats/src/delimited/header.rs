@@ -65,12 +65,12 @@ fn is_like_wavelengths(first: &Row, below: &[Row]) -> bool {
 /// Whether the first row only groups the columns that the second names, as CellProfiler's row of objects does.
 pub(super) fn has_two_rows(rows: &[Row]) -> bool {
     let [groups, names, data, ..] = rows else { return false };
-    let has_runs = groups.cells().zip(groups.cells().skip(1)).any(|(left, right)| left == right);
+    let has_runs = (1..groups.width).any(|at| groups.record.fields[at] == groups.record.fields[at - 1]);
+    let is_name = |cell: &str| !is_missing(cell) && !resembles_number(cell);
     has_runs
-        && names.numbers() == 0
-        && names.filled() >= groups.width
+        && names.width >= groups.width
+        && names.cells().skip_while(|cell| cell.is_empty()).all(is_name)
         && data.numbers() > 0
-        && data.is_mostly_numbers()
 }
 
 /// Puts its group before each name that is repeated.

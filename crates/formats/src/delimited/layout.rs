@@ -40,7 +40,8 @@ impl Layout {
             None => header::is_header(&rows[0], &rows[1..])
                 .map_err(|cause| cause.in_file(path).at_line(rows[0].record.line))?,
         };
-        let header_rows = if has_header { 1 + usize::from(header::has_two_rows(rows)) } else { 0 };
+        let has_groups = has_header && dialect.header.is_none() && header::has_two_rows(rows);
+        let header_rows = usize::from(has_header) + usize::from(has_groups);
         let (above, data) = rows.split_at(header_rows);
         let mut names = above.last().map_or_else(|| header::numbered(data), |row| header::names(row, data));
         if let [groups, _] = above {

@@ -42,6 +42,7 @@ fn what_is_stated_is_not_guessed() {
         assert_eq!(read(text, dialect).unwrap().values, expected, "{dialect}");
     }
     assert_refused(read(&(preamble + "3,x\n"), r#"{"header": "2001"}"#), "line 2003, column \"b\"");
+    assert_refused(read("a,,,b\nw,x,y,z\n1,2,3,4\n", r#"{"header": "1"}"#), "has values but no name");
     assert_refused(read("a,b\n1,2\n", r#"{"header": "9"}"#), "no table at line 9");
     assert_refused(read("a;b\n1,5;2\n", r#"{"decimal": "point"}"#), "\"1,5\" is ambiguous");
 }

@@ -41,6 +41,11 @@ fn anndata_may_claim_no_more_than_its_size_allows() {
 }
 
 #[test]
+fn flac_may_expand_no_more_than_gzip() {
+    assert_refused(mscat_formats::read_recording(fixture("long_silence.flac")), "limit of 400 times");
+}
+
+#[test]
 fn a_png_that_claims_a_vast_size_is_refused() {
     let mut bytes = fs::read(fixture("grey.png")).unwrap();
     bytes[16..24].copy_from_slice(&[0, 1, 0, 0, 0, 1, 0, 0]);

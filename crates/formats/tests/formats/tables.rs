@@ -61,6 +61,7 @@ fn faults_are_named_with_their_place() {
         ("a,b\n1,oops\n3,4", "line 2, column \"b\": \"oops\" is not a number"),
         ("a,b\n1,NA\n3,NA\n", "\"NA\" is not a number"),
         ("a,b\n1,<5\n3,<7\n", "\"<5\" is not a number"),
+        ("a,b\n1,5-\n3,7-\n", "\"5-\" is not a number"),
         ("a,b\nx,y\n", "\"x\" is not a number"),
         ("a,b\n1,2\n3,\n", "line 3, column \"b\": the value is empty"),
         ("a,b\n1,2\n3\n", "line 3: the rows are ragged"),
@@ -244,6 +245,8 @@ fn a_row_of_objects_above_the_header_qualifies_repeated_names() {
         assert_eq!(table.columns, ["ImageNumber", "Nuclei_Area", "Red", "Cells_Area", "Green"]);
         assert_eq!(table.values, array![[1.0, 2.5, 3.0, 4.0, 5.0]]);
     }
+    let sheet = Sheet::read(file("", "Sample,,,Clinic\nfile,label,patient,age\na.fcs,ill,P1,54\n")).unwrap();
+    assert_eq!(sheet.names(), ["file", "label", "patient", "age"]);
 }
 
 #[test]
