@@ -1,9 +1,10 @@
-//! Methods side by side: what evaluations and experiments print, and write as JSON.
+//! Methods side by side: what evaluations and experiments report.
 
-use std::fmt;
-
-use mscat_classify::{Estimate, Evaluation};
+use mscat_classify::{Estimate, Evaluation, Measure, Performance};
 use serde::{Deserialize, Serialize};
+
+/// A p-value below this is taken as evidence.
+pub const LEVEL: f64 = 0.05;
 
 /// Whether figures come from measurements or from a simulator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,106 +23,93 @@ pub struct Results {
     pub data: Provenance,
     /// The data and the protocol, in a sentence or two.
     pub description: String,
-    /// One row a method.
+    /// One row per method.
     pub rows: Vec<Row>,
 }
 
-/// One method's scores, as fractions. Intervals are 95%.
+/// One method's scores, as fractions. Intervals are 95%. What does not apply to the outcome is `None`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// The method.
     pub name: String,
+    /// What `score` measures.
+    pub metric: Measure,
+    /// How well held-out predictions rank the samples, if any could be compared.
+    pub score: Option<f64>,
+    /// The score's interval.
+    pub score_interval: Option<[f64; 2]>,
+    /// How often shuffled outcomes score as well.
+    pub p_value: Option<f64>,
     /// The share of held-out predictions that are right.
-    pub accuracy: f64,
-    /// The mean over classes of that share.
-    pub balanced_accuracy: f64,
-    /// The area under the ROC curve, where it applies.
-    pub auc: Option<f64>,
-    /// The published accuracy, where there is one.
-    pub paper: Option<f64>,
+    pub accuracy: Option<f64>,
     /// The accuracy's interval.
-    pub accuracy_interval: [f64; 2],
+    pub accuracy_interval: Option<[f64; 2]>,
+    /// The mean over classes of that share.
+    pub balanced_accuracy: Option<f64>,
     /// The balanced accuracy's interval.
-    pub balanced_accuracy_interval: [f64; 2],
+    pub balanced_accuracy_interval: Option<[f64; 2]>,
+    /// The area under the ROC curve.
+    pub auc: Option<f64>,
     /// The AUC's interval.
     pub auc_interval: Option<[f64; 2]>,
     /// The accuracy of always naming the commonest class.
-    pub majority_rate: f64,
-    /// How often shuffled labels do as well, where that was tried.
-    pub p_value: Option<f64>,
+    pub majority_rate: Option<f64>,
+    /// The share of the positive class that is found.
+    pub sensitivity: Option<f64>,
+    /// The share of the other samples that are not taken for it.
+    pub specificity: Option<f64>,
+    /// The share of a number's variance that is predicted. It is negative if the mean would have done better.
+    pub r_squared: Option<f64>,
+    /// The published accuracy, where there is one.
+    pub paper: Option<f64>,
 }
 
 impl Row {
-    /// An evaluation's scores, with no published figure or p-value.
+    /// The scores of classes, with no published figure or p-value.
     pub fn new(name: &str, evaluation: &Evaluation) -> Self {
-        let interval = |estimate: Estimate| [estimate.low, estimate.high];
+        Self::with_classes(name, Measure::Auc, evaluation.auc, Some(evaluation), None)
+    }
+
+    /// The scores of any outcome. Sensitivity and specificity are those for the `positive` class.
+    pub fn of(name: &str, performance: &Performance, positive: Option<usize>) -> Self {
+        let Performance { metric, score, p_value, classes, r_squared, .. } = performance;
+        Self { p_value: *p_value, r_squared: *r_squared, ..Self::with_classes(name, *metric, *score, classes.as_ref(), positive) }
+    }
+
+    /// Whether the method does better than chance, and better than shuffled outcomes would.
+    pub fn beats_chance(&self) -> bool {
+        self.p_value.is_some_and(|p| p < LEVEL) && self.score.is_some_and(|score| score > self.metric.chance())
+    }
+
+    fn with_classes(
+        name: &str,
+        metric: Measure,
+        score: Option<Estimate>,
+        classes: Option<&Evaluation>,
+        positive: Option<usize>,
+    ) -> Self {
+        let value = |estimate: Option<Estimate>| estimate.map(|own| own.value);
+        let interval = |estimate: Option<Estimate>| estimate.map(|own| [own.low, own.high]);
+        let accuracy = classes.map(|classes| classes.accuracy);
+        let balanced = classes.map(|classes| classes.balanced_accuracy);
+        let auc = classes.and_then(|classes| classes.auc);
         Self {
             name: name.to_owned(),
-            accuracy: evaluation.accuracy.value,
-            balanced_accuracy: evaluation.balanced_accuracy.value,
-            auc: evaluation.auc.map(|auc| auc.value),
-            paper: None,
-            accuracy_interval: interval(evaluation.accuracy),
-            balanced_accuracy_interval: interval(evaluation.balanced_accuracy),
-            auc_interval: evaluation.auc.map(interval),
-            majority_rate: evaluation.majority_rate,
+            metric,
+            score: value(score),
+            score_interval: interval(score),
             p_value: None,
+            accuracy: value(accuracy),
+            accuracy_interval: interval(accuracy),
+            balanced_accuracy: value(balanced),
+            balanced_accuracy_interval: interval(balanced),
+            auc: value(auc),
+            auc_interval: interval(auc),
+            majority_rate: classes.map(|classes| classes.majority_rate),
+            sensitivity: classes.zip(positive).and_then(|(classes, class)| classes.sensitivity[class]),
+            specificity: classes.zip(positive).and_then(|(classes, class)| classes.specificity[class]),
+            r_squared: None,
+            paper: None,
         }
-    }
-
-    /// The p-value as it is printed.
-    pub fn p_text(&self) -> Option<String> {
-        self.p_value.map(p_text)
-    }
-
-    fn cells(&self) -> [String; 7] {
-        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-        let within = |share, [low, high]: [f64; 2]| {
-            format!("{} ({:.1}-{:.1})", percent(share), 100.0 * low, 100.0 * high)
-        };
-        let auc = self
-            .auc
-            .zip(self.auc_interval)
-            .map(|(auc, [low, high])| format!("{auc:.2} ({low:.2}-{high:.2})"));
-        [
-            self.name.clone(),
-            within(self.accuracy, self.accuracy_interval),
-            within(self.balanced_accuracy, self.balanced_accuracy_interval),
-            auc.unwrap_or_default(),
-            self.p_text().unwrap_or_default(),
-            percent(self.majority_rate),
-            self.paper.map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default(),
-        ]
-    }
-}
-
-/// Three decimals, or as many more as keep the value from reading as zero.
-pub(crate) fn p_text(p: f64) -> String {
-    let decimals = (-1e-9 - p.log10()).ceil().clamp(3.0, 9.0) as usize;
-    format!("{p:.decimals$}")
-}
-
-impl fmt::Display for Results {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.data == Provenance::Simulated {
-            writeln!(f, "SIMULATED DATA: these figures say nothing about any real data set.")?;
-        }
-        writeln!(f, "{}\n", self.description)?;
-        let header =
-            ["method", "accuracy (95% CI)", "balanced accuracy", "AUC", "p", "majority", "published"];
-        let rows: Vec<_> = self.rows.iter().map(Row::cells).collect();
-        // A column that no row fills is left out.
-        let width = |column: usize| {
-            let widest =
-                rows.iter().map(|row| row[column].chars().count()).max().filter(|&widest| widest > 0);
-            Some((column, widest?.max(header[column].len())))
-        };
-        let widths: Vec<_> = (0..header.len()).filter_map(width).collect();
-        for row in std::iter::once(&header.map(String::from)).chain(&rows) {
-            let cells: Vec<_> =
-                widths.iter().map(|&(column, width)| format!("{:width$}", row[column])).collect();
-            writeln!(f, "{}", cells.join("  ").trim_end())?;
-        }
-        Ok(())
     }
 }

@@ -1,19 +1,15 @@
 use std::path::PathBuf;
 
+use mscat_cells::{Condition, FEWEST_CELLS, Preparation};
 use mscat_classify::{Design, Fold, Resampling, Splitting};
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, Error, Kind, Preparation, Result};
+use super::error::{Error, Result};
+use super::preset::Preset;
 use crate::{Method, SignalFamily, Transform};
 
-/// The fewest points that can stand for a sample.
-pub(super) const FEWEST_POINTS: usize = 10;
 /// The most features of one sample.
-pub(super) const MOST_FEATURES: usize = 1_000_000;
-/// The most features of all samples together.
-pub(super) const MOST_VALUES: usize = 1 << 29;
-/// The order of the paper's moments.
-pub(super) const PAPER_ORDER: usize = 3;
+const MOST_FEATURES: usize = 1_000_000;
 
 /// Everything that decides a cohort's results. What is left as `None` is settled from the data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,12 +21,24 @@ pub struct Config {
     pub sample: Option<String>,
     /// The column to predict.
     pub label: String,
+    /// What that column holds. Numbers with many distinct values are taken as numbers, and all else as classes.
+    pub outcome: Option<OutcomeKind>,
+    /// Ordered classes, from lowest to highest.
+    pub levels: Vec<String>,
+    /// The columns of times and of events, which are predicted in place of the label.
+    pub survival: Option<[String; 2]>,
+    /// Columns that are known without the samples, such as age. The question is then what the samples add.
+    pub covariates: Vec<String>,
+    /// The class that sensitivities and directions are about.
+    pub positive: Option<String>,
     /// The column of patients or other groups, whose samples stay together; `none` if the samples are independent.
     pub group: Option<String>,
-    /// Columns to check as confounders, besides those with a usual name such as `batch`.
+    /// Columns that are batches, whatever their names and values.
     pub batches: Vec<String>,
     /// What a row of a sheet, long table or `obs` must satisfy for [`Cohort::read`](super::Cohort::read) to keep it.
     pub filters: Vec<Condition>,
+    /// A sheet whose columns are joined, by sample, to a long table or an `.h5ad` file.
+    pub sheet: Option<PathBuf>,
     /// How a file's columns become points.
     pub preparation: Preparation,
     /// How samples of unequal size are made comparable.
@@ -43,11 +51,13 @@ pub struct Config {
     /// alone, but for the seed.
     #[serde(skip_serializing_if = "MediaSettings::is_unset")]
     pub media: MediaSettings,
+    /// The model on the features, if not the preset's.
+    pub classifier: Option<ClassifierKind>,
     /// Folds in a repeat of the cross-validation.
     pub folds: usize,
     /// How often the patients are dealt into folds afresh.
     pub repeats: usize,
-    /// How many shuffles of the labels give the p-value.
+    /// How many shuffles of the outcome give a p-value.
     pub permutations: usize,
 }
 
@@ -57,7 +67,7 @@ pub struct Config {
 pub struct MediaSettings {
     /// The averaging scale, in seconds or pixels; by default half the shortest length or side.
     pub invariance: Option<f64>,
-    /// Wavelets an octave in the first banks.
+    /// Wavelets per octave in the first banks.
     pub quality: Option<Vec<usize>>,
     /// The stretches of time, or cells along a side, that are averaged over.
     pub segments: Option<usize>,
@@ -69,15 +79,31 @@ impl MediaSettings {
     }
 }
 
-/// A whole recipe.
+/// What is predicted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OutcomeKind {
+    /// One of several classes.
+    Class,
+    /// One of several classes that have an order.
+    Ordinal,
+    /// A number.
+    Number,
+    /// The time to an event, which some patients were not followed long enough to have.
+    Survival,
+}
+
+/// A kind of model on the features.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Preset {
-    /// Blocks of equal size; summaries and roots of moments; a ridge classifier.
+pub enum ClassifierKind {
+    /// A penalised linear model, which serves every outcome.
     #[default]
-    Default,
-    /// Whole samples; `log-l1`; ten principal components of the moments; a decision tree.
-    Paper,
+    Ridge,
+    /// A decision tree, for classes.
+    Tree,
+    /// A support vector machine with a Gaussian kernel, for classes.
+    Svm,
 }
 
 /// How a sample becomes clouds.
@@ -99,29 +125,33 @@ impl Default for Config {
             preset: Preset::Default,
             sample: None,
             label: "label".into(),
+            outcome: None,
+            levels: Vec::new(),
+            survival: None,
+            covariates: Vec::new(),
+            positive: None,
             group: None,
             batches: Vec::new(),
             filters: Vec::new(),
+            sheet: None,
             preparation: Preparation::default(),
             sampling: None,
             cloud: None,
             transform: Transform::default(),
             media: MediaSettings::default(),
+            classifier: None,
             folds,
             repeats,
-            permutations: 999,
+            permutations: Preset::Default.recipe().permutations,
         }
     }
 }
 
 impl From<Preset> for Config {
     fn from(preset: Preset) -> Self {
-        let mut config = Self { preset, ..Self::default() };
-        if preset == Preset::Paper {
-            config.transform.scattering.order = PAPER_ORDER;
-            // Each shuffle grows every fold's tree again.
-            config.permutations = 199;
-        }
+        let mut config = Self { preset, permutations: preset.recipe().permutations, ..Self::default() };
+        let scattering = &mut config.transform.scattering;
+        scattering.order = preset.recipe().order.unwrap_or(scattering.order);
         config
     }
 }
@@ -131,39 +161,53 @@ impl Config {
     pub fn validate(&self) -> Result<()> {
         self.transform.scattering.validate()?;
         if !(1..=1000).contains(&self.repeats) {
-            return Err(Error::setting("--repeats", self.repeats, "from 1 to 1,000"));
+            return Err(Error::setting("repeats", self.repeats, "from 1 to 1,000"));
         }
         if !(1..=1_000_000 / self.repeats).contains(&self.permutations) {
-            return Err(Error::setting(
-                "--permutations",
-                self.permutations,
-                "from 1 to 1,000,000 divided by --repeats",
-            ));
+            let requirement = "from 1 to 1,000,000 divided by `repeats`";
+            return Err(Error::setting("permutations", self.permutations, requirement));
         }
         if let Some(count @ 1001..) = self.preparation.components {
-            return Err(Error::setting("--components", count, "at most 1,000"));
+            return Err(Error::setting("components", count, "at most 1,000"));
         }
         if self.folds < 2 {
-            return Err(Error::setting("--folds", self.folds, "at least 2"));
+            return Err(Error::setting("folds", self.folds, "at least 2"));
         }
         if let SignalFamily::Diracs(count) = self.transform.signals {
             self.check_features(count)?;
         }
+        self.check_outcome()?;
+        self.check_sampling()
+    }
+
+    fn check_outcome(&self) -> Result<()> {
+        let is_ordered = !self.levels.is_empty();
+        match self.outcome {
+            Some(OutcomeKind::Survival) if self.survival.is_none() => {
+                Err(Error::setting("outcome", "survival", "left out; give `survival=TIME,EVENT`"))
+            }
+            Some(kind) if self.survival.is_some() && kind != OutcomeKind::Survival => {
+                Err(Error::setting("outcome", kind, "left out with `survival`"))
+            }
+            kind if is_ordered && (self.survival.is_some() || kind.is_some_and(|k| k != OutcomeKind::Ordinal)) => {
+                Err(Error::setting("levels", &self.levels, "left out, unless the outcome is ordinal"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_sampling(&self) -> Result<()> {
         let keeps_every_point = self.cloud.is_some() || matches!(self.transform.method, Method::Mesh { .. });
         let whole = "left out for a mesh or a shared cloud, which keep every point";
-        match self.sampling {
-            Some(Sampling::Blocks(size) | Sampling::Condensed(size)) if keeps_every_point => {
-                Err(Error::setting("--cells or --condense", size, whole))
-            }
-            Some(Sampling::Blocks(size) | Sampling::Condensed(size)) if size < FEWEST_POINTS => {
-                Err(Error::setting("--cells or --condense", size, "at least 10"))
-            }
+        match self.sampling.and_then(Sampling::option) {
+            Some((option, size)) if keeps_every_point => Err(Error::setting(option, size, whole)),
+            Some((option, size)) if size < FEWEST_CELLS => Err(Error::setting(option, size, "at least 10")),
             _ if keeps_every_point && !self.preparation.gates.is_empty() => {
-                Err(Error::setting("--gate", self.preparation.gates[0].to_string(), whole))
+                Err(Error::setting("gate", self.preparation.gates[0].to_string(), whole))
             }
-            _ if self.cloud.is_some() && self.transform.signals != SignalFamily::Coordinates => Err(
-                Error::setting("--signals", self.transform.signals, "left out: the samples are the signals"),
-            ),
+            _ if self.cloud.is_some() && self.transform.signals != SignalFamily::Coordinates => {
+                Err(Error::setting("signals", self.transform.signals, "left out: the samples are the signals"))
+            }
             _ => Ok(()),
         }
     }
@@ -171,61 +215,28 @@ impl Config {
     pub(super) fn check_features(&self, signals: usize) -> Result<()> {
         let scattering = &self.transform.scattering;
         match signals.saturating_mul(scattering.paths().len() * scattering.moments) {
-            features if features > MOST_FEATURES => Err(Error::TooManyFeatures(features)),
+            features if features > MOST_FEATURES => Err(Error::TooManyFeatures { features, most: MOST_FEATURES }),
             _ => Ok(()),
         }
     }
 
-    /// Refuses a setting that this kind of sample would ignore.
-    pub(super) fn check_suits(&self, kind: Kind) -> Result<()> {
-        let MediaSettings { invariance, quality, segments } = &self.media;
-        let for_media = [
-            ("--invariance", invariance.is_some()),
-            ("--quality", quality.is_some()),
-            ("--segments", segments.is_some()),
-        ];
-        let Preparation { matrix, markers, compensation, gates, scale, components } = &self.preparation;
-        let (Transform { method, signals, scattering, .. }, usual) = (&self.transform, Transform::default());
-        let is_walk = matches!(method, Method::Markov { .. });
-        let for_points = [
-            ("--preset paper", self.preset == Preset::Paper),
-            ("--layer or --obsm", *matrix != Default::default()),
-            ("--markers", markers.is_some()),
-            ("--compensate", *compensation != Default::default()),
-            ("--gate", !gates.is_empty()),
-            ("--transform", scale.is_some()),
-            ("--components", components.is_some()),
-            ("--cells or --condense", self.sampling.is_some()),
-            ("--cloud", self.cloud.is_some()),
-            ("--method", !is_walk),
-            ("--knn, --neighbours, --threshold or --search", *method != usual.method),
-            ("--signals", *signals != usual.signals),
-            ("--scales", scattering.scales != usual.scattering.scales),
-            ("--moments", scattering.moments != usual.scattering.moments),
-            ("--order", scattering.order != usual.scattering.order),
-            ("--per-octave, --square-root, --nonlinearity or --tolerance", *scattering != usual.scattering),
-        ];
-        let foreign = if kind == Kind::Points { &for_media[..] } else { &for_points[..] };
-        match foreign.iter().find(|(_, is_given)| *is_given) {
-            Some(&(option, _)) => Err(Error::Inapplicable { option, kind }),
-            None => Ok(()),
-        }
+    /// The columns that hold the outcome: the label, or the time and the event.
+    pub(super) fn outcome_columns(&self) -> &[String] {
+        self.survival.as_ref().map_or(std::slice::from_ref(&self.label), |columns| columns)
+    }
+
+    /// The columns that describe whole samples, and so are no markers.
+    pub(super) fn design_columns(&self) -> impl Iterator<Item = &String> {
+        self.outcome_columns().iter().chain(&self.covariates).chain(&self.group).chain(&self.batches)
     }
 
     /// The folds of a design, unless fitting to them all would take too long.
     pub(super) fn folds_of(&self, design: &Design) -> Result<Vec<Fold>> {
         let fits = self.folds.min(design.patient_names().len()).saturating_mul(self.repeats);
-        if design.classes().len() > 256 {
-            return Err(Error::setting("the number of classes", design.classes().len(), "at most 256"));
-        } else if fits > 10_000 {
-            return Err(Error::setting("--folds times --repeats", fits, "at most 10,000"));
-        } else if let refits @ 10_000_001.. = fits.saturating_mul(self.permutations) {
-            return Err(Error::setting(
-                "--folds times --repeats times --permutations",
-                refits,
-                "at most 10,000,000",
-            ));
-        }
+        let refits = fits.saturating_mul(self.permutations);
+        Error::check_limit("the number of classes", "label", design.classes().len(), 256)?;
+        Error::check_limit("`folds` times `repeats`", "folds", fits, 10_000)?;
+        Error::check_limit("`folds` times `repeats` times `permutations`", "permutations", refits, 10_000_000)?;
         Ok(design.folds(&self.splitting())?)
     }
 
@@ -235,5 +246,16 @@ impl Config {
 
     pub(super) fn resampling(&self) -> Resampling {
         Resampling { seed: self.transform.seed, ..Resampling::default() }
+    }
+}
+
+impl Sampling {
+    /// The option that asks for it, and its size.
+    fn option(self) -> Option<(&'static str, usize)> {
+        match self {
+            Self::Blocks(size) => Some(("cells", size)),
+            Self::Condensed(size) => Some(("condense", size)),
+            Self::Whole => None,
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! Many samples: whether they predict an outcome, and models that score new ones.
+//! Many samples: whether they predict an outcome, through which cells, and models that score new ones.
 //!
 //! A [`Cohort`] lists samples without loading them. A [`Study`] looks at each once and settles whatever the
 //! [`Config`] leaves open. What it settles is a [`Featuriser`], which can be sent to another process and turns any
-//! one sample into a row. The study then gives [`Findings`], or a [`Model`] to save. Samples are points, or
-//! files of recordings or images: see [`Kind`].
+//! one sample into a row. The study then gives [`Findings`], or a [`Model`] to save. Both are plain data, which
+//! `mscat_report` puts in words. Samples are points, or files of recordings or images: see [`Kind`].
 //!
 //! ```
 //! use mscat::cohort::{Cohort, Config, Points, Sample, Study};
@@ -25,38 +25,44 @@
 //! # Ok::<(), mscat::cohort::Error>(())
 //! ```
 
-mod checksum;
-mod config;
+// The stages, each of which uses only those before it.
 mod error;
-mod features;
+mod preset;
+
+mod config;
+mod note;
+
 mod input;
+
+mod design;
+
+mod featurise;
+
+mod inspect;
+
+mod views;
+
+mod evaluate;
+
 mod model;
-mod panel;
-mod progress;
+
 mod study;
 
-pub use config::{Config, MediaSettings, Preset, Sampling};
+pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling};
+pub use design::Outcome;
 pub use error::{Error, Result};
-pub use features::{Domain, Features, Featuriser, MediaFeaturiser, PointFeaturiser};
-pub use input::{Cohort, Condition, Kind, Matrix, Points, Sample, Source};
-pub use model::{Model, Prediction};
-pub use panel::{Compensation, Marker, Panel, Preparation, Scale};
-pub use progress::{Progress, Stage, Watcher};
-pub use study::{
-    Confounder, Contender, DrivingCells, Explanation, Findings, Importance, Note, Outcome, Recheck, Study,
+pub use evaluate::{
+    CellScores, Confounder, Explanation, Factor, Findings, Importance, MarkerResult, MethodResult, PopulationSearch,
+    Protocol, Recheck, SampleScore, Sign, TypeResult,
 };
+pub use featurise::{Domain, Features, Featuriser, Kind, MediaFeaturiser, PointFeaturiser};
+pub use input::{Cohort, Sample};
+pub use model::{Caution, Model, Prediction};
+pub use mscat_cells::{Compensation, Condition, Marker, Matrix, Panel, Points, Preparation, Scale, Source};
+pub use mscat_progress::{Progress, Stage, Watcher};
+pub use note::Note;
+pub use preset::Preset;
+pub use study::Study;
+pub use views::Role;
 
-/// Names in a sentence. A long list is cut short.
-fn listed(names: impl IntoIterator<Item: AsRef<str>>) -> String {
-    const MOST: usize = 80;
-    let names: Vec<_> = names.into_iter().collect();
-    let shown = names.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<&str>>().join(", ");
-    if names.len() > MOST { format!("{shown} and {} more", names.len() - MOST) } else { shown }
-}
-
-/// Rows of one length as a table.
-fn stacked<'a>(rows: impl IntoIterator<Item = &'a [f64]>) -> ndarray::Array2<f64> {
-    let rows: Vec<&[f64]> = rows.into_iter().collect();
-    let shape = (rows.len(), rows.first().map_or(0, |row| row.len()));
-    ndarray::Array2::from_shape_vec(shape, rows.concat()).expect("the rows are of one length")
-}
+pub use crate::results::LEVEL;

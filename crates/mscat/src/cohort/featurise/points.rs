@@ -1,0 +1,188 @@
+//! Features of samples that are points: cells, shapes, or signals on a shared cloud.
+
+use mscat_cells::{Panel, Points, Reading, Reduction, drawn, shuffled};
+use mscat_progress::{in_parallel, in_waves, watched, waves};
+use mscat_scatter::Moments;
+use ndarray::{Array2, Axis};
+use serde::{Deserialize, Serialize};
+
+use super::clouds::{Domain, Scattered, Scatterer};
+use super::inputs::{Layout, summary};
+use super::pass::{Cells, Features, Pass};
+use crate::cohort::error::{Error, Result};
+use crate::cohort::input::Sample;
+use crate::{Method, SignalFamily, Transform};
+
+/// The settled settings for samples of points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PointFeaturiser {
+    /// From a file's columns to points.
+    pub panel: Panel,
+    /// For genes, the components that replace them.
+    pub reduction: Option<Reduction>,
+    /// Whether the points are cells, or other things that were drawn from a population, and not those of a shape.
+    pub are_cells: bool,
+    /// From points to clouds.
+    pub domain: Domain,
+    /// How many random points of each sample are used, where their number follows the outcome; otherwise all are.
+    pub most_points: Option<usize>,
+    /// From a cloud to moments.
+    pub transform: Transform,
+}
+
+impl PointFeaturiser {
+    /// The name of each column of the points: the markers, or their components.
+    pub fn names(&self) -> Vec<String> {
+        self.reduction.as_ref().map_or_else(|| self.panel.names(), Reduction::names)
+    }
+
+    pub(super) fn measure<T: Send>(
+        &self,
+        samples: &[Sample],
+        pass: &Pass<'_>,
+        then: &(impl Fn(usize, Features, &Cells) -> Result<T> + Sync),
+    ) -> Result<Vec<Vec<T>>> {
+        let counter = pass.counter(samples.len())?;
+        let mut transform = self.transform.clone();
+        transform.scattering.order = transform.scattering.order.max(pass.least_order);
+        let scatterer = Scatterer { transform, layout: self.layout(), names: self.names(), counter: &counter };
+        let reductions: Vec<(usize, Option<&Reduction>)> = match pass.reductions {
+            [] => vec![(0, self.reduction.as_ref())],
+            each => each.iter().map(Some).enumerate().collect(),
+        };
+        let bytes = samples.iter().enumerate().map(|(index, sample)| self.bytes(sample, pass.sizes.get(index)));
+        let finish = |place: usize, reading: &Reading, cells: &Cells, scattered: Scattered| {
+            counter.points_done(reading.values.rows() - cells.values.nrows())?;
+            let result = then(place, self.features(reading, cells, scattered), cells)?;
+            counter.sample_done().map(|()| result)
+        };
+
+        let Domain::Shared(cloud) = &self.domain else {
+            let measure = |sample: &Sample| {
+                let reading = self.panel.read(&sample.source)?;
+                in_parallel(&reductions, |&(place, reduction)| {
+                    let cells = self.cells(&reading, reduction)?;
+                    let scattered = match self.panel.markers.is_empty() {
+                        true => counter.points_done(cells.values.nrows()).map(|()| self.shares(&cells))?,
+                        false => scatterer.sample(&self.domain, &cells.values, &reading.triangles)?,
+                    };
+                    finish(place, &reading, &cells, scattered)
+                })
+            };
+            return in_waves(bytes, |index| measure(&samples[index]).map_err(|error| samples[index].blame(error)));
+        };
+
+        // The samples of a wave stand side by side as the columns of one cascade.
+        let Scatterer { transform, layout, .. } = &scatterer;
+        let watcher = &counter.within();
+        let manifold = transform.prepare_watched(cloud.cloud(), watcher)?;
+        let mut results = Vec::new();
+        for wave in waves(bytes) {
+            let loaded = in_parallel(&wave, |&index| {
+                self.signals_on(cloud, &samples[index], &reductions).map_err(|error| samples[index].blame(error))
+            })?;
+            let views: Vec<_> = loaded.iter().flat_map(|(_, each)| each).map(|cells| cells.values.view()).collect();
+            let signals = ndarray::concatenate(Axis(1), &views).expect("the heights were checked");
+            let all = transform.scattering.moments(&manifold, watched(signals.view(), watcher))?;
+            let mut parts =
+                all.values.axis_chunks_iter(Axis(0), layout.signals).zip(all.resolutions.chunks(layout.signals));
+            for (reading, each) in &loaded {
+                let own = each.iter().zip(&mut parts).enumerate().map(|(place, (cells, (values, resolutions)))| {
+                    let moments = Moments { values: values.to_owned(), resolutions: resolutions.to_vec() };
+                    let inputs = layout.of(cells.values.view(), &moments);
+                    counter.points_done(cells.values.nrows())?;
+                    finish(place, reading, cells, Scattered { moments: moments.values.into_iter().collect(), inputs })
+                });
+                results.push(own.collect::<Result<_>>()?);
+            }
+        }
+        Ok(results)
+    }
+
+    /// A sample's signals on the shared cloud, under each reduction.
+    fn signals_on(
+        &self,
+        cloud: &Points,
+        sample: &Sample,
+        reductions: &[(usize, Option<&Reduction>)],
+    ) -> Result<(Reading, Vec<Cells>)> {
+        let reading = self.panel.read(&sample.source)?;
+        Error::check_count("rows, one per point of the shared cloud", cloud.values.nrows(), reading.values.rows())?;
+        let each = reductions.iter().map(|&(_, reduction)| self.cells(&reading, reduction)).collect::<Result<_>>()?;
+        Ok((reading, each))
+    }
+
+    /// As many of a sample's cells as are used of every sample.
+    fn cells(&self, reading: &Reading, reduction: Option<&Reduction>) -> Result<Cells> {
+        let mut cells = Cells {
+            values: reading.values.points(reduction)?,
+            types: reading.cell_types.clone().unwrap_or_default(),
+            technical: reading.technical.clone(),
+        };
+        let Some(most) = self.most_points else { return Ok(cells) };
+        let seed = self.transform.seed;
+        if most < cells.values.nrows() {
+            let mut rows = shuffled(&cells.values, &self.names(), seed);
+            rows.truncate(most);
+            cells.values = Array2::from_shape_fn((most, cells.values.ncols()), |(row, at)| cells.values[(rows[row], at)]);
+            cells.types = rows.iter().filter_map(|&row| cells.types.get(row).copied()).collect();
+        }
+        let channels: Vec<String> = self.panel.technical.iter().map(|channel| channel.name.clone()).collect();
+        cells.technical = cells.technical.map(|values| drawn(&values, &channels, most, seed));
+        Ok(cells)
+    }
+
+    fn shares(&self, cells: &Cells) -> Scattered {
+        Scattered { moments: cells.type_shares(self.panel.cell_types.len()), inputs: Vec::new() }
+    }
+
+    fn features(&self, reading: &Reading, cells: &Cells, Scattered { moments, mut inputs }: Scattered) -> Features {
+        let summary = summary(cells.values.view());
+        // The cells themselves say more of a marker's mean than centroids or overlapping blocks do.
+        if self.transform.signals == SignalFamily::Coordinates {
+            inputs[..summary.len()].copy_from_slice(&summary);
+        }
+        Features {
+            moments,
+            inputs,
+            summary,
+            points: reading.values.rows(),
+            has_fractions: reading.has_fractions,
+            cautions: reading.cautions.clone(),
+            fingerprint: reading.fingerprint,
+            ..Features::default()
+        }
+    }
+
+    /// Roughly the memory that work on a sample takes.
+    fn bytes(&self, sample: &Sample, size: Option<&usize>) -> usize {
+        let read = sample.source.bytes();
+        let size = size.copied().unwrap_or(read / (8 * self.panel.markers.len().max(1)));
+        match self.domain {
+            Domain::Whole => read.saturating_add(size.saturating_mul(4 * size)),
+            Domain::Condensed(_) => read.saturating_mul(8),
+            _ => read,
+        }
+    }
+
+    /// The number of moments of a sample.
+    pub(in crate::cohort) fn feature_count(&self) -> usize {
+        let scattering = &self.transform.scattering;
+        self.signal_names().len() * scattering.paths().len() * scattering.moments
+    }
+
+    pub(in crate::cohort) fn signal_names(&self) -> Vec<String> {
+        self.transform.signals.names(&self.names())
+    }
+
+    pub(in crate::cohort) fn layout(&self) -> Layout {
+        Layout::new(self.signal_names().len(), &self.transform.scattering)
+    }
+
+    /// Whether each sample is a cloud of its own on a random walk, with its markers as the signals.
+    pub(in crate::cohort) fn walks_on_markers(&self) -> bool {
+        matches!(self.transform.method, Method::Markov { .. })
+            && self.transform.signals == SignalFamily::Coordinates
+            && !matches!(self.domain, Domain::Shared(_))
+    }
+}
