@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use mscat_euclidean::{Network, Real};
+use mscat_progress::in_parallel;
 use ndarray::{Array1, Array2, ArrayD};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::read::checked;
@@ -49,8 +49,8 @@ impl Featuriser {
         mut transform: MediaTransform,
         files: &[impl AsRef<Path> + Sync],
     ) -> Result<Self, MediaError> {
-        let outlines = in_order(files, |file| {
-            transform.read(file).map(|media| (media.channels(), media.size().to_vec(), media.rate))
+        let outlines = in_parallel(files, |file| {
+            transform.read(file.as_ref()).map(|media| (media.channels(), media.size().to_vec(), media.rate))
         })?;
         let (channels, size, _) = outlines.first().ok_or(MediaError::NoFiles)?;
         transform.mix_channels |= outlines.iter().any(|outline| outline.0 != *channels);
@@ -90,6 +90,11 @@ impl Featuriser {
         self.channels
     }
 
+    pub(crate) fn ignoring_exif(mut self) -> Self {
+        self.transform.ignore_exif = true;
+        self
+    }
+
     /// The order of the path behind each feature.
     pub(crate) fn orders(&self) -> Result<Vec<usize>, MediaError> {
         let prepared = self.prepare::<f32>()?;
@@ -112,7 +117,7 @@ impl Featuriser {
     /// One row a file, computed in single precision. Only the files in flight are held in memory.
     pub fn rows(&self, files: &[impl AsRef<Path> + Sync]) -> Result<Array2<f64>, MediaError> {
         let prepared = self.prepare::<f32>()?;
-        let rows = in_order(files, |file| prepared.row(file))?;
+        let rows = in_parallel(files, |file| prepared.row(file.as_ref()))?;
         let shape = (rows.len(), rows.first().map_or(0, Array1::len));
         Ok(Array2::from_shape_vec(shape, rows.into_iter().flatten().collect())
             .expect("rows are equally long"))
@@ -183,7 +188,7 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
 
     /// The features of each file, shaped as by [`Self::features`].
     pub fn features_of_files(&self, files: &[impl AsRef<Path> + Sync]) -> Result<Vec<ArrayD<T>>, MediaError> {
-        in_order(files, |file| self.features(self.featuriser.transform.read(file)?))
+        in_parallel(files, |file| self.features(self.featuriser.transform.read(file.as_ref())?))
     }
 
     /// The feature matrices, after the file's own axes of items and channels: see [`Network::features`].
@@ -201,20 +206,4 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
             self.network.resized(&padded).and_then(|own| own.features(&input, &transform.features));
         features.map_err(|cause| MediaError::Scattering { path, cause })
     }
-}
-
-/// Works on the files in parallel. The error is that of the first bad file, whichever thread meets it.
-fn in_order<V: Send>(
-    files: &[impl AsRef<Path> + Sync],
-    work: impl Fn(&Path) -> Result<V, MediaError> + Sync,
-) -> Result<Vec<V>, MediaError> {
-    let mut results = Vec::with_capacity(files.len());
-    // A bad file stops the work at the end of its group.
-    for group in files.chunks(256) {
-        let outcomes: Vec<_> = group.par_iter().map(|file| work(file.as_ref())).collect();
-        for outcome in outcomes {
-            results.push(outcome?);
-        }
-    }
-    Ok(results)
 }

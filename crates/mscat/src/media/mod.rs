@@ -90,12 +90,15 @@ pub struct MediaTransform {
     /// Crops each input, or pads it with zeros, about its centre: to `[samples]` or `[rows, columns]`.
     #[serde(default)]
     pub size: Option<Vec<usize>>,
+    /// Takes a photograph's pixels as they are stored, and not turned upright as its EXIF data says.
+    #[serde(default)]
+    pub ignore_exif: bool,
 }
 
 impl MediaTransform {
     /// Takes the input as it is, and gives the features asked for.
     pub fn new(domain: Domain, features: FeatureSettings) -> Self {
-        Self { domain, features, columns: None, mix_channels: false, size: None }
+        Self { domain, features, columns: None, mix_channels: false, size: None, ignore_exif: false }
     }
 
     /// A sound start for classifying recordings: each path's mean logarithm in each quarter of the time.
@@ -108,11 +111,11 @@ impl MediaTransform {
         Self::new(Domain::Image(ImageSettings::default()), Self::classifier_features())
     }
 
-    /// [`Self::series`] for a WAV file, [`Self::image`] for a PNG or JPEG, and nothing for any other file,
+    /// [`Self::series`] for a recording, [`Self::image`] for a PNG or JPEG, and nothing for any other file,
     /// which may hold a point cloud.
     pub fn suited_to(file: &Path) -> Result<Option<Self>, MediaError> {
         Ok(match Format::of(file)? {
-            Format::Wav => Some(Self::series()),
+            format if format.is_recording() => Some(Self::series()),
             Format::Image => Some(Self::image()),
             _ => None,
         })

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use mscat_euclidean::{Real, limits};
-use mscat_formats::{Format, TableFile, read_array, read_image, read_wav};
+use mscat_formats::{Format, TableFile, read_array, read_image, read_image_as_stored, read_recording};
 use ndarray::{ArrayD, Axis, RemoveAxis, Slice};
 
 use super::{Domain, MediaError, MediaTransform};
@@ -92,7 +92,7 @@ impl MediaTransform {
 
     fn read_items(&self, path: &Path, batch: bool) -> Result<Media, MediaError> {
         let axes = self.domain.axes();
-        let wanted = if axes == 1 { "time series (WAV, CSV or NPY)" } else { "image (PNG, JPEG or NPY)" };
+        let wanted = if axes == 1 { "time series (WAV, FLAC, CSV or NPY)" } else { "image (PNG, JPEG or NPY)" };
         let wrong_kind = || MediaError::WrongKind { path: path.to_owned(), wanted };
         let (mut rate, mut columns, mut has_items) = (None, None, false);
         let values = match (Format::of(path)?, &self.domain) {
@@ -103,8 +103,8 @@ impl MediaTransform {
                 has_items = batch && array.ndim() > axes + usize::from(trailing);
                 if trailing { channels_forward(array, axes) } else { array }
             }
-            (Format::Wav, Domain::Series(_)) => {
-                let recording = read_wav(path)?;
+            (format, Domain::Series(_)) if format.is_recording() => {
+                let recording = read_recording(path)?;
                 rate = Some(f64::from(recording.rate));
                 channels_forward(recording.samples.into_dyn(), axes)
             }
@@ -113,7 +113,10 @@ impl MediaTransform {
                 (values, columns) = self.read_columns(path)?;
                 values
             }
-            (Format::Image, Domain::Image(_)) => without_lone(read_image(path)?.into_dyn(), Axis(0)),
+            (Format::Image, Domain::Image(_)) => {
+                let pixels = if self.ignore_exif { read_image_as_stored(path) } else { read_image(path) };
+                without_lone(pixels?.into_dyn(), Axis(0))
+            }
             _ => return Err(wrong_kind()),
         };
         if values.ndim() < axes || values.is_empty() {

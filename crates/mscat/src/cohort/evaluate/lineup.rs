@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mscat_classify::{Fold, Learner, Model, SvmGrid, View as Table};
+use mscat_classify::{Fold, Learner, Model, SvmGrid, FeatureView};
 use mscat_progress::Watcher;
 
 use super::dates::acquisition_days;
@@ -72,10 +72,10 @@ impl Lineup {
     }
 
     /// Each entry's table from all samples, with a way to make that of each fold where it is another.
-    pub fn tables(&self) -> Result<Vec<Table<'_>>> {
+    pub fn tables(&self) -> Result<Vec<FeatureView<'_>>> {
         let table = |&Entry { view, ref learner, is_blended }: &Entry| {
             let all = joined(&self.measurements, view, 0)?;
-            let table = Table { learner: learner.clone(), table: all, fold_tables: None, blended: is_blended };
+            let table = FeatureView { learner: learner.clone(), table: all, fold_tables: None, blended: is_blended };
             let of_fold = move |fold: usize| -> mscat_classify::Result<Arc<_>> {
                 joined(&self.measurements, view, 1 + fold).map_err(|error| mscat_classify::Error::Table { cause: error.to_string() })
             };

@@ -16,7 +16,7 @@ pub(super) use explain::explain;
 pub use explain::{Explanation, Importance};
 pub use findings::{Findings, MethodResult, Protocol, SampleScore};
 pub(super) use lineup::{COMBINED, Goal, Lineup};
-use mscat_classify::{Comparison, Fold, Performance, Protocol as Testing, Splits, View as Table, compare};
+use mscat_classify::{Comparison, Fold, Performance, ValidationPlan, Splits, FeatureView, compare};
 use mscat_progress::Watcher;
 pub(super) use populations::search;
 pub use populations::{CellScores, PopulationSearch};
@@ -43,7 +43,7 @@ pub(super) fn evaluate(
     let suspects = suspects::suspects(inspected, &labelling, config)?;
     let lineup = Lineup::measure(inspected, &labelling, config, Goal::Evaluate { folds: &folds, beside }, watcher)?;
     let tables = lineup.tables()?;
-    let testing = |splits, permutations| Testing { splits, permutations, resampling: config.resampling() };
+    let testing = |splits, permutations| ValidationPlan { splits, permutations, resampling: config.resampling() };
     let comparison = compare(&labelling.design, &tables, &testing(Splits::Dealt(config.splitting()), config.permutations), watcher)?;
 
     let summary = lineup.entries.iter().position(|entry| SUMMARIES.contains(&entry.view.name));
@@ -63,7 +63,7 @@ pub(super) fn evaluate(
 
     // Other folds take the tables of all samples, which were made without a look at the outcome.
     let rechecked: Vec<usize> = (0..tables.len()).filter(|&place| tables[place].blended || Some(place) == summary).collect();
-    let plain: Vec<Table> = rechecked.iter().map(|&place| Table { fold_tables: None, ..tables[place].clone() }).collect();
+    let plain: Vec<FeatureView> = rechecked.iter().map(|&place| FeatureView { fold_tables: None, ..tables[place].clone() }).collect();
     let (design, name) = (labelling.design.clone().without_covariates(), findings.samples_alone().name.clone());
     let recheck = |folds: Vec<Fold>| {
         let again = compare(&design, &plain, &testing(Splits::Given(folds), 0), watcher)?;
