@@ -2,8 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mscat::cohort::Contender::{CellCount, MarkerSummary, Scattering};
-use mscat::cohort::{Cohort, Config, Error, Progress, Recheck, Sample, Sampling, Stage, Study};
+use mscat::cohort::{Cohort, Config, Error, Note, Progress, Sample, Sampling, Stage, Study};
 use mscat_datasets::Simulation;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -18,7 +17,7 @@ pub fn over_cohorts(config: &Config, cohort: impl Fn(u64) -> Vec<Sample>) -> (f6
     let all: Vec<_> = (0..COHORTS).map(findings).collect();
     let discoveries = all.iter().filter(|findings| findings.is_predictive()).count();
     (
-        all.iter().map(|findings| auc(findings, Scattering)).sum::<f64>() / COHORTS as f64,
+        all.iter().map(|findings| auc(findings, "combined")).sum::<f64>() / COHORTS as f64,
         discoveries as f64 / COHORTS as f64,
     )
 }
@@ -41,12 +40,10 @@ fn shape_alone_is_found_where_summaries_are_blind() {
         .enumerate()
         .map(|(index, simulated)| sample(index, usize::from(simulated.label == "ring"), simulated.cells))
         .collect();
-    let findings = study(samples, &quick()).unwrap().evaluate_beside(&[MarkerSummary]).unwrap();
-    assert!(
-        auc(&findings, Scattering) >= 0.95 && (auc(&findings, MarkerSummary) - 0.5).abs() < 0.2,
-        "{findings}"
-    );
-    assert!(findings.gain_over_summary.unwrap().low > 0.0 && findings.verdict().contains("and better"));
+    let findings = study(samples, &quick()).unwrap().evaluate_beside(&[]).unwrap();
+    let [combined, scattering, summary] = ["combined", "scattering", "marker_summary"].map(|row| auc(&findings, row));
+    assert!(combined >= 0.95 && scattering >= 0.95 && (summary - 0.5).abs() < 0.2, "{:?}", findings.rows);
+    assert!(findings.gain_over_summary.unwrap().estimate.low > 0.0);
 }
 
 #[test]
@@ -67,8 +64,8 @@ fn cell_count_leaks_into_whole_samples_but_not_into_blocks() {
     assert_chance(over_cohorts(&quick(), cohort));
     let whole =
         study(cohort(0), &Config { sampling: Some(Sampling::Whole), ..quick() }).unwrap().evaluate().unwrap();
-    assert!(auc(&whole, Scattering) > 0.8 && auc(&whole, CellCount) == 1.0, "{whole}");
-    assert!(whole.verdict().contains("follows the cell count"));
+    assert!(auc(&whole, "scattering") > 0.8 && auc(&whole, "cell_count") == 1.0, "{:?}", whole.rows);
+    assert!(whole.failed_controls().any(|(_, row)| row.name == "cell_count"));
 }
 
 #[test]
@@ -84,40 +81,7 @@ fn a_patients_near_copies_teach_nothing_about_them() {
     };
     assert_chance(over_cohorts(&quick(), cohort));
     let ungrouped = study(cohort(0), &Config { group: Some("none".into()), ..quick() }).unwrap();
-    assert!(auc(&ungrouped.evaluate_beside(&[]).unwrap(), Scattering) > 0.85);
-}
-
-#[test]
-fn a_batch_effect_is_named_and_vanishes_when_batches_are_held_out() {
-    // Each batch has a shift of its own, and all but one of its samples are of one class.
-    let member = |index: usize| {
-        let batch = index / 8;
-        let mut cells = noise(60, 4, index as u64);
-        cells.column_mut(batch).mapv_inplace(|value| value + 3.0);
-        sample(index, (batch + usize::from(index.is_multiple_of(8))) % 2, cells)
-            .with("batch", batch.to_string())
-    };
-    let findings = study((0..32).map(member).collect(), &quick()).unwrap().evaluate().unwrap();
-    let [batch] = &findings.confounders[..] else { panic!("{findings}") };
-    let Recheck::Rows(rows) = &batch.recheck else { panic!("{findings}") };
-    assert!(findings.is_predictive() && findings.verdict().contains("\"batch\""), "{findings}");
-    assert!((batch.association - 0.75).abs() < 1e-12 && rows[0].accuracy < 0.7, "{findings}");
-
-    let aligned =
-        shifted(12).into_iter().enumerate().map(|(index, one)| one.with("batch", (index % 2).to_string()));
-    let findings = study(aligned.collect(), &quick()).unwrap().evaluate().unwrap();
-    assert!(matches!(findings.confounders[0].recheck, Recheck::Impossible(_)));
-}
-
-#[test]
-fn clipped_files_are_flagged_and_copies_named() {
-    let mut samples = shifted(16);
-    for index in [3, 5] {
-        samples[index] = sample(index, 1, noise(60, 3, 7).mapv(|value| value.max(0.0)));
-    }
-    let findings = study(samples, &quick()).unwrap().evaluate().unwrap();
-    assert_eq!(findings.confounders[0].flagged, ["s3", "s5"]);
-    assert!(findings.notes.iter().any(|note| note.is_warning && note.text.contains("s3 and s5")));
+    assert!(auc(&ungrouped.evaluate_beside(&[]).unwrap(), "scattering") > 0.85);
 }
 
 #[test]
@@ -127,11 +91,14 @@ fn one_tiny_sample_is_named_and_shrinks_no_block() {
     let study = study(samples, &quick()).unwrap();
     assert_eq!(study.featuriser().points().unwrap().domain, mscat::cohort::Domain::Blocks(60));
     assert_eq!(study.features().unwrap().len(), 9);
-    assert!(study.notes().iter().any(|note| note.is_warning && note.text.contains("s4 (20)")));
+    assert!(study.notes().contains(&Note::TooFewPoints {
+ fewest: 60,
+ samples: vec![("s4".into(), 20)],
+ by_class: vec![("a".into(), 1), ("b".into(), 0)] }));
 }
 
 #[test]
-fn the_explanation_points_at_the_marker_and_the_cells_that_differ() {
+fn the_explanation_points_at_the_marker_that_differs() {
     let member = |index: usize| {
         let mut cells = noise(100, 4, index as u64);
         cells.slice_mut(ndarray::s![..[0, 25][index % 2], 2]).mapv_inplace(|value| value + 5.0);
@@ -139,9 +106,8 @@ fn the_explanation_points_at_the_marker_and_the_cells_that_differ() {
     };
     let study = study((0..16).map(member).collect(), &quick()).unwrap();
     let explanation = study.explain(&study.evaluate().unwrap()).unwrap();
-    let (importance, cells) = (explanation.importance.unwrap(), explanation.cells.unwrap());
+    let importance = explanation.importance.unwrap();
     assert!(importance.shares.row(2).sum() > 0.5, "{}", importance.shares);
-    assert!(cells.profiles[(1, 2)] > 1.0 && cells.shares[(1, 1)] > 2.0 * cells.shares[(1, 0)], "{cells:?}");
 }
 
 #[test]
@@ -150,7 +116,9 @@ fn threads_change_no_byte_and_a_watcher_can_cancel() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let config = Config { sampling: Some(Sampling::Blocks(25)), ..quick() };
         pool.install(|| {
-            serde_json::to_string(&study(shifted(12), &config).unwrap().evaluate().unwrap()).unwrap()
+            let study = study(shifted(12), &config).unwrap();
+ let findings = study.evaluate().unwrap();
+ serde_json::to_string(&(findings.rows, findings.samples, findings.populations, study.fit().unwrap())).unwrap()
         })
     };
     assert_eq!(json(1), json(3));
@@ -161,24 +129,4 @@ fn threads_change_no_byte_and_a_watcher_can_cancel() {
     };
     let study = Study::watched(&Cohort::new(shifted(12)).unwrap(), &quick(), &watcher).unwrap();
     assert!(matches!(study.evaluate(), Err(Error::Cancelled)));
-}
-
-#[test]
-fn findings_speak_of_the_sheets_own_groups_and_classes() {
-    let annotated = |(index, one): (usize, Sample)| {
-        one.with("relapse", (index % 2).to_string()).with("mouse_id", (index / 2).to_string())
-    };
-    let samples = crate::shifted(12).into_iter().enumerate().map(annotated).collect();
-    let config = Config { label: "relapse".into(), ..quick() };
-    let text = study(samples, &config).unwrap().evaluate_beside(&[]).unwrap().to_string();
-    let phrases = ["6 with relapse = 0", "relapse = 0 and relapse = 1 apart", "some mice", "6 mice can miss"];
-    assert!(phrases.iter().all(|phrase| text.contains(phrase)) && !text.contains("patient"), "{text}");
-}
-
-#[test]
-fn very_many_batches_are_held_out_in_sets() {
-    let plated = |(index, one): (usize, Sample)| one.with("plate", (index / 2).to_string());
-    let samples = crate::shifted(104).into_iter().enumerate().map(plated).collect();
-    let findings = study(samples, &quick()).unwrap().evaluate_beside(&[]).unwrap();
-    assert!(findings.confounders[0].consequence().contains("10 sets, scattering has AUC 1.00"), "{findings}");
 }

@@ -1,6 +1,6 @@
 //! A label reaches no model by way of cell counts, row numbers, pasted columns or copies.
 
-use mscat::cohort::{Cohort, Config, Features, Points, Sample, Study};
+use mscat::cohort::{Cohort, Config, Features, Note, Points, Sample, Study};
 use ndarray::{Array2, Axis, concatenate, s};
 
 use crate::honesty::{assert_chance, over_cohorts};
@@ -22,7 +22,7 @@ fn skewed_markers_do_not_give_the_cell_count_away() {
     assert_chance(over_cohorts(&quick(), |seed| skewed(by_class, seed)));
 
     let evened = study(skewed(by_class, 0), &quick()).unwrap();
-    assert!(evened.notes().iter().any(|note| note.text.contains("only 40 random points")));
+    assert!(evened.notes().contains(&Note::EqualSize { points: 40 }));
     let (model, large) = (evened.fit().unwrap(), &skewed(by_class, 0)[1]);
     let row: Features = model.featuriser().features(large).unwrap();
     assert_eq!((row.points, &row), (400, &evened.features().unwrap()[1]));
@@ -44,9 +44,7 @@ fn row_numbers_and_pasted_labels_are_no_markers() {
         let mut config = quick();
         config.preparation.components = components;
         let study = study((0..8).map(padded).collect(), &config).unwrap();
-        assert_eq!(study.featuriser().points().unwrap().panel.markers.len(), 2);
-        let [note] = study.notes() else { panic!("{:?}", study.notes()) };
-        assert!(note.text.ends_with("X, orig, responder"));
+        assert_eq!(study.featuriser().points().unwrap().panel.names(), ["CD4", "counts"]);
     }
     let mut config = quick();
     config.preparation.markers = Some(vec!["X".into(), "CD4".into()]);
@@ -85,7 +83,8 @@ fn copies_in_another_order_stay_in_one_fold() {
     };
     assert_chance(over_cohorts(&quick(), twins));
     let study = study(twins(0), &quick()).unwrap();
-    assert!(study.notes()[0].text.contains("s0 and s1") && study.notes()[0].text.contains("s38 and s39"));
+    let pairs = (0..20).map(|pair| [2 * pair, 2 * pair + 1].map(|index| format!("s{index}"))).collect();
+    assert!(study.notes().contains(&Note::Copies(pairs)));
     assert!(
         study.evaluate_beside(&[]).unwrap().samples.chunks(2).all(|pair| pair[0].patient == pair[1].patient)
     );
@@ -100,13 +99,13 @@ fn explosive_settings_are_refused_before_any_work() {
     let scattering = &mut config.transform.scattering;
     (scattering.scales, scattering.order, scattering.moments) = (16, 5, 16);
     assert_refused(study(vec![sample(0, 0, noise(20, 30, 0))], &config), &["features", "limit"]);
-    assert_refused(Config { repeats: 10_000, ..quick() }.validate(), &["--repeats", "1,000"]);
-    assert_refused(Config { repeats: 1000, permutations: 9999, ..quick() }.validate(), &["--permutations"]);
+    assert_refused(Config { repeats: 10_000, ..quick() }.validate(), &["`repeats`", "1,000"]);
+    assert_refused(Config { repeats: 1000, permutations: 9999, ..quick() }.validate(), &["`permutations`"]);
     let cohort = Cohort::new(shifted(40)).unwrap();
     assert!(cohort.design(&Config { folds: usize::MAX, ..quick() }).is_ok());
     assert_refused(
         cohort.design(&Config { folds: 20, repeats: 1000, ..quick() }),
-        &["--folds times", "10,000"],
+        &["`folds` times", "10000"],
     );
     let named = |(index, one): (usize, Sample)| one.with("label", format!("c{}", index / 2));
     let cohort = Cohort::new(shifted(514).into_iter().enumerate().map(named)).unwrap();

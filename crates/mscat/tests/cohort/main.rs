@@ -1,15 +1,20 @@
 //! Cohorts through the library, on simulated samples unless a test says otherwise.
 
 mod channels;
+mod confounders;
 mod honesty;
 mod inputs;
 mod leaks;
 mod models;
+mod outcomes;
+mod patients;
+mod populations;
 mod real;
+mod releases;
 
 use std::path::{Path, PathBuf};
 
-use mscat::cohort::{Cohort, Config, Contender, Error, Findings, Points, Sample, Study};
+use mscat::cohort::{Cohort, Config, Error, Findings, Points, Sample, Study};
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -36,11 +41,20 @@ fn quick() -> Config {
     Config { repeats: 2, permutations: 99, ..Config::default() }
 }
 
+/// One draw from the standard normal distribution.
+fn normal(seed: usize) -> f64 {
+    noise(1, 1, 1_000_000 + seed as u64)[(0, 0)]
+}
+
+fn evaluated(samples: Vec<Sample>, config: &Config) -> Findings {
+    study(samples, config).unwrap().evaluate_beside(&[]).unwrap()
+}
+
 fn study(samples: Vec<Sample>, config: &Config) -> Result<Study<'static>, Error> {
     Study::new(&Cohort::new(samples)?, config)
 }
 
-fn auc(findings: &Findings, method: Contender) -> f64 {
+fn auc(findings: &Findings, method: &str) -> f64 {
     findings.row(method).unwrap().auc.unwrap()
 }
 

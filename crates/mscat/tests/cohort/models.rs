@@ -1,9 +1,9 @@
 //! Saved models and their predictions.
 
-use mscat::cohort::{Config, Model, Points, Preset, Sample, Scale};
-use mscat::formats::Sheet;
+use mscat::cohort::{Caution, ClassifierKind, Cohort, Config, Model, Note, Points, Preset, Sample, Scale};
+use mscat::progress::UNWATCHED;
 
-use crate::{assert_refused, fixture, noise, quick, sample, shifted, study};
+use crate::{assert_refused, noise, normal, quick, sample, shifted, study};
 
 #[test]
 fn a_saved_model_predicts_as_it_did_in_memory() {
@@ -20,10 +20,10 @@ fn a_saved_model_predicts_as_it_did_in_memory() {
 #[test]
 fn small_or_strange_samples_get_no_verdict() {
     let model = study(shifted(12), &quick()).unwrap().fit().unwrap();
-    for (cells, why) in [(noise(30, 3, 0), "fewer than"), (noise(60, 3, 0) * 40.0, "spread of CD0")] {
-        let prediction = model.predict(&sample(0, 0, cells)).unwrap();
-        assert!(prediction.class.is_none() && prediction.cautions[0].contains(why), "{prediction:?}");
-    }
+    let [small, wide] = [noise(30, 3, 0), noise(60, 3, 0) * 40.0].map(|cells| model.predict(&sample(0, 0, cells)).unwrap());
+    assert_eq!((small.class, wide.class), (None, None));
+    assert_eq!(small.cautions[0], Caution::SmallerThanBlock { points: 30, block: 60 });
+    assert!(matches!(wide.cautions.last(), Some(Caution::OutOfRange { spreads, .. }) if spreads[0] == "CD0"));
     let lacking = Sample::new("new", Points::named(["CD0", "CD2"], noise(60, 2, 0)));
     assert_refused(model.predict(&lacking), &["new", "\"CD1\" is missing"]);
 }
@@ -45,34 +45,6 @@ fn probabilities_match_how_often_they_come_true() {
     assert!(right > 0.6 && (claimed - right).abs() < 0.08, "claimed {claimed}, right {right}");
 }
 
-/// The fixtures are a model of the first format, and what the release that saved it predicted. Never rewrite them.
-#[test]
-fn the_first_format_still_opens() {
-    let path = fixture("simulated_model_v1.json");
-    let prediction =
-        Model::load(&path).unwrap().predict(&Sample::new("cells", fixture("simulated_cells.csv")));
-    let then: f64 = Sheet::read(fixture("simulated_prediction.csv")).unwrap().column("p_case").unwrap()[0]
-        .parse()
-        .unwrap();
-    assert!((prediction.unwrap().probabilities[0] - then).abs() < 1e-3);
-
-    let (text, file) = (std::fs::read_to_string(path).unwrap(), tempfile::NamedTempFile::new().unwrap());
-    let document: serde_json::Value = serde_json::from_str(&text).unwrap();
-    std::fs::write(&file, format!("{document:#}")).unwrap();
-    assert!(Model::load(&file).is_ok(), "spacing and the order of keys do not count");
-    let changes = [
-        (text.replace("\"version\":1", "\"version\":2"), "version 2"),
-        (text[..text.len() / 2].to_owned(), "not a whole model"),
-        (text.replace("\"slope\"", "\"slop\""), "damaged"),
-        (text.replace("\"blocks\":40", "\"blocks\":41"), "damaged"),
-        (text.replace("\"checksum\"", "\"sum\""), "damaged"),
-    ];
-    for (changed, phrase) in changes {
-        std::fs::write(&file, changed).unwrap();
-        assert_refused(Model::load(&file), &[phrase]);
-    }
-}
-
 #[test]
 fn a_model_of_counts_gives_no_verdict_on_logarithms() {
     let counts = |index: usize| (noise(60, 3, index as u64) * 3.0 + 20.0).round();
@@ -82,5 +54,53 @@ fn a_model_of_counts_gives_no_verdict_on_logarithms() {
     let model = study(samples, &config).unwrap().fit().unwrap();
     assert!(model.predict(&sample(0, 0, counts(0))).unwrap().class.is_some());
     let prediction = model.predict(&sample(0, 0, counts(0).ln())).unwrap();
-    assert!(prediction.class.is_none() && prediction.cautions[0].contains("raw counts"));
+    assert!(prediction.class.is_none() && prediction.cautions.contains(&Caution::Fractions));
+}
+
+#[test]
+fn a_rare_class_is_found_in_new_samples_as_often_as_the_evaluation_said() {
+    let patient = |index: usize, class: usize| sample(index, class, noise(30, 2, index as u64) + 1.5 * class as f64 + normal(index));
+    let study = study((0..165).map(|index| patient(index, usize::from(index % 11 == 0))).collect(), &quick()).unwrap();
+    let claimed = study.evaluate_beside(&[]).unwrap().headline().sensitivity.unwrap();
+    let new: Vec<Sample> = (1000..1200).map(|index| patient(index, 1)).collect();
+    let predictions = study.fit().unwrap().predict_all(&new, UNWATCHED).unwrap();
+    let found = predictions.iter().filter(|own| own.class.as_deref() == Some("b")).count() as f64 / 200.0;
+    // Fifteen rare patients give a standard error of 0.11.
+    assert!(found > 0.55 && (claimed - found).abs() < 0.22, "claimed {claimed}, found {found}");
+}
+
+#[test]
+fn training_samples_are_marked_and_left_out_of_a_validation() {
+    let model = study(shifted(12), &quick()).unwrap().fit().unwrap();
+    let predictions = model.predict_all(&shifted(14), UNWATCHED).unwrap();
+    assert!(predictions.iter().enumerate().all(|(index, own)| own.trained_on == (index < 12)));
+
+    let findings = model.validate(&Cohort::new(shifted(32)).unwrap(), UNWATCHED).unwrap();
+    assert_eq!((findings.samples.len(), findings.headline().auc), (20, Some(1.0)));
+    assert!(findings.is_predictive() && matches!(&findings.notes[..], [Note::TrainedOn(names)] if names.len() == 12));
+    assert_refused(model.validate(&Cohort::new(shifted(12)).unwrap(), UNWATCHED), &["trained on every one"]);
+    let other = Cohort::new([sample(50, 2, noise(60, 3, 50))]).unwrap();
+    assert_refused(model.validate(&other, UNWATCHED), &["s50", "\"c\"", "the classes are a, b"]);
+}
+
+#[test]
+fn a_model_holds_no_cell() {
+    let mut saved = Vec::new();
+    study(shifted(12), &quick()).unwrap().fit().unwrap().write(&mut saved).unwrap();
+    let text = String::from_utf8(saved).unwrap();
+    let numbers: Vec<f64> = text.split(['[', ']', ',', ':']).filter_map(|word| word.parse().ok()).collect();
+    let cells = (0..12).flat_map(|index| (noise(60, 3, index) + (index % 2) as f64).into_raw_vec_and_offset().0.as_chunks::<3>().0.to_vec());
+    let is_saved = |cell: [f64; 3]| numbers.windows(3).any(|run| run.iter().zip(cell).all(|(a, b)| (a - b).abs() < 1e-3));
+    assert_eq!(cells.filter(|&cell| is_saved(cell)).count(), 0);
+}
+
+#[test]
+fn every_classifier_is_saved_as_it_was_evaluated() {
+    for classifier in [ClassifierKind::Tree, ClassifierKind::Svm] {
+        let study = study(shifted(16), &Config { classifier: Some(classifier), permutations: 39, ..quick() }).unwrap();
+        let findings = study.evaluate_beside(&[]).unwrap();
+        assert_eq!((findings.methods[0].name, findings.methods[0].model), ("scattering", classifier));
+        assert!(findings.is_predictive(), "{:?}", findings.rows);
+        assert_eq!(study.fit().unwrap().predict(&shifted(20)[19]).unwrap().class.as_deref(), Some("b"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mscat::cohort::Contender::{MarkerSummary, Paper, Scattering};
+use mscat::atlas::{Direction, Population};
 use mscat::cohort::{Cohort, Compensation, Config, Findings, Preparation, Scale, Study};
 use mscat::formats::{Fcs, read_lines};
 use ndarray::Axis;
@@ -33,7 +33,13 @@ fn assert_mass_cytometry(findings: &Findings, name: &str, count: usize) {
 fn the_default_earns_its_place() {
     let all = ["bcrxl_bodenmiller", "aml_flowcap", "covid_debiasi", "melanoma_sadefeldman"].map(evaluate);
     let mean = |method| all.iter().map(|findings| auc(findings, method)).sum::<f64>() / all.len() as f64;
-    assert!(mean(Scattering) >= mean(Paper) + 0.10 && mean(Scattering) >= mean(MarkerSummary) - 0.01);
+    assert!(mean("combined") >= mean("paper") + 0.10 && mean("combined") >= mean("marker_summary") - 0.01);
+    let is_known_answer = |population: &&Population| {
+        let is_high = |name: &str| population.markers.iter().any(|own| own.name.starts_with(name) && own.deviation > 1.0);
+        is_high("CD20") && is_high("pS6")
+    };
+    let stimulated = &all[0].populations.iter().find(is_known_answer).expect("B cells high in pS6").association;
+    assert_eq!((stimulated.direction, &*all[0].outcome.classes[stimulated.class.unwrap()]), (Direction::Higher, "bcrxl"));
     assert_mass_cytometry(&all[0], "bcrxl_bodenmiller", 24);
     assert_eq!((&all[1].transform, &all[2].transform), (&Scale::arcsinh(150.0), &Scale::None));
 }
@@ -44,8 +50,8 @@ fn the_leukaemia_cohorts_odd_files_are_flagged() {
     let findings = evaluate("ball_good");
     // Seven antibodies are not in markers.txt, and thirteen channels are technical.
     assert_mass_cytometry(&findings, "ball_good", 39);
-    let [odd] = &findings.confounders[..] else { panic!("{findings}") };
-    assert!(odd.follows_label() && odd.flagged == ["UPN10", "UPN22", "UPN35", "UPN45"], "{findings}");
+    let [odd] = &findings.confounders[..] else { panic!("{:?}", findings.confounders) };
+    assert!(odd.follows_label() && odd.flagged == ["UPN10", "UPN22", "UPN35", "UPN45"], "{odd:?}");
 }
 
 #[test]

@@ -7,8 +7,9 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use mscat::Results;
-use mscat::cohort::{Cohort, Config, Contender, Findings, Preset, Progress, Sampling, Scale, Study};
+use mscat::cohort::{Cohort, Config, Findings, Preset, Progress, Sampling, Scale, Study};
 use mscat_datasets::Simulation;
+use mscat_report::cohort::{self as words, Report};
 
 use super::Arguments;
 
@@ -83,32 +84,31 @@ fn run(arguments: &Arguments, protocol: Protocol) -> Result<Results> {
         ControlFlow::Continue(())
     };
     let study = Study::watched(&cohort, &ours, &watcher)?;
-    let ours = study.evaluate_beside(&[Contender::MarkerSummary])?;
+    let ours = study.evaluate_beside(&["marker_summary"])?;
     // The same samples give the same folds.
     let paper = Study::watched(study.cohort(), &paper, &watcher)?
-        .evaluate_beside(&[Contender::ClusterProportions])?;
+        .evaluate_beside(&["cluster_proportions"])?;
     bar.finish_and_clear();
 
-    let mut published = paper.results.rows.clone();
+    let mut published = paper.rows.clone();
     published.iter_mut().zip(protocol.published).for_each(|(row, figure)| row.paper = Some(figure));
     let mut description = vec![
         origin,
-        ours.results.description.clone(),
+        Report::new(&ours).description(),
         format!("paper, cluster_proportions: {}.", treatment(&paper)),
-        format!("scattering, marker_summary: {}.", treatment(&ours)),
+        format!("the other rows: {}.", treatment(&ours)),
     ];
-    let warnings = ours.notes.iter().chain(&paper.notes).filter(|note| note.is_warning);
-    description.extend(warnings.map(ToString::to_string));
-    description
-        .extend(ours.confounders.iter().filter(|found| found.follows_label()).map(ToString::to_string));
+    let warnings = ours.notes.iter().chain(&paper.notes).filter(|note| note.is_warning());
+    description.extend(warnings.map(words::note));
+    description.push(Report::new(&ours).verdict());
     let clusters = published.split_off(1);
-    let rows = [published, ours.results.rows, clusters].concat();
-    Ok(Results { data: ours.results.data, description: description.join("\n"), rows })
+    let rows = [published, ours.rows, clusters].concat();
+    Ok(Results { data: ours.data, description: description.join("\n"), rows })
 }
 
 fn treatment(findings: &Findings) -> String {
-    let sampling =
-        findings.settings.iter().filter(|(name, _)| *name == "sampling").map(|(_, value)| value.as_str());
+    let settings = words::settings(&findings.featurisers[0]);
+    let sampling = settings.iter().filter(|(name, _)| *name == "sampling").map(|(_, value)| value.as_str());
     format!(
         "{} markers, transform {}, {}",
         findings.markers.len(),
@@ -148,7 +148,7 @@ mod tests {
         let results = melanoma(&arguments).unwrap();
         assert_eq!(results.description.matches("29 markers, transform none").count(), 2);
         let rows: Vec<_> = results.rows.iter().map(|row| (row.name.as_str(), row.paper)).collect();
-        let names = ["paper", "scattering", "marker_summary", "cluster_proportions"];
-        assert_eq!(rows, names.into_iter().zip([Some(0.82), None, None, Some(0.46)]).collect::<Vec<_>>());
+        assert_eq!(rows[..4], [("paper", Some(0.82)), ("combined", None), ("scattering", None), ("marker_summary", None)]);
+        assert_eq!(rows.last(), Some(&("cluster_proportions", Some(0.46))));
     }
 }
