@@ -4,15 +4,19 @@
 //! assert_eq!(mscat_cli::run(["mscat", "features", "no-such-file.csv"]), 1);
 //! ```
 
+mod cloud;
 mod commands;
+mod destination;
 mod interrupt;
-mod options;
+mod progress;
+mod study;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use mscat::options::Spelling;
 
 /// Training-free wavelet features for point clouds, and whether they predict an outcome.
 #[derive(Parser)]
@@ -36,7 +40,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         }
         Err(help) => unless_closed_pipe(help.print()).context("cannot write standard output"),
     };
-    outcome.inspect_err(|error| note(format_args!("error: {error:#}"))).map_or(1, |()| 0)
+    let tell =
+        |error: &anyhow::Error| note(format_args!("error: {}", Spelling::Command.error(error.as_ref())));
+    outcome.inspect_err(tell).map_or(1, |()| 0)
 }
 
 fn execute(cli: Cli) -> Result<()> {
@@ -52,4 +58,13 @@ fn unless_closed_pipe(written: io::Result<()>) -> io::Result<()> {
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Writes a library's sentence to standard error, with its options as flags.
+fn pass_on(sentence: &str, is_warning: bool) {
+    note(format_args!("{}: {}", if is_warning { "warning" } else { "note" }, respell(sentence)));
+}
+
+fn respell(text: &str) -> String {
+    Spelling::Command.respell(text)
 }

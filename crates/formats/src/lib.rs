@@ -67,7 +67,7 @@ mod table;
 mod workbook;
 mod write;
 
-pub use anndata::{AnnData, Slot};
+pub use anndata::{AnnData, SYMBOL_COLUMNS, Slot};
 pub use array::read_array;
 pub use audio::{Recording, read_recording, read_wav};
 pub use cell::is_missing;

@@ -21,13 +21,17 @@
 pub mod cohort;
 mod manifold;
 pub mod media;
+pub mod options;
 mod quantile;
 mod results;
+mod weld;
 
 pub use manifold::{
     Cloud, LaplacianKind, Manifold, Method, SignalFamily, Spectrum, Transform, TransformError,
 };
+pub use options::Options;
 pub use results::{Provenance, Results, Row};
+pub use weld::Weld;
 pub use {
     mscat_classify as classify, mscat_diffusion as diffusion, mscat_euclidean as euclidean,
     mscat_formats as formats, mscat_graph as graph, mscat_progress as progress, mscat_scatter as scatter,

@@ -30,8 +30,8 @@ impl<T: Element, D: Dimension> FromPyObject<'_, '_> for Borrowed<T, D> {
         let array = object.cast::<PyArrayDyn<T>>()?.to_owned();
         let reader = array.try_readonly()?;
         let values = reader.as_slice()?;
-        // SAFETY: NumPy neither frees nor moves the values of an array that is referred to. As with NumPy's own
-        // routines, it is for the caller not to write to them from another thread meanwhile.
+        // SAFETY: NumPy neither frees nor moves the values of an array that is referred to. They are read only inside
+        // `pool::run`, and as with NumPy's own routines, the caller must not write to them from another thread meanwhile.
         let values = unsafe { std::slice::from_raw_parts(values.as_ptr(), values.len()) };
         let shape = IxDyn(array.shape()).set_f(!array.is_c_contiguous());
         match ArrayView::from_shape(shape, values).and_then(ArrayView::into_dimensionality) {

@@ -1,111 +1,125 @@
 //! Scattering of time series and images.
 
-use std::sync::Arc;
-
-use mscat::euclidean::{self, FeatureSettings, ImageSettings, Real, SeriesSettings};
-use mscat::media::Domain;
+use mscat::euclidean::{self, FeatureSettings, Real};
+use mscat::media::{Featuriser, MediaTransform};
+use mscat::options::MediaOptions;
+use mscat::progress::watched;
 use ndarray::{Ix1, IxDyn};
 use numpy::Element;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use serde::Deserialize;
 
 use crate::arrays::{Borrowed, Owned};
 use crate::failure::Result;
 use crate::pool::run;
-use crate::settings::Json;
+use crate::settings::{Json, Keywords};
 
-/// A network with its feature settings, whatever its precision.
-trait Filters: Send + Sync {
-    fn features(self: Arc<Self>, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>>;
-    fn recordings(self: Arc<Self>, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>>;
-    fn names(&self) -> Result<Vec<String>>;
-    fn paths(&self) -> Vec<&euclidean::Path>;
+/// The keywords that only one kind of input has.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Series { sample_rate: Option<f64> },
+    Image { rotations: Option<Vec<usize>>, pool_rotations: bool },
 }
 
-struct Prepared<T: Real> {
-    network: euclidean::Network<T>,
-    features: FeatureSettings,
-}
-
-impl<T: Real + Element> Prepared<T> {
-    fn build(domain: &Domain, size: &[usize], features: FeatureSettings) -> Result<Arc<dyn Filters>> {
-        features.validate()?;
-        Ok(Arc::new(Self { network: domain.network(size)?, features }))
-    }
-}
-
-impl<T: Real + Element> Filters for Prepared<T> {
-    fn features(self: Arc<Self>, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        let (py, input) = (input.py(), input.extract::<Borrowed<T, IxDyn>>()?);
-        let maps = run(py, move |caller| {
-            let network = self.network.stopped_by(caller.is_gone.clone());
-            Ok(Owned::from(network.features(&input.view(), &self.features)?))
-        });
-        maps?.into_py_any(py)
-    }
-
-    fn recordings(self: Arc<Self>, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        let (py, inputs) = (inputs.py(), inputs.extract::<Vec<Borrowed<T, Ix1>>>()?);
-        let rows = run(py, move |caller| {
-            let network = self.network.stopped_by(caller.is_gone.clone());
-            let slices: Vec<&[T]> = inputs.iter().filter_map(|input| input.view().to_slice()).collect();
-            Ok(Owned::from(network.recording_rows(&slices, &self.features)?))
-        });
-        rows?.into_py_any(py)
-    }
-
-    fn names(&self) -> Result<Vec<String>> {
-        Ok(self.network.feature_names(&self.features)?)
-    }
-
-    fn paths(&self) -> Vec<&euclidean::Path> {
-        self.network.feature_paths(&self.features)
-    }
+/// A network in the precision of its inputs.
+enum Filters {
+    Single(euclidean::Network<f32>),
+    Double(euclidean::Network<f64>),
 }
 
 /// Filters for inputs of one size and precision.
 #[pyclass(frozen, module = "mscat._mscat")]
-pub struct Network(Arc<dyn Filters>);
+pub struct Network {
+    featuriser: Featuriser,
+    filters: Filters,
+}
+
+impl Network {
+    fn steps(&self) -> &FeatureSettings {
+        &self.featuriser.transform().features
+    }
+
+    fn features_as<T: Real + Element>(
+        &self,
+        network: &euclidean::Network<T>,
+        input: &Bound<'_, PyAny>,
+    ) -> PyResult<Py<PyAny>> {
+        let (py, input) = (input.py(), input.extract::<Borrowed<T, IxDyn>>()?);
+        let maps = run(py, |watcher| Ok(network.features(watched(&input.view(), watcher), self.steps())?))?;
+        Owned::from(maps).into_py_any(py)
+    }
+
+    fn recordings_as<T: Real + Element>(
+        &self,
+        network: &euclidean::Network<T>,
+        inputs: &Bound<'_, PyAny>,
+    ) -> PyResult<Py<PyAny>> {
+        let (py, inputs) = (inputs.py(), inputs.extract::<Vec<Borrowed<T, Ix1>>>()?);
+        let slices: Vec<&[T]> = inputs.iter().filter_map(|input| input.view().to_slice()).collect();
+        self.check_lengths(slices.iter().map(|slice| slice.len()).collect())?;
+        let rows = run(py, |watcher| Ok(network.recording_rows(watched(&slices, watcher), self.steps())?))?;
+        Owned::from(rows).into_py_any(py)
+    }
+}
 
 #[pymethods]
 impl Network {
     #[new]
     fn new(
         py: Python<'_>,
-        domain: Json<Domain>,
-        features: Json<FeatureSettings>,
+        kind: Json<Kind>,
+        options: Keywords<MediaOptions>,
+        channels: usize,
         size: Vec<usize>,
         single: bool,
     ) -> PyResult<Self> {
-        let build = if single { Prepared::<f32>::build } else { Prepared::<f64>::build };
-        run(py, move |_| build(&domain.0, &size, features.0).map(Self))
-    }
-
-    /// Kymatio's usual settings for `J` scales, for series or for images.
-    #[staticmethod]
-    fn kymatio(scales: Json<usize>, axes: usize) -> Json<Domain> {
-        Json(match axes {
-            1 => Domain::Series(SeriesSettings::kymatio(scales.0)),
-            _ => Domain::Image(ImageSettings::kymatio(scales.0)),
+        run(py, |_| {
+            let transform: MediaTransform = match kind.0 {
+                Kind::Series { sample_rate } => options.0.series(sample_rate)?,
+                Kind::Image { rotations, pool_rotations } => options.0.image(rotations, pool_rotations)?,
+            };
+            transform.features.validate()?;
+            let filters = match single {
+                true => Filters::Single(transform.domain.network(&size)?),
+                false => Filters::Double(transform.domain.network(&size)?),
+            };
+            Ok(Self { featuriser: Featuriser::of_shape(transform, channels, size), filters })
         })
     }
 
     /// The feature matrices, after the input's own leading axes.
     fn features(&self, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        self.0.clone().features(input)
+        match &self.filters {
+            Filters::Single(network) => self.features_as(network, input),
+            Filters::Double(network) => self.features_as(network, input),
+        }
+    }
+
+    /// Refuses recordings whose rows could not be compared.
+    fn check_lengths(&self, lengths: Vec<usize>) -> Result<()> {
+        Ok(lengths.into_iter().try_for_each(|length| self.featuriser.check_shape(1, &[length]))?)
     }
 
     /// One row for each of several recordings of any lengths.
     fn recordings(&self, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        self.0.clone().recordings(inputs)
+        match &self.filters {
+            Filters::Single(network) => self.recordings_as(network, inputs),
+            Filters::Double(network) => self.recordings_as(network, inputs),
+        }
     }
 
-    fn names(&self) -> Result<Vec<String>> {
-        self.0.names()
+    fn names(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        run(py, |_| Ok(self.featuriser.names()?))
     }
 
     /// The name and description of each row of a feature matrix.
     fn paths(&self) -> Json<Vec<(String, &euclidean::Path)>> {
-        Json(self.0.paths().into_iter().map(|path| (path.to_string(), path)).collect())
+        let paths = match &self.filters {
+            Filters::Single(network) => network.feature_paths(self.steps()),
+            Filters::Double(network) => network.feature_paths(self.steps()),
+        };
+        Json(paths.into_iter().map(|path| (path.to_string(), path)).collect())
     }
 }

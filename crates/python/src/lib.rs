@@ -1,6 +1,6 @@
 //! `mscat._mscat`, the compiled half of the Python package. It converts values and holds no logic of its own.
 //!
-//! Settings arrive as the JSON of their serde values, and arrays contiguous and of the right type. All work is
+//! Keywords arrive as JSON and fill `mscat::Options`, and arrays contiguous and of the right type. All work is
 //! done through `pool::run`, without the interpreter's lock. `python/mscat/_mscat.pyi` lists what Python sees.
 //!
 //! ```python
@@ -15,14 +15,17 @@
 #![cfg(not(test))]
 
 mod arrays;
-mod cohort;
 mod euclidean;
 mod failure;
+mod featuriser;
 mod layers;
 mod manifold;
 mod model;
 mod pool;
+mod samples;
 mod settings;
+mod study;
+mod words;
 
 use pyo3::prelude::*;
 
@@ -38,13 +41,13 @@ mod _mscat {
 
     #[pymodule_export]
     use crate::{
-        cohort::{Featuriser, Samples, Study},
         euclidean::Network,
-        layers::{affinities, condense, nearest_neighbours, read_cloud, read_fcs, shot},
+        featuriser::Featuriser,
+        layers::{affinities, concordance, condense, nearest_neighbours, read_cloud, read_fcs, shot},
         manifold::Manifold,
         model::Model,
         pool::set_threads,
-        settings::{preset, spelt_out},
+        study::{Study, inspect},
     };
 
     #[pymodule_export]

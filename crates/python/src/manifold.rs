@@ -1,19 +1,18 @@
 //! One cloud's diffusion, and signals on it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use mscat::diffusion::{Diffusion, Markov, Watched};
-use mscat::scatter::Scattering;
-use mscat::{Method, Transform};
-use ndarray::{ArrayView2, Ix1};
+use mscat::progress::{Watcher, watched};
+use mscat::{Method, Options, SignalFamily, Transform, Weld};
+use ndarray::{Array2, Array3, Ix1};
 use pyo3::prelude::*;
 use serde::Deserialize;
 use sprs::CsMatI;
 
 use crate::arrays::{Borrowed, Owned, SharedCloud, Table};
 use crate::failure::Result;
-use crate::pool::{Caller, run};
-use crate::settings::Json;
+use crate::pool::run;
+use crate::settings::{Json, Keywords};
 
 /// A SciPy matrix of compressed rows: its width, `indptr`, `indices` and `data`.
 type Adjacency = (usize, Borrowed<usize, Ix1>, Borrowed<u32, Ix1>, Borrowed<f64, Ix1>);
@@ -30,115 +29,109 @@ enum Output {
     Wavelets,
 }
 
-impl Output {
-    fn of(
-        self,
-        settings: &Scattering,
-        diffusion: &impl Diffusion,
-        signals: ArrayView2<f64>,
-        caller: &Caller,
-    ) -> Result<Owned<f64>> {
-        let on = &Watched { diffusion, watcher: |_, _| caller.waits() };
-        Ok(match self {
-            Self::Moments => settings.moments(on, signals)?.values.into(),
-            Self::Roots => settings.moments(on, signals)?.roots().into(),
-            Self::Correlations => settings.covariances(on, signals)?.correlations().into(),
-            Self::Embedding => settings.embedding(on, signals)?.into(),
-            Self::SmoothedEmbedding => settings.smoothed_embedding(on, signals)?.into(),
-            Self::Wavelets => settings.wavelet_transform(on, signals)?.into(),
-        })
-    }
-}
-
-enum Operator {
-    Built(mscat::Manifold),
-    Given(Markov),
-}
-
-struct Inputs {
-    transform: Transform,
-    cloud: SharedCloud,
-    adjacency: Option<Adjacency>,
-    operator: OnceLock<Operator>,
-}
-
-impl Inputs {
-    fn operator(&self) -> Result<&Operator> {
-        if let Some(operator) = self.operator.get() {
-            return Ok(operator);
-        }
-        // Built outside the cell: a thread that waits in parallel work may take up another call on this manifold.
-        let operator = match &self.adjacency {
-            None => Operator::Built(self.transform.prepare(self.cloud.cloud())?),
-            Some((width, starts, columns, values)) => {
-                let (starts, columns) = (starts.view().to_vec(), columns.view().to_vec());
-                let shape = (starts.len().saturating_sub(1), *width);
-                let matrix = CsMatI::try_new(shape, starts, columns, values.view().to_vec());
-                Operator::Given(Markov::from_affinities(matrix.map_err(|(.., cause)| cause)?)?)
-            }
-        };
-        Ok(self.operator.get_or_init(|| operator))
-    }
+/// The transform that keywords ask for. Signals of one's own come as an array, so text must name a family.
+fn transform_of(options: &Options, has_graph: bool) -> Result<Transform> {
+    options.scattering.signals.as_deref().map(str::parse::<SignalFamily>).transpose()?;
+    Ok(if has_graph { options.transform_on_graph() } else { options.transform() }?)
 }
 
 /// A cloud with a transform. Its diffusion is prepared on first use, and kept.
 #[pyclass(frozen, module = "mscat._mscat")]
-pub struct Manifold(Arc<Inputs>);
+pub struct Manifold {
+    transform: Transform,
+    given: SharedCloud,
+    weld: Weld,
+    adjacency: Option<Adjacency>,
+    prepared: OnceLock<mscat::Manifold>,
+}
+
+impl Manifold {
+    fn cloud(&self) -> mscat::Cloud<'_> {
+        self.weld.cloud(self.given.cloud())
+    }
+
+    fn prepared(&self, watcher: Watcher<'_>) -> Result<&mscat::Manifold> {
+        if let Some(manifold) = self.prepared.get() {
+            return Ok(manifold);
+        }
+        // Built outside the cell: a thread that waits in parallel work may take up another call on this manifold.
+        let manifold = match &self.adjacency {
+            None => self.transform.prepare_watched(self.cloud(), watcher)?,
+            Some((width, starts, columns, values)) => {
+                let (starts, columns) = (starts.view().to_vec(), columns.view().to_vec());
+                let shape = (starts.len().saturating_sub(1), *width);
+                let matrix = CsMatI::try_new(shape, starts, columns, values.view().to_vec());
+                mscat::Manifold::from_affinities(matrix.map_err(|(.., cause)| cause)?)?
+            }
+        };
+        Ok(self.prepared.get_or_init(|| manifold))
+    }
+
+    /// Values by point, signal and filter, with the points as they were given.
+    fn in_given_order(&self, values: Array3<f64>) -> Result<Owned<f64>> {
+        let (points, signals, filters) = values.dim();
+        let rows: Array2<f64> = self.weld.spread(values.into_shape_with_order((points, signals * filters))?);
+        let shape = (rows.nrows(), signals, filters);
+        Ok(rows.into_shape_with_order(shape)?.into())
+    }
+}
 
 #[pymethods]
 impl Manifold {
     #[new]
-    fn new(transform: Json<Transform>, cloud: SharedCloud, adjacency: Option<Adjacency>) -> Result<Self> {
-        transform.0.scattering.validate()?;
-        Ok(Self(Arc::new(Inputs { transform: transform.0, cloud, adjacency, operator: OnceLock::new() })))
+    fn new(options: Keywords<Options>, cloud: SharedCloud, adjacency: Option<Adjacency>) -> Result<Self> {
+        let transform = transform_of(&options.0, adjacency.is_some())?;
+        // A given graph has one node per given point.
+        let weld = if adjacency.is_some() { Weld::default() } else { Weld::of(cloud.cloud()) };
+        Ok(Self { transform, given: cloud, weld, adjacency, prepared: OnceLock::new() })
     }
 
     /// Prepares the diffusion, and gives the method with its estimates filled in.
     fn prepare(&self, py: Python<'_>) -> PyResult<Json<Option<Method>>> {
-        let inputs = self.0.clone();
-        run(py, move |_| match inputs.operator()? {
-            Operator::Built(manifold) => Ok(Json(Some(manifold.method()))),
-            Operator::Given(_) => Ok(Json(None)),
-        })
+        run(py, |watcher| Ok(Json(self.prepared(watcher)?.method())))
     }
 
     /// An output for these signals, or else for the transform's own.
     fn scatter(&self, py: Python<'_>, output: Json<Output>, signals: Option<Table>) -> PyResult<Owned<f64>> {
-        let inputs = self.0.clone();
-        run(py, move |caller| {
-            let (operator, Inputs { transform, cloud, .. }) = (inputs.operator()?, &*inputs);
+        run(py, |watcher| {
+            let manifold = self.prepared(watcher)?;
             let signals = match &signals {
-                Some(signals) => signals.view().into(),
-                None => transform.signals_on(cloud.cloud())?,
+                Some(signals) => self.weld.gather(signals.view())?,
+                None => self.transform.signals_on(watched(self.cloud(), watcher))?,
             };
-            match operator {
-                Operator::Built(manifold) => {
-                    output.0.of(&transform.scattering, manifold, signals.view(), caller)
+            let signals = watched(signals.view(), watcher);
+            let scattering = &self.transform.scattering;
+            match output.0 {
+                Output::Moments => Ok(scattering.moments(manifold, signals)?.values.into()),
+                Output::Roots => Ok(scattering.moments(manifold, signals)?.roots().into()),
+                Output::Correlations => Ok(scattering.covariances(manifold, signals)?.correlations().into()),
+                Output::Embedding => self.in_given_order(scattering.embedding(manifold, signals)?),
+                Output::SmoothedEmbedding => {
+                    self.in_given_order(scattering.smoothed_embedding(manifold, signals)?)
                 }
-                Operator::Given(walk) => output.0.of(&transform.scattering, walk, signals.view(), caller),
+                Output::Wavelets => self.in_given_order(scattering.wavelet_transform(manifold, signals)?),
             }
         })
     }
 
     /// The eigenvalues, the eigenvectors and the masses.
     fn eigenpairs(&self, py: Python<'_>) -> PyResult<(Owned<f64>, Owned<f64>, Owned<f64>)> {
-        let inputs = self.0.clone();
-        run(py, move |_| {
-            let Inputs { transform, cloud, .. } = &*inputs;
-            let pairs = transform.method.eigenpairs(cloud.cloud(), transform.scattering.tolerance)?;
-            Ok((pairs.values.into(), pairs.vectors.into(), pairs.masses.into()))
+        run(py, |watcher| {
+            let Transform { method, scattering, .. } = &self.transform;
+            let pairs = method.eigenpairs(watched(self.cloud(), watcher), scattering.tolerance)?;
+            let masses = self.weld.spread_masses(pairs.masses);
+            Ok((pairs.values.into(), self.weld.spread(pairs.vectors).into(), masses.into()))
         })
     }
 
     /// The names of an output's columns, given those of the coordinates.
     #[staticmethod]
     fn names(
-        transform: Json<Transform>,
+        options: Keywords<Options>,
         coordinates: Vec<String>,
         output: Json<Output>,
     ) -> Result<Vec<String>> {
-        let Json(Transform { scattering, signals, .. }) = transform;
-        scattering.validate()?;
+        let Transform { scattering, signals, .. } = transform_of(&options.0, false)?;
         let signals = signals.names(&coordinates);
         Ok(match output.0 {
             Output::Moments | Output::Roots => scattering.feature_names(&signals),

@@ -1,71 +1,180 @@
 //! Fitted models.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use mscat::Provenance;
-use mscat::cohort::{self, Config, Features, Prediction};
+use mscat::cohort::{self, Cohort, Features, Prediction, Sample};
+use mscat::options::{NewSampleOptions, Spelling};
+use mscat_report::Table;
+use mscat_report::cohort::{self as report, Report};
 use pyo3::prelude::*;
 
-use crate::cohort::{Featuriser, Samples};
 use crate::pool::run;
-use crate::settings::Json;
+use crate::samples::{Input, Row, listed, rows};
+use crate::settings::{Json, Keywords, respell};
+use crate::words::{Evaluation, Settings, settings, warnings};
 
 /// The model of `mscat fit` and `mscat predict`.
 #[pyclass(frozen, module = "mscat._mscat")]
-pub struct Model(pub Arc<cohort::Model>);
+pub struct Model(pub cohort::Model);
+
+/// New samples, as a cohort unless they were listed one by one, when names may repeat.
+enum NewSamples {
+    Read(Cohort),
+    Listed(Vec<Sample>),
+}
+
+impl NewSamples {
+    fn samples(&self) -> &[Sample] {
+        match self {
+            Self::Read(cohort) => cohort.samples(),
+            Self::Listed(samples) => samples,
+        }
+    }
+}
+
+impl Model {
+    /// Lists new samples, with a warning if the model's own conditions dropped some.
+    fn open(
+        &self,
+        input: &Bound<'_, PyAny>,
+        options: &NewSampleOptions,
+    ) -> PyResult<(NewSamples, Vec<String>)> {
+        let (py, input) = (input.py(), Input::new(input, &self.0.config().preparation.matrix)?);
+        run(py, |_| {
+            let (conditions, sheet) = (options.conditions(&self.0), options.sheet.as_deref());
+            let cohort = match input {
+                Input::File(path) => self.0.read_cohort_where(path, &conditions, sheet)?,
+                Input::Cells(source) => self.0.cohort_of_cells(source, &conditions, sheet)?,
+                Input::Listed(samples) => {
+                    options.check_suits_list()?;
+                    return Ok((NewSamples::Listed(samples), Vec::new()));
+                }
+            };
+            let filtering = report::filtering(&cohort, &options.filters, &options.inherited(&self.0));
+            let warning =
+                filtering.filter(|(_, is_warning)| *is_warning).map(|(sentence, _)| respell(&sentence));
+            Ok((NewSamples::Read(cohort), warning.into_iter().collect()))
+        })
+    }
+
+    fn table(&self, samples: &[Sample], predictions: &[Prediction]) -> Json<Table> {
+        Json(report::predictions(&self.0, samples, predictions))
+    }
+}
 
 #[pymethods]
 impl Model {
     #[new]
     fn new(json: Json<cohort::Model>) -> Self {
-        Self(json.0.into())
+        Self(json.0)
     }
 
     fn __getnewargs__(&self) -> (Json<&cohort::Model>,) {
-        (Json(&self.0),)
+        (self.json(),)
+    }
+
+    fn json(&self) -> Json<&cohort::Model> {
+        Json(&self.0)
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        run(py, move |_| Ok(Self(cohort::Model::load(path)?.into())))
+        run(py, |_| Ok(Self(cohort::Model::load(path)?)))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        let model = self.0.clone();
-        run(py, move |_| Ok(model.save(path)?))
+        run(py, |_| Ok(self.0.save(path)?))
     }
 
     fn classes(&self) -> &[String] {
         self.0.classes()
     }
 
+    fn populations(&self) -> Vec<&str> {
+        self.0.populations()
+    }
+
     fn is_simulated(&self) -> bool {
         self.0.provenance() == Provenance::Simulated
     }
 
-    fn config(&self) -> Json<&Config> {
-        Json(self.0.config())
+    /// What it was trained to do, as the end of a sentence.
+    fn purpose(&self) -> String {
+        report::trained(&self.0)
     }
 
-    fn featuriser(&self) -> Featuriser {
-        Featuriser(self.0.featuriser().clone().into())
+    fn settings(&self) -> Settings {
+        settings(self.0.featurisers())
     }
 
-    /// The new samples of a sheet, a long table or an `.h5ad` file.
-    fn read_cohort(&self, py: Python<'_>, path: PathBuf, filtered: bool) -> PyResult<Samples> {
-        let model = self.0.clone();
-        run(py, move |_| Ok(Samples(model.read_cohort(path, filtered)?.samples().into())))
+    /// The samples that `predict` would score, and warnings.
+    fn rows(
+        &self,
+        cohort: &Bound<'_, PyAny>,
+        options: Keywords<NewSampleOptions>,
+    ) -> PyResult<(Vec<Row>, Vec<String>)> {
+        self.open(cohort, &options.0).map(|(new, warnings)| (rows(new.samples()), warnings))
     }
 
-    fn predict(&self, py: Python<'_>, samples: &Samples) -> PyResult<Json<Vec<Prediction>>> {
-        let (model, samples) = (self.0.clone(), samples.0.clone());
-        run(py, move |caller| Ok(Json(model.predict_all(&samples, &|_| caller.waits())?)))
+    /// The table of `mscat predict`, and warnings.
+    fn predict(
+        &self,
+        cohort: &Bound<'_, PyAny>,
+        options: Keywords<NewSampleOptions>,
+    ) -> PyResult<(Json<Table>, Vec<String>)> {
+        let (new, warnings) = self.open(cohort, &options.0)?;
+        let predictions = run(cohort.py(), |watcher| Ok(self.0.predict_all(new.samples(), watcher)?))?;
+        Ok((self.table(new.samples(), &predictions), warnings))
     }
 
-    /// Scores features that the model's featuriser gave.
-    fn judge(&self, py: Python<'_>, features: Json<Vec<Features>>) -> PyResult<Json<Vec<Prediction>>> {
-        let model = self.0.clone();
-        run(py, move |_| Ok(Json(features.0.iter().map(|row| model.judge(row)).collect::<Result<_, _>>()?)))
+    /// For each listed sample, even one with cautions: its estimate, its probabilities and those cautions.
+    fn estimates(&self, samples: &Bound<'_, PyAny>) -> PyResult<Vec<(f64, Vec<f64>, Vec<String>)>> {
+        let (py, samples) = (samples.py(), listed(samples)?);
+        let predictions = run(py, |watcher| Ok(self.0.predict_all(&samples, watcher)?))?;
+        let parts = |Prediction { estimate, probabilities, cautions, .. }| {
+            (
+                estimate,
+                probabilities,
+                cautions.iter().map(|caution| respell(&report::caution(caution))).collect(),
+            )
+        };
+        Ok(predictions.into_iter().map(parts).collect())
+    }
+
+    /// All that the model reads of each listed sample, to be kept or sent.
+    fn features(&self, samples: &Bound<'_, PyAny>) -> PyResult<Json<Vec<Features>>> {
+        let (py, samples) = (samples.py(), listed(samples)?);
+        run(py, |watcher| Ok(Json(self.0.features_of(&samples, watcher)?)))
+    }
+
+    /// The table of `predict`, from the listed samples' `features`.
+    fn predict_from(
+        &self,
+        samples: &Bound<'_, PyAny>,
+        features: Json<Vec<Features>>,
+    ) -> PyResult<Json<Table>> {
+        let (py, samples) = (samples.py(), listed(samples)?);
+        run(py, |_| Ok(self.table(&samples, &self.0.predict_from(&samples, &features.0)?)))
+    }
+
+    /// `argument` is how the report's methods show the cohort.
+    fn validate(
+        &self,
+        cohort: &Bound<'_, PyAny>,
+        options: Keywords<NewSampleOptions>,
+        argument: String,
+    ) -> PyResult<(Evaluation, Vec<String>)> {
+        let (new, filtering) = self.open(cohort, &options.0)?;
+        run(cohort.py(), |watcher| {
+            let cohort = match new {
+                NewSamples::Read(cohort) => cohort,
+                NewSamples::Listed(samples) => Cohort::new(samples)?,
+            };
+            let findings = self.0.validate(&cohort, watcher)?;
+            let call = Spelling::Python.call("Model.validate", &["model".to_owned(), argument], &options.0);
+            let report = Report::new(&findings).spelt_for(Spelling::Python).run_as(call);
+            Ok((Evaluation::from(&report), [filtering, warnings(&findings.notes)].concat()))
+        })
     }
 }

@@ -1,12 +1,13 @@
 //! The threads that do the work, while Python's waits for them or for Ctrl-C.
 
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pyo3::exceptions::PyValueError;
+use mscat::progress::Watcher;
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -23,7 +24,7 @@ struct Pool {
     /// 0 leaves the choice to rayon.
     threads: usize,
     /// The threads, and the process that has them.
-    running: Option<(ThreadPool, u32)>,
+    running: Option<(Arc<ThreadPool>, u32)>,
 }
 
 impl Pool {
@@ -35,13 +36,12 @@ impl Pool {
         pool
     }
 
-    fn spawn(&mut self, job: impl FnOnce() + Send + 'static) -> Result<()> {
+    fn threads(&mut self) -> Result<Arc<ThreadPool>> {
         let running = match self.running.take() {
             Some(running) => running,
-            None => (ThreadPoolBuilder::new().num_threads(self.threads).build()?, std::process::id()),
+            None => (ThreadPoolBuilder::new().num_threads(self.threads).build()?.into(), std::process::id()),
         };
-        self.running.insert(running).0.spawn(job);
-        Ok(())
+        Ok(self.running.insert(running).0.clone())
     }
 }
 
@@ -60,41 +60,32 @@ pub fn set_threads(py: Python<'_>, count: i64) -> PyResult<()> {
     Ok(())
 }
 
-/// Tells work whether its caller has been interrupted.
-#[derive(Clone, Default)]
-pub struct Caller {
-    pub is_gone: Arc<AtomicBool>,
-}
-
-impl Caller {
-    pub fn waits(&self) -> ControlFlow<()> {
-        if self.is_gone.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-}
-
 /// Does `work` on the pool, without the interpreter's lock.
 ///
-/// If a signal's handler raises, this returns at once. The work stops when it next asks its [`Caller`], or else runs
-/// out on threads that nothing else will use: that is why it must own what it reads.
-pub fn run<T: Send + 'static>(
-    py: Python<'_>,
-    work: impl FnOnce(&Caller) -> Result<T> + Send + 'static,
-) -> PyResult<T> {
-    let (sender, mut receiver) = mpsc::sync_channel(1);
-    let caller = Caller::default();
-    let watched = caller.clone();
-    Pool::lock(py).spawn(move || {
-        // No one listens for abandoned work.
-        let _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(&watched))));
-    })?;
-    loop {
-        let receiver = &mut receiver;
-        if let Ok(outcome) = py.detach(move || receiver.recv_timeout(PATIENCE)) {
-            return Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?);
-        }
-        py.check_signals().inspect_err(|_| {
-            caller.is_gone.store(true, Ordering::Relaxed);
-            Pool::lock(py).running = None;
-        })?;
-    }
+/// If a signal's handler raises, the watcher cancels the work. This returns only once the work has ended, so nothing
+/// reads an array after the call that it was given to.
+pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(Watcher<'_>) -> Result<T> + Send) -> PyResult<T> {
+    let threads = Pool::lock(py).threads()?;
+    let is_cancelled = &AtomicBool::new(false);
+    let watcher = |_| match is_cancelled.load(Ordering::Relaxed) {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    py.detach(|| {
+        threads.in_place_scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel(1);
+            scope.spawn(move |_| drop(sender.send(work(&watcher))));
+            loop {
+                match receiver.recv_timeout(PATIENCE) {
+                    Ok(outcome) => return Ok(outcome?),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
+                        .inspect_err(|_| is_cancelled.store(true, Ordering::Relaxed))?,
+                    // The scope passes on the panic itself.
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(PyRuntimeError::new_err("the work panicked"));
+                    }
+                }
+            }
+        })
+    })
 }

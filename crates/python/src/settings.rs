@@ -1,13 +1,12 @@
-//! The library's own settings, from and to JSON.
+//! Keywords and the library's own values, from and to JSON.
 
-use mscat::SignalFamily;
-use mscat::cohort::{Compensation, Config};
-use mscat::scatter::Nonlinearity;
+use mscat::options::Spelling;
+use mscat::scatter::Wavelets;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::failure::Result;
 
@@ -40,18 +39,52 @@ impl<'py, T: Serialize> IntoPyObject<'py> for Json<T> {
     }
 }
 
-/// The configuration that a preset stands for.
-#[pyfunction]
-pub fn preset(name: Json<mscat::cohort::Preset>) -> Json<Config> {
-    Json(name.0.into())
+/// Options, from the JSON of Python's keywords.
+pub struct Keywords<T>(pub T);
+
+impl<T: DeserializeOwned> FromPyObject<'_, '_> for Keywords<T> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let Json(keywords) = object.extract::<Json<Map<String, Value>>>()?;
+        let mut options = Map::new();
+        for (keyword, value) in &keywords {
+            let (option, value) = as_option(keyword, value).map_err(|cause| refusal(keyword, cause))?;
+            if options.insert(option.clone(), value).is_some() {
+                return Err(PyValueError::new_err(format!(
+                    "give either `{keyword}` or `{option}`, not both"
+                )));
+            }
+        }
+        T::deserialize(Value::Object(options)).map(Self).map_err(|cause| {
+            // serde does not say which of the fields of a flattened struct is at fault.
+            let is_bad = |(keyword, value): &(&String, &Value)| {
+                as_option(keyword, value).and_then(|one| T::deserialize(Value::from_iter([one]))).is_err()
+            };
+            refusal(keywords.iter().find(is_bad).map_or("settings", |(keyword, _)| keyword), cause)
+        })
+    }
 }
 
-/// The value of a setting that the command line writes as text, such as `diracs:8`.
-#[pyfunction]
-pub fn spelt_out(setting: &str, text: &str) -> Result<Json<Value>> {
-    Ok(Json(match setting {
-        "signals" => serde_json::to_value(text.parse::<SignalFamily>()?),
-        "nonlinearity" => serde_json::to_value(text.parse::<Nonlinearity>()?),
-        _ => serde_json::to_value(Compensation::read(text)?),
-    }?))
+/// The option that a keyword stands for. Two are Scanpy's names.
+fn as_option(keyword: &str, value: &Value) -> serde_json::Result<(String, Value)> {
+    Ok(match keyword {
+        "sample_key" => ("sample".into(), value.clone()),
+        "use_rep" if value == "X" => ("obsm".into(), Value::Null),
+        "use_rep" => ("obsm".into(), value.clone()),
+        "wavelets" => {
+            let wavelets: Wavelets = serde_json::from_value(value.clone())?;
+            ("square_root".into(), (wavelets == Wavelets::SquareRoot).into())
+        }
+        _ => (Spelling::Python.option_of(keyword), value.clone()),
+    })
+}
+
+fn refusal(keyword: &str, cause: serde_json::Error) -> PyErr {
+    PyValueError::new_err(format!("{keyword}: {}", respell(&cause.to_string())))
+}
+
+/// A library's sentence, with its options as keywords.
+pub fn respell(text: &str) -> String {
+    Spelling::Python.respell(text)
 }

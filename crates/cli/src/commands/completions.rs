@@ -14,5 +14,5 @@ pub fn run(Arguments { shell }: Arguments) -> Result<()> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut crate::Cli::command(), "mscat", &mut script);
-    crate::options::Destination::stdout().write(|output| output.write_all(&script))
+    crate::destination::Destination::stdout().write(|output| output.write_all(&script))
 }

@@ -2,14 +2,18 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use mscat::diffusion::condensation::condense;
+use mscat::options::{CellOptions, TextOptions};
+use mscat::progress::watched;
 use ndarray::{Array2, Axis, concatenate};
 
+use crate::cloud::read_points;
+use crate::destination::Destination;
 use crate::note;
-use crate::options::{CloudFile, Destination, PreparationOptions};
+use crate::progress::shown;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The cells: a table with one row a cell (CSV, TSV, NPY, FCS, h5ad)
+    /// The cells: a table with one row per cell (CSV, TSV, NPY, FCS, h5ad)
     cloud: PathBuf,
     /// Stop once there are fewer clusters than this
     #[arg(long, value_name = "COUNT", default_value_t = 500)]
@@ -21,17 +25,20 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     clusters: Option<PathBuf>,
     #[command(flatten)]
-    preparation: PreparationOptions,
+    cells: CellOptions,
+    #[command(flatten)]
+    text: TextOptions,
 }
 
-pub fn run(Arguments { cloud: path, below, output, clusters, preparation }: Arguments) -> Result<()> {
-    let inputs = || [path.as_path()].into_iter().chain(preparation.files());
+pub fn run(Arguments { cloud: path, below, output, clusters, cells, text }: Arguments) -> Result<()> {
+    let inputs = || [path.as_path()].into_iter().chain(cells.files());
     let destination = Destination::table(output.as_deref(), inputs())?;
     let membership = clusters
         .map(|file| Destination::table(Some(&file), inputs())?.apart_from([&destination]))
         .transpose()?;
-    let cells = CloudFile::read_with(&path, &preparation)?.points;
-    let condensed = condense(cells.values.view(), below).with_context(|| path.display().to_string())?;
+    let cells = read_points(&path, &cells, &text)?;
+    let condensed = shown(|watcher| condense(watched(cells.values.view(), watcher), below))
+        .with_context(|| path.display().to_string())?;
     note(format_args!(
         "cells: {}, clusters: {}, steps: {}",
         condensed.clusters.len(),

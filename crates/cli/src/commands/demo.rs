@@ -3,10 +3,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use mscat::formats::{CsvWriter, write_csv};
+use mscat::options::Spelling;
 use mscat_datasets::Simulation;
 
+use crate::destination::Destination;
 use crate::note;
-use crate::options::Destination;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,8 +29,8 @@ pub fn run(Arguments { folder, seed }: Arguments) -> Result<()> {
     // Half a cohort would be of no use, and would stand in the way of another try.
     let written = write_cohort(&folder, seed).inspect_err(|_| drop(fs::remove_dir_all(&data)))?;
     note(format_args!(
-        "wrote {written} simulated samples of log counts. Try: mscat evaluate {:?} --report report.html",
-        folder.join("samples.csv"),
+        "wrote {written} simulated samples of log counts. Try: mscat evaluate {} --report report.html",
+        Spelling::Command.quoted(&folder.join("samples.csv").to_string_lossy()),
     ));
     Ok(())
 }

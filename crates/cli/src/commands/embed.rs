@@ -2,15 +2,19 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use mscat::formats::write_ply;
+use mscat::options::{CellOptions, MethodOptions, ScatteringOptions, TextOptions};
+use mscat::progress::watched;
 use mscat_report::surface::colours;
 use ndarray::s;
 
+use crate::cloud::CloudFile;
+use crate::destination::Destination;
 use crate::note;
-use crate::options::{CloudFile, Destination, PreparationOptions, TransformOptions, scattering_with_bar};
+use crate::progress::shown;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The points: a table with one row a point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, XYZ)
+    /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ)
     cloud: PathBuf,
     /// Where to write: CSV, NPY if it ends in .npy, or if it ends in .ply the shape coloured by one column,
     /// positive red and negative blue [default: standard output]
@@ -27,22 +31,26 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
     #[command(flatten)]
-    preparation: PreparationOptions,
+    cells: CellOptions,
     #[command(flatten)]
-    transform: TransformOptions,
+    text: TextOptions,
+    #[command(flatten)]
+    options: ScatteringOptions,
+    #[command(flatten)]
+    method: MethodOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { cloud: path, output, low_pass, signed, column, preparation, transform: options } =
-        arguments;
-    let transform = options.resolve()?;
+    let Arguments { cloud: path, output, low_pass, signed, column, cells, text, options, method } = arguments;
+    let transform = options.transform(&method)?;
     let destination = Destination::open(
         output.as_deref(),
         &["csv", "npy", "ply"],
-        preparation.files().chain([path.as_path()]).chain(options.signal_file()),
+        cells.files().chain([path.as_path()]).chain(options.signal_file()),
     )?;
-    let file = CloudFile::read_with(&path, &preparation)?;
-    let (cloud, is_ply) = (file.cloud(), destination.has_extension("ply"));
+    let file = CloudFile::read(&path, &cells, &text)?;
+    let cloud = file.points.cloud();
+    let is_ply = destination.has_extension("ply");
     let dimensions = cloud.points.ncols();
     ensure!(
         !is_ply || dimensions == 3,
@@ -64,14 +72,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if !signed {
         scattering.validate_embedding(signals.nrows(), needed.len())?;
     }
-    let (manifold, signals) = (file.prepare(&transform)?, signals.slice(s![.., needed.clone()]));
-    let values = scattering_with_bar(&manifold, |manifold| match (signed, low_pass) {
-        (true, _) => scattering.wavelet_transform(manifold, signals),
-        (_, true) => scattering.smoothed_embedding(manifold, signals),
-        _ => scattering.embedding(manifold, signals),
+    let manifold = file.prepare(&transform, &method)?;
+    let signals = signals.slice(s![.., needed.clone()]);
+    let values = shown(|watcher| match (signed, low_pass) {
+        (true, _) => scattering.wavelet_transform(&manifold, watched(signals, watcher)),
+        (_, true) => scattering.smoothed_embedding(&manifold, watched(signals, watcher)),
+        _ => scattering.embedding(&manifold, watched(signals, watcher)),
     });
     let values = values.with_context(|| options.signal_file().unwrap_or(&path).display().to_string())?;
-    let values = values.into_shape_with_order((signals.nrows(), needed.len() * each))?;
+    let values = file.weld.spread(values.into_shape_with_order((signals.nrows(), needed.len() * each))?);
     let values = values.slice(s![.., columns.start % each..columns.start % each + columns.len()]);
     if !is_ply {
         return destination.write_table(&header[columns], values);

@@ -1,65 +1,70 @@
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use mscat::Options;
+use mscat::formats::OutputFolder;
+use mscat::options::Spelling;
+use mscat_report::cohort::Report;
 
-use crate::options::{CohortOptions, Destination, FoldOptions, open_study, progress_bar};
+use crate::interrupt;
+use crate::progress::Monitor;
+use crate::study::{FindingsFiles, open_study, pass_on_notes};
 
 const EXAMPLES: &str = "\
-A sheet has one row a sample, with paths relative to it:
+A sheet has one row per sample, with paths relative to it:
   sample,file,label,patient,batch
   pre_01,fcs/01a.fcs,responder,P01,1
 
 Examples:
   mscat demo demo
-  mscat evaluate demo/samples.csv --report report.html
+  mscat evaluate demo/samples.csv --report report.html --export results
   mscat evaluate samples.csv --label response --where timepoint=pre --gate 'Cisplatin<20'
+  mscat evaluate samples.xlsx --survival months,died --covariates age,sex
   mscat evaluate atlas.h5ad --sample library --label disease --group donor --layer counts";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad file. The
-    /// files hold cells, shapes, recordings (WAV) or images (PNG, JPEG)
-    sheet: PathBuf,
-    /// Also write the results as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Also write a report: one HTML page that needs no other file
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
-    /// Check this column as a confounder, as is done for batch, site and the like; may be repeated
-    #[arg(long, value_name = "COLUMN")]
-    batch: Vec<String>,
-    /// How many shuffles of the labels give a p-value; times --repeats, at most 1000000 [default: 999; 199 with the paper's preset]
-    #[arg(long, value_name = "COUNT")]
-    permutations: Option<usize>,
+    /// files hold cells, shapes, recordings or images
+    #[arg(value_name = "SHEET")]
+    cohort: PathBuf,
     #[command(flatten)]
-    folds: FoldOptions,
+    files: FindingsFiles,
+    /// Also write each cell's score and population, the tables, and every figure with its numbers, into this folder
+    #[arg(long, value_name = "DIR")]
+    export: Option<PathBuf>,
     #[command(flatten)]
-    options: CohortOptions,
+    options: Options,
 }
 
-pub fn run(Arguments { sheet, json, report, batch, permutations, folds, options }: Arguments) -> Result<()> {
-    let (mut config, watcher) = (folds.over(options.resolve()?), progress_bar());
-    config.batches = batch;
-    config.permutations = permutations.unwrap_or(config.permutations);
-    let cohort = options.read(&sheet, &config)?;
-    let open =
-        |path: PathBuf, formats: &[&str]| Destination::open(Some(&path), formats, options.inputs(&cohort));
-    let json = json.map(|path| open(path, &["json"])).transpose()?;
-    let report = report.map(|path| open(path, &["html", "htm"])?.apart_from(&json)).transpose()?;
+pub fn run(Arguments { cohort: path, files, export, options }: Arguments) -> Result<()> {
+    let (cohort, config) = options.read(&path)?;
+    let inputs: Vec<&Path> = cohort.files().chain(options.files()).collect();
+    let outputs = files.open(&inputs)?;
+    if let Some(folder) = &export {
+        ensure!(!files.include(folder), "two outputs name the same file, {}", folder.display());
+    }
+    let mut export = export.map(|folder| OutputFolder::create(&folder, inputs)).transpose()?;
+    // Faults in the outcome show before any sample is read.
     cohort.design(&config)?;
 
-    let study = open_study(&cohort, &config, &watcher)?;
-    let findings = study.evaluate()?;
+    let monitor = Monitor::default();
+    let watcher = monitor.watcher();
+    let study = open_study(&cohort, &config, &monitor, &watcher)?;
+    let findings = monitor.during(|| study.evaluate())?;
+    pass_on_notes(findings.notes.iter().skip(study.notes().len()));
 
-    if let Some(report) = report {
-        let page = mscat_report::cohort::page(&findings, &study.explain(&findings)?);
-        report.write(|output| output.write_all(page.as_bytes()))?;
+    let has_figures = outputs.has_page() || export.is_some();
+    let explanation = has_figures.then(|| monitor.during(|| study.explain(&findings))).transpose()?;
+    let command =
+        Spelling::Command.call("evaluate", &[Spelling::Command.quoted(&path.to_string_lossy())], &options);
+    let mut report = Report::new(&findings).run_as(command);
+    if let Some(explanation) = &explanation {
+        report = report.explained(explanation);
     }
-    if let Some(json) = json {
-        json.write(|output| Ok(serde_json::to_writer_pretty(output, &findings)?))?;
+    if let Some(folder) = &mut export {
+        monitor.during(|| report.export(folder, Some(&study)))?;
     }
-    Destination::stdout().write(|output| write!(output, "{findings}"))
+    outputs.write(&report, || Ok(export.map_or(Ok(()), |folder| interrupt::deferred(|| folder.commit()))?))
 }

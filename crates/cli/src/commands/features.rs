@@ -1,17 +1,19 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use mscat::formats::{CsvWriter, write_npy};
-use mscat::scatter;
-use ndarray::Array2;
+use mscat::progress::watched;
+use mscat::{Options, scatter};
+use ndarray::{Array2, ArrayView2, Axis, aview1};
 
-use crate::options::{
-    CloudFile, CohortOptions, Destination, SampleOptions, open_study, progress_bar, scattering_with_bar,
-};
+use crate::cloud::CloudFile;
+use crate::destination::Destination;
+use crate::progress::{Monitor, shown};
+use crate::study::open_study;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The points: a table with one row a point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, XYZ)
+    /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ)
     #[arg(required_unless_present = "cohort")]
     cloud: Option<PathBuf>,
     /// Give one comparable row for each sample of a sheet, a long table or an .h5ad file
@@ -24,7 +26,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["cohort", "moments"])]
     covariances: bool,
     #[command(flatten)]
-    options: CohortOptions,
+    options: Options,
 }
 
 pub fn run(Arguments { cloud, cohort, output, covariances, options }: Arguments) -> Result<()> {
@@ -34,51 +36,53 @@ pub fn run(Arguments { cloud, cohort, output, covariances, options }: Arguments)
     }
 }
 
-fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &CohortOptions) -> Result<()> {
-    let CohortOptions { samples, preparation, transform: options, .. } = options;
-    ensure!(
-        *samples == SampleOptions::default(),
-        "the options listed under Cohort in --help need --cohort SHEET"
-    );
-    let transform = options.resolve()?;
-    let destination =
-        Destination::table(output, preparation.files().chain([path]).chain(options.signal_file()))?;
-    let file = CloudFile::read_with(path, preparation)?;
-    let (names, signals) = file.signals(&transform, options.signal_file())?;
-    let (manifold, scattering) = (file.prepare(&transform)?, &transform.scattering);
-    let values: Result<_, scatter::Error> = scattering_with_bar(&manifold, |manifold| match covariances {
-        true => Ok(scattering.covariances(manifold, signals.view())?.correlations().into_iter().collect()),
-        false => Ok(scattering.moments(manifold, signals.view())?.values.into_raw_vec_and_offset().0),
+fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &Options) -> Result<()> {
+    let transform = options.transform()?;
+    let destination = Destination::table(output, options.files().chain([path]))?;
+    let file = CloudFile::read(path, &options.cells, &options.text)?;
+    let signal_file = options.scattering.signal_file();
+    let (names, signals) = file.signals(&transform, signal_file)?;
+    let manifold = file.prepare(&transform, &options.method)?;
+    let scattering = &transform.scattering;
+    let values: Result<Vec<f64>, scatter::Error> = shown(|watcher| {
+        let signals = watched(signals.view(), watcher);
+        Ok(match covariances {
+            true => scattering.covariances(&manifold, signals)?.correlations().into_iter().collect(),
+            false => scattering.moments(&manifold, signals)?.values.into_raw_vec_and_offset().0,
+        })
     });
-    let values = values.with_context(|| options.signal_file().unwrap_or(path).display().to_string())?;
+    let values = values.with_context(|| signal_file.unwrap_or(path).display().to_string())?;
     let header =
         || if covariances { scattering.correlation_names(&names) } else { scattering.feature_names(&names) };
-    write(destination, header, vec![(path.to_string_lossy().into_owned(), values)])
+    write(destination, header, &[&path.to_string_lossy()], aview1(&values).insert_axis(Axis(0)))
 }
 
-fn of_cohort(sheet: &Path, output: Option<&Path>, options: &CohortOptions) -> Result<()> {
-    let (config, watcher) = (options.resolve()?, progress_bar());
-    let cohort = options.read(sheet, &config)?;
-    let destination = Destination::table(output, options.inputs(&cohort))?;
-    let study = open_study(&cohort, &config, &watcher)?;
-    let rows = study.cohort().samples().iter().zip(study.features()?);
-    let rows = rows.map(|(sample, features)| (sample.name.clone(), features.moments)).collect();
-    write(destination, || study.featuriser().names(), rows)
+fn of_cohort(sheet: &Path, output: Option<&Path>, options: &Options) -> Result<()> {
+    let (cohort, config) = options.read(sheet)?;
+    let destination = Destination::table(output, cohort.files().chain(options.files()))?;
+    let monitor = Monitor::default();
+    let watcher = monitor.watcher();
+    let study = open_study(&cohort, &config, &monitor, &watcher)?;
+    let features = monitor.during(|| study.features())?;
+    let shape = (features.len(), features.first().map_or(0, |row| row.moments.len()));
+    let values = Array2::from_shape_vec(shape, features.into_iter().flat_map(|row| row.moments).collect())?;
+    let samples: Vec<&str> = study.cohort().samples().iter().map(|sample| sample.name.as_str()).collect();
+    write(destination, || study.featuriser().names(), &samples, values.view())
 }
 
 fn write(
     destination: Destination,
     names: impl FnOnce() -> Vec<String>,
-    rows: Vec<(String, Vec<f64>)>,
+    samples: &[&str],
+    values: ArrayView2<f64>,
 ) -> Result<()> {
     if destination.has_extension("npy") {
-        let table = Array2::from_shape_fn((rows.len(), rows[0].1.len()), |(row, column)| rows[row].1[column]);
-        return destination.write(|output| write_npy(output, table.view()));
+        return destination.write(|output| write_npy(output, values));
     }
     let mut header = names();
     header.insert(0, "sample".to_owned());
     destination.write(|output| {
         let mut csv = CsvWriter::new(output, &header)?;
-        rows.into_iter().try_for_each(|(name, moments)| csv.row(&[name], moments))
+        samples.iter().zip(values.rows()).try_for_each(|(name, row)| csv.row(&[name], row.iter().copied()))
     })
 }

@@ -1,9 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mscat::Options;
+use mscat_report::cohort::trained;
 
+use crate::destination::Destination;
 use crate::note;
-use crate::options::{CohortOptions, Destination, FoldOptions, open_study, progress_bar};
+use crate::progress::Monitor;
+use crate::study::open_study;
 
 const EXAMPLE: &str = "\
 A model says nothing of how well it predicts: run `mscat evaluate` with the same options first.
@@ -17,26 +21,28 @@ Example:
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {
     /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad file. The
-    /// files hold cells, shapes, recordings (WAV) or images (PNG, JPEG)
-    sheet: PathBuf,
+    /// files hold cells, shapes, recordings or images
+    #[arg(value_name = "SHEET")]
+    cohort: PathBuf,
     /// Where to save the model, as JSON
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     #[command(flatten)]
-    folds: FoldOptions,
-    #[command(flatten)]
-    options: CohortOptions,
+    options: Options,
 }
 
-pub fn run(Arguments { sheet, output, folds, options }: Arguments) -> Result<()> {
-    let (config, watcher) = (folds.over(options.resolve()?), progress_bar());
-    let cohort = options.read(&sheet, &config)?;
-    let destination = Destination::open(Some(&output), &["json"], options.inputs(&cohort))?;
+pub fn run(Arguments { cohort, output, options }: Arguments) -> Result<()> {
+    let (cohort, config) = options.read(&cohort)?;
+    let destination = Destination::open(Some(&output), &["json"], cohort.files().chain(options.files()))?;
+    // Faults in the outcome show before any sample is read.
     cohort.design(&config)?;
-    let study = open_study(&cohort, &config, &watcher)?;
-    let model = study.fit()?;
+
+    let monitor = Monitor::default();
+    let watcher = monitor.watcher();
+    let study = open_study(&cohort, &config, &monitor, &watcher)?;
+    let model = monitor.during(|| study.fit())?;
     destination.write(|output| model.write(output))?;
-    let (samples, classes) = (study.cohort().samples().len(), model.classes().join(", "));
-    note(format_args!("saved {}: trained on {samples} samples, in the classes {classes}", output.display()));
+    let samples = study.cohort().samples().len();
+    note(format_args!("saved {}: trained on {samples} samples, {}", output.display(), trained(&model)));
     Ok(())
 }

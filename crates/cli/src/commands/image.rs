@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::euclidean::{FeatureSettings, ImageSettings};
-use mscat::media::{Domain, MediaTransform};
+use mscat::media::MediaTransform;
+use mscat::options::MediaOptions;
 
-use super::media::{MediaOptions, scatter};
+use super::media::{OutputOptions, scatter};
 
 const EXAMPLES: &str = "Examples:
   mscat image photo.jpg --invariance 32 -o photo.npy --plots figures
@@ -30,23 +30,14 @@ pub struct Arguments {
     #[arg(long, help_heading = "Features")]
     pool_rotations: bool,
     #[command(flatten)]
-    shared: MediaOptions,
+    network: MediaOptions,
+    #[command(flatten)]
+    outputs: OutputOptions,
 }
 
-pub fn run(Arguments { files, grey, size, rotations, pool_rotations, shared }: Arguments) -> Result<()> {
-    let MediaOptions { network, features, outputs } = shared;
-    let defaults = network.scales()?.map_or_else(ImageSettings::default, ImageSettings::kymatio);
-    let settings = ImageSettings {
-        invariance: network.invariance,
-        quality: network.quality(&defaults.quality)?,
-        rotations: rotations.unwrap_or(defaults.rotations),
-        filters: defaults.filters,
-        border: network.border(),
-        oversampling: network.oversampling,
-        prune: !network.no_prune,
-    };
-    let features = FeatureSettings { pool_rotations, ..features.resolve() };
-    let transform =
-        MediaTransform { mix_channels: grey, size, ..MediaTransform::new(Domain::Image(settings), features) };
-    scatter(&files, transform, network.precision, &outputs)
+pub fn run(
+    Arguments { files, grey, size, rotations, pool_rotations, network, outputs }: Arguments,
+) -> Result<()> {
+    let transform = MediaTransform { mix_channels: grey, size, ..network.image(rotations, pool_rotations)? };
+    scatter(&files, transform, &outputs)
 }

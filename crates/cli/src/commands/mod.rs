@@ -1,4 +1,4 @@
-//! One module a command.
+//! One module per command.
 
 mod completions;
 mod condense;
@@ -9,22 +9,28 @@ mod evaluate;
 mod features;
 mod fit;
 mod image;
+mod inspect;
 mod media;
 mod predict;
 mod series;
 mod spectrum;
+mod validate;
 
 use anyhow::Result;
 use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Test whether a cohort's samples predict their labels, beside simpler methods
+    /// Show how a cohort or one file would be read: each column's role, each file's state, and the settings
+    Inspect(inspect::Arguments),
+    /// Test whether a cohort's samples predict an outcome, and find the cells that do
     Evaluate(evaluate::Arguments),
     /// Train a model on a cohort and save it
     Fit(fit::Arguments),
     /// Score new samples with a saved model
     Predict(predict::Arguments),
+    /// Measure how well a saved model predicts in a new, labelled cohort
+    Validate(validate::Arguments),
     /// Write a small simulated cohort to try the other commands on
     Demo(demo::Arguments),
     /// Scattering moments of one cloud, or one comparable row for each sample of a cohort
@@ -48,9 +54,11 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Inspect(arguments) => inspect::run(arguments),
             Self::Evaluate(arguments) => evaluate::run(arguments),
             Self::Fit(arguments) => fit::run(arguments),
             Self::Predict(arguments) => predict::run(arguments),
+            Self::Validate(arguments) => validate::run(arguments),
             Self::Demo(arguments) => demo::run(arguments),
             Self::Features(arguments) => features::run(arguments),
             Self::Embed(arguments) => embed::run(arguments),

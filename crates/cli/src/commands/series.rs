@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::euclidean::SeriesSettings;
-use mscat::media::{Domain, MediaTransform};
+use mscat::media::MediaTransform;
+use mscat::options::{MediaOptions, TextOptions};
 
-use super::media::{MediaOptions, scatter};
+use super::media::{OutputOptions, scatter};
 
 const EXAMPLES: &str = "Examples:
   mscat series speech.wav --invariance 0.064 -o speech.npy --plots figures
@@ -14,7 +14,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Recordings (WAV; CSV with one column a channel; NPY), or one NPY batch with one row an item
+    /// Recordings (WAV, FLAC; CSV with one column per channel; NPY), or one NPY batch with one row per item
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Samples a second, for CSV and NPY [default: a WAV file's own, or else 1]
@@ -30,26 +30,21 @@ pub struct Arguments {
     #[arg(long, value_name = "SAMPLES")]
     length: Option<usize>,
     #[command(flatten)]
-    shared: MediaOptions,
+    network: MediaOptions,
+    #[command(flatten)]
+    text: TextOptions,
+    #[command(flatten)]
+    outputs: OutputOptions,
 }
 
-pub fn run(Arguments { files, sample_rate, columns, mono, length, shared }: Arguments) -> Result<()> {
-    let MediaOptions { network, features, outputs } = shared;
-    let defaults = network.scales()?.map_or_else(SeriesSettings::default, SeriesSettings::kymatio);
-    let settings = SeriesSettings {
-        sample_rate: sample_rate.unwrap_or(defaults.sample_rate),
-        invariance: network.invariance,
-        quality: network.quality(&defaults.quality)?,
-        filters: defaults.filters,
-        border: network.border(),
-        oversampling: network.oversampling,
-        prune: !network.no_prune,
-    };
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { files, sample_rate, columns, mono, length, network, text, outputs } = arguments;
     let transform = MediaTransform {
         columns,
         mix_channels: mono,
         size: length.map(|length| vec![length]),
-        ..MediaTransform::new(Domain::Series(settings), features.resolve())
+        dialect: text.dialect(),
+        ..network.series(sample_rate)?
     };
-    scatter(&files, transform, network.precision, &outputs)
+    scatter(&files, transform, &outputs)
 }

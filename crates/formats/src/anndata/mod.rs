@@ -25,6 +25,10 @@ use crate::format::Format;
 use crate::input::Input;
 use crate::rows::{Choice, Rows, first_fault};
 
+/// The columns of `var` in which CELLxGENE, Scanpy and others keep a gene's symbol, the likeliest first.
+pub const SYMBOL_COLUMNS: [&str; 6] =
+    ["feature_name", "gene_symbols", "gene_symbol", "gene_names", "gene_name", "symbol"];
+
 /// One matrix of an AnnData or 10x file, dense or sparse, with the cells' annotations.
 ///
 /// The values of an HDF5 file stay on disk until rows are asked for, which several threads may do at once. Those of a

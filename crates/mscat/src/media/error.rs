@@ -33,8 +33,8 @@ pub enum Mismatch {
     #[error("its channels are {found:?}, but {expected:?} are expected")]
     Columns { found: Vec<String>, expected: Vec<String> },
     #[error(
-        "its length or size is {found:?}, but {expected:?} is expected, since the invariance scale and the segments \
-         are not both set"
+        "its length or size is {found:?}, but {expected:?} is expected: inputs of unequal length or size compare \
+         only if `invariance` and `segments` are both set"
     )]
     Size { found: Vec<usize>, expected: Vec<usize> },
 }

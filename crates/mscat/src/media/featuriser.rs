@@ -36,8 +36,15 @@ impl Featuriser {
         {
             settings.sample_rate = rate;
         }
-        let (channels, columns, size) = (media.channels(), media.columns.clone(), media.size().to_vec());
-        Self { transform, channels, columns, size, pads: false }
+        Self {
+            columns: media.columns.clone(),
+            ..Self::of_shape(transform, media.channels(), media.size().to_vec())
+        }
+    }
+
+    /// For inputs with this many channels, each of `[samples]` or `[rows, columns]`.
+    pub fn of_shape(transform: MediaTransform, channels: usize, size: Vec<usize>) -> Self {
+        Self { transform, channels, columns: None, size, pads: false }
     }
 
     /// Reads every file, and fills in what makes their rows comparable. No label is looked at.
@@ -133,23 +140,29 @@ impl Featuriser {
         }
     }
 
-    fn check(&self, media: &Media) -> Result<(), MediaError> {
-        self.check_rate(&media.path, media.rate)?;
+    /// Refuses an input whose features would not compare with those of the inputs that this was settled on.
+    pub fn check_shape(&self, channels: usize, size: &[usize]) -> Result<(), Mismatch> {
         let any_size =
             self.transform.features.segments.is_some() && !self.transform.domain.scale_follows_size();
-        let cause = match (&media.columns, &self.columns) {
-            _ if media.channels() != self.channels => {
-                Mismatch::Channels { found: media.channels(), expected: self.channels }
-            }
+        if channels != self.channels {
+            Err(Mismatch::Channels { found: channels, expected: self.channels })
+        } else if size != self.size && !any_size {
+            Err(Mismatch::Size { found: size.to_vec(), expected: self.size.clone() })
+        } else {
+            Ok(())
+        }
+    }
+
+    fn check(&self, media: &Media) -> Result<(), MediaError> {
+        self.check_rate(&media.path, media.rate)?;
+        let mismatch = |cause| MediaError::Mismatch { path: media.path.clone(), cause };
+        self.check_shape(media.channels(), media.size()).map_err(mismatch)?;
+        match (&media.columns, &self.columns) {
             (Some(found), Some(expected)) if found != expected => {
-                Mismatch::Columns { found: found.clone(), expected: expected.clone() }
+                Err(mismatch(Mismatch::Columns { found: found.clone(), expected: expected.clone() }))
             }
-            _ if media.size() != self.size && !any_size => {
-                Mismatch::Size { found: media.size().to_vec(), expected: self.size.clone() }
-            }
-            _ => return Ok(()),
-        };
-        Err(MediaError::Mismatch { path: media.path.clone(), cause })
+            _ => Ok(()),
+        }
     }
 }
 

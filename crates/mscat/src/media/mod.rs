@@ -24,7 +24,7 @@ mod read;
 use std::path::Path;
 
 use mscat_euclidean::{FeatureSettings, Filters, ImageSettings, Network, Real, SeriesSettings};
-use mscat_formats::Format;
+use mscat_formats::{Dialect, Format};
 use serde::{Deserialize, Serialize};
 
 pub use error::{MediaError, Mismatch};
@@ -84,6 +84,9 @@ pub struct MediaTransform {
     /// The columns of a table that are channels. By default, all numeric ones but `t`, `time` and `timestamp`.
     #[serde(default)]
     pub columns: Option<Vec<String>>,
+    /// The layout of text tables, where their content cannot say.
+    #[serde(default)]
+    pub dialect: Dialect,
     /// Averages the channels: stereo becomes mono, and colour becomes grey.
     #[serde(default)]
     pub mix_channels: bool,
@@ -98,7 +101,15 @@ pub struct MediaTransform {
 impl MediaTransform {
     /// Takes the input as it is, and gives the features asked for.
     pub fn new(domain: Domain, features: FeatureSettings) -> Self {
-        Self { domain, features, columns: None, mix_channels: false, size: None, ignore_exif: false }
+        Self {
+            domain,
+            features,
+            columns: None,
+            dialect: Dialect::default(),
+            mix_channels: false,
+            size: None,
+            ignore_exif: false,
+        }
     }
 
     /// A sound start for classifying recordings: each path's mean logarithm in each quarter of the time.

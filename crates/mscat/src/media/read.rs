@@ -92,7 +92,8 @@ impl MediaTransform {
 
     fn read_items(&self, path: &Path, batch: bool) -> Result<Media, MediaError> {
         let axes = self.domain.axes();
-        let wanted = if axes == 1 { "time series (WAV, FLAC, CSV or NPY)" } else { "image (PNG, JPEG or NPY)" };
+        let wanted =
+            if axes == 1 { "time series (WAV, FLAC, CSV or NPY)" } else { "image (PNG, JPEG or NPY)" };
         let wrong_kind = || MediaError::WrongKind { path: path.to_owned(), wanted };
         let (mut rate, mut columns, mut has_items) = (None, None, false);
         let values = match (Format::of(path)?, &self.domain) {
@@ -134,7 +135,7 @@ impl MediaTransform {
 
     /// A table's channels, and their names if it has several and names them.
     fn read_columns(&self, path: &Path) -> Result<(ArrayD<f64>, Option<Vec<String>>), MediaError> {
-        let file = TableFile::open(path)?;
+        let file = TableFile::open_with(path, &self.dialect)?;
         let is_signal = |&index: &usize| {
             let column = &file.columns()[index];
             column.numeric && !TIME_COLUMNS.iter().any(|time| column.name.eq_ignore_ascii_case(time))

@@ -1,7 +1,8 @@
 """The manifold scattering transform: training-free wavelet features for point clouds, meshes, series and images.
 
-- Cohorts: `evaluate`, `features`, `fit` and `Model`; `mscat.tl` for AnnData and `mscat.dask` for clusters.
-- scikit-learn: `ManifoldScattering`, `ScatteringClassifier`, `SignalScattering`, `Scattering1D`, `Scattering2D`.
+- Cohorts: `inspect`, `evaluate`, `features`, `fit` and `Model`; `mscat.tl` for AnnData and `mscat.dask` for clusters.
+- scikit-learn: `ManifoldScattering`, `ScatteringClassifier`, `ScatteringRegressor`, `ScatteringSurvival`,
+  `SignalScattering`, `Scattering1D`, `Scattering2D`.
 - One cloud: `moments`, `covariances`, `embed`, `wavelets`.
 - Their steps: `nearest_neighbours`, `affinities`, `eigenpairs`, `condense`, `shot`.
 - Files: `read_cloud` and `read_fcs`.

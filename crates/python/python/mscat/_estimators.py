@@ -1,21 +1,23 @@
 """scikit-learn estimators whose samples are clouds."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _mscat
-from ._cohort import Model, names_of
-from ._inputs import FilePath, Floats, warn, warn_of
+from ._inputs import FilePath, Floats, as_numbers, warn
+from ._model import Model
 from ._samples import Clouds, listed
-from ._settings import SampleSettings, given, to_json
+from ._settings import ModelSettings, SampleSettings, keywords_of
+
+SURVIVAL = ["time", "event"]
 
 
 class _OnClouds(BaseEstimator):
@@ -29,7 +31,7 @@ class _OnClouds(BaseEstimator):
 class ManifoldScattering(SampleSettings, TransformerMixin, _OnClouds):
     """Turns each of a list of clouds into a comparable row of scattering moments.
 
-    A cloud is an array, a DataFrame, a `Cloud` or the path of a file. Named columns are matched by name. The
+    A cloud is an array, a data frame, a `Cloud` or the path of a file. Named columns are matched by name. The
     parameters are those of `SampleSettings`.
 
     Attributes
@@ -38,33 +40,48 @@ class ManifoldScattering(SampleSettings, TransformerMixin, _OnClouds):
         What was given or settled in `fit`, in words: the markers, the size of a block, any bandwidth and so on.
     """
 
-    def fit(self, X: Clouds, y: object = None) -> "ManifoldScattering":
-        """Settles whatever the parameters leave open. No label is looked at."""
-        self._settle(listed(X))
+    def fit(self, X: Clouds, y: ArrayLike | None = None) -> "ManifoldScattering":
+        """Settles whatever the parameters leave open.
+
+        `y` serves one purpose: if the numbers of cells follow it, all samples are cut to one size, so that those
+        numbers cannot show in the rows.
+        """
+        self._settle(X, y)
         return self
 
     def transform(self, X: Clouds) -> Floats:
-        """One row a cloud. One that is smaller than a block is taken whole, with a warning."""
+        """One row per cloud. One that is smaller than a block is taken whole, with a warning."""
         check_is_fitted(self)
         return self._rows(listed(X))
 
-    def fit_transform(self, X: Clouds, y: object = None) -> Floats:
+    def fit_transform(self, X: Clouds, y: ArrayLike | None = None) -> Floats:
         """`fit` and then `transform`, going through `X` once."""
-        self._settle(samples := listed(X))
-        return self._rows(samples)
+        return self._rows(self._settle(X, y))
 
-    def _settle(self, samples: _mscat.Samples) -> None:
-        (self._featuriser, _), notes = _mscat.Study(samples, to_json(self._config())).settle()
+    def _settle(self, X: Clouds, y: ArrayLike | None) -> "_mscat._Listed":
+        outcome = np.asarray(y)
+        is_survival = outcome.dtype.names is not None
+        if is_survival:
+            obs = _survival(outcome)
+        else:
+            # Several outcomes at once make no label.
+            obs = {"label": outcome.ravel()} if outcome.ndim and outcome.size == len(outcome) else {}
+        options = keywords_of(self, SampleSettings, group="none", survival=SURVIVAL if is_survival else None)
+        samples = listed(X, obs)
+        (self._featuriser, _), warnings = _mscat.Study(samples, options).settle()
         self.settings_ = dict(self._featuriser.settings())
-        warn_of(notes)
+        warn(warnings)
+        return samples
 
-    def _rows(self, samples: _mscat.Samples) -> Floats:
+    def _rows(self, samples: "_mscat._Listed") -> Floats:
         block = self._featuriser.block() or 0
         moments, sizes = self._featuriser.moments(samples)
-        if small := [name for name, size in zip(names_of(samples), sizes) if size < block]:
+        if small := [name for (name, _, _), size in zip(samples, sizes) if size < block]:
             warn(
-                f"the samples {', '.join(small)} are smaller than a block of {block} points, so their rows do not "
-                "compare with the others; set cells to the size of the smallest sample"
+                [
+                    f"the samples {', '.join(small)} are smaller than a block of {block} points, so their rows do not "
+                    "compare with the others; set cells to the size of the smallest sample"
+                ]
             )
         return moments
 
@@ -75,11 +92,37 @@ class ManifoldScattering(SampleSettings, TransformerMixin, _OnClouds):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ScatteringClassifier(SampleSettings, ClassifierMixin, _OnClouds):
+class _Supervised(ModelSettings, _OnClouds):
+    # With metadata routing on, a search or a pipeline hands its `groups` to `fit` unasked.
+    __metadata_request__fit = {"groups": True}
+
+    def _fit(self, X: Clouds, obs: dict[str, Any], groups: ArrayLike | None, **outcome: Any) -> Model:
+        patients = {} if groups is None else {"patient": column_or_1d(groups)}
+        options = keywords_of(self, ModelSettings, group="none" if groups is None else "patient", **outcome)
+        native, warnings = _mscat.Study(listed(X, obs | patients), options).fit()
+        warn(warnings)
+        return Model(native)
+
+    def _estimates(self, X: Clouds) -> tuple[Floats, list[list[float]]]:
+        """Each sample's number, risk or class's position, and its probabilities. Cautions become warnings."""
+        check_is_fitted(self)
+        samples = listed(X)
+        rows = self.model_._native.estimates(samples)
+        doubts = ((name, cautions) for (name, _, _), (_, _, cautions) in zip(samples, rows) if cautions)
+        warn(f"do not trust the prediction for {name!r}: {'; '.join(cautions)}" for name, cautions in doubts)
+        return np.array([estimate for estimate, _, _ in rows]), [probabilities for _, probabilities, _ in rows]
+
+    def save(self, path: FilePath) -> None:
+        """Saves the model, for `mscat predict` or `Model.load`."""
+        check_is_fitted(self)
+        self.model_.save(path)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScatteringClassifier(ClassifierMixin, _Supervised):
     """Classifies clouds by the model of `mscat fit`. Clouds are as for `ManifoldScattering`.
 
-    The parameters are those of `SampleSettings`, and the `folds` (4) and `repeats` (5) on whose held-out scores the
-    probabilities are calibrated.
+    The parameters are those of `ModelSettings`, and `levels`: the classes from lowest to highest, if they are ordered.
 
     Attributes
     ----------
@@ -89,49 +132,89 @@ class ScatteringClassifier(SampleSettings, ClassifierMixin, _OnClouds):
         The `Model`.
     """
 
-    folds: int | None = None
-    repeats: int | None = None
+    levels: ArrayLike | None = None
 
     def fit(self, X: Clouds, y: ArrayLike, groups: ArrayLike | None = None) -> "ScatteringClassifier":
-        """Fits the model. `groups` names each sample's patient, so that calibration holds patients out whole."""
-        # A row of words or whole numbers needs none of scikit-learn's checks, which would slow a small fit.
-        if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "Ubiu"):
-            y = column_or_1d(y, warn=True)
-            check_classification_targets(y)
-        classes, labels = np.unique(y, return_inverse=True)
+        """Fits the model. `groups` names each sample's patient, so that patients are held out whole and count once."""
+        if y is not None and (missing := np.flatnonzero(pd.isna(np.asarray(y, dtype=object)))).size:
+            raise ValueError(f"y is NaN or missing for the sample at position {missing[0]}")
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        classes = np.unique(y)
         if len(classes) < 2:
             raise ValueError(f"y holds {len(classes)} class(es), but at least 2 are needed")
-        # The library would take many bare numbers for a continuous outcome.
-        prefix = "class " if len(classes) > 2 and classes.dtype.kind in "iuf" else ""
-        names = [f"{prefix}{name}" for name in classes]
-        obs = {"label": [names[label] for label in labels.tolist()]} | (
-            {} if groups is None else {"patient": column_or_1d(groups)}
-        )
-        config = self._config() | given(self, "folds", "repeats") | {"group": "none" if groups is None else "patient"}
-        native, notes = _mscat.Study(listed(X, obs), to_json(config)).fit()
-        warn_of(notes)
-        if lost := set(names).difference(native.classes()):
+        model = self._fit(X, {"label": y}, groups, outcome="class" if self.levels is None else "ordinal", levels=self.levels)
+        names = [str(name).strip() for name in classes]
+        if lost := set(names).difference(model.classes):
             raise ValueError(f"the class {min(lost)!r} has no usable sample, or differs from another in case or spaces")
-        self.model_, self.classes_ = Model(native), classes
-        self._columns = [native.classes().index(name) for name in names]
+        self.model_, self.classes_ = model, classes
+        self._columns = [model.classes.index(name) for name in names]
         return self
 
     def predict_proba(self, X: Clouds) -> Floats:
         """The probability of each of `classes_`. A sample that is too small, or unlike any in training, is warned of."""
-        check_is_fitted(self)
-        samples = listed(X)
-        predictions = json.loads(self.model_._native.predict(samples))
-        for name, prediction in zip(names_of(samples), predictions):
-            if prediction["cautions"]:
-                warn(f"do not trust the prediction for {name!r}: {'; '.join(prediction['cautions'])}")
-        return np.reshape([row["probabilities"] for row in predictions], (-1, len(self.classes_)))[:, self._columns]
+        _, probabilities = self._estimates(X)
+        return np.reshape(probabilities, (-1, len(self.classes_)))[:, self._columns]
 
     def predict(self, X: Clouds) -> NDArray[Any]:
-        """The likeliest class of each cloud."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        """The class of each cloud, by the rule of `mscat evaluate` and `mscat predict`."""
+        decided, _ = self._estimates(X)
+        return self.classes_[np.argsort(self._columns)[decided.astype(int)]]
 
-    def save(self, path: FilePath) -> None:
-        """Saves the model, for `mscat predict` or `Model.load`."""
-        check_is_fitted(self)
-        self.model_.save(path)
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScatteringRegressor(RegressorMixin, _Supervised):
+    """Predicts a number from each cloud, by the model of `mscat fit`. The parameters are those of `ModelSettings`.
+
+    Attributes
+    ----------
+    model_
+        The `Model`.
+    """
+
+    def fit(self, X: Clouds, y: ArrayLike, groups: ArrayLike | None = None) -> "ScatteringRegressor":
+        """Fits the model. `groups` names each sample's patient, so that patients are held out whole and count once."""
+        self.model_ = self._fit(
+            X, {"label": as_numbers(column_or_1d(y, warn=True), "values of y")}, groups, outcome="number"
+        )
+        return self
+
+    def predict(self, X: Clouds) -> Floats:
+        """The number for each cloud. A sample that is too small, or unlike any in training, is warned of."""
+        return self._estimates(X)[0]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScatteringSurvival(_Supervised):
+    """Predicts the risk of an event from each cloud. The parameters are those of `ModelSettings`.
+
+    `y` is a structured array as scikit-survival takes: its first field says whether the event was seen, and its second
+    holds the time of the event or of censoring.
+
+    Attributes
+    ----------
+    model_
+        The `Model`.
+    """
+
+    def fit(self, X: Clouds, y: ArrayLike, groups: ArrayLike | None = None) -> "ScatteringSurvival":
+        """Fits the model. `groups` names each sample's patient, so that patients are held out whole and count once."""
+        self.model_ = self._fit(X, _survival(y), groups, survival=SURVIVAL)
+        return self
+
+    def predict(self, X: Clouds) -> Floats:
+        """Each cloud's risk score. A higher one means an earlier event."""
+        return self._estimates(X)[0]
+
+    def score(self, X: Clouds, y: ArrayLike) -> float:
+        """Harrell's concordance index, for which 0.5 is chance."""
+        columns = _survival(y)
+        return _mscat.concordance(columns["time"], columns["event"], self.predict(X).tolist())
+
+
+def _survival(y: ArrayLike) -> dict[str, Any]:
+    records = np.asarray(y)
+    names = records.dtype.names or ()
+    if len(names) != 2 or records.dtype[0].kind != "b":
+        raise ValueError("y must be a structured array of two fields: whether the event was seen (bool), and the time")
+    return {"event": records[names[0]].tolist(), "time": records[names[1]].tolist()}

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _mscat
 from ._inputs import as_numbers
-from ._settings import as_list, given, to_json
+from ._settings import as_list, keywords, to_json
 from ._tables import ArrayTransformer
 
 # No wavelet of ours fits along so short an axis.
@@ -45,8 +45,7 @@ class _Euclidean(ArrayTransformer):
     segments: int | None = None
     floor: float | None = None
 
-    # The library's name for this kind of input, and the number of axes that one channel has.
-    _KIND: ClassVar[str]
+    # The number of axes that one channel has.
     _AXES: ClassVar[int]
     # The precision in `fit`, whose filters are already built.
     _is_single = True
@@ -55,28 +54,25 @@ class _Euclidean(ArrayTransformer):
         """The batch with its items in their own shape."""
         return X
 
-    def _features(self) -> dict[str, Any]:
-        return given(self, "normalise", "log", "segments", "floor")
+    def _kind(self) -> dict[str, Any]:
+        """The library's name for this kind of input, with the keywords that only it has."""
+        raise NotImplementedError
 
-    def _banks(self) -> dict[str, Any]:
-        if (self.filters == "kymatio") != (self.scales is not None):
-            raise ValueError("scales is Kymatio's J: give it with filters='kymatio', and otherwise set invariance")
-        if self.scales is None:
-            banks = given(self, "filters")
-        else:
-            banks = json.loads(_mscat.Network.kymatio(to_json(self.scales), self._AXES))[self._KIND]
-        if self.quality is not None:
-            banks["quality"] = [self.quality, 1] if np.isscalar(self.quality) else self.quality
-        return banks | given(self, "invariance", "border", "oversampling", "prune")
+    def _keywords(self) -> str:
+        given = {field.name: getattr(self, field.name) for field in fields(_Euclidean)}
+        prune = given.pop("prune")
+        # A list of quality factors has one for every bank.
+        order = len(given["quality"]) if np.ndim(given["quality"]) else None
+        return keywords(**given, order=order, no_prune=None if prune is None else not prune)
 
     def _settle(self: Fitted, X: NDArray[Any]) -> Fitted:
         shape, is_single = self._items(X).shape[1:], X.dtype == np.float32
         channels, size = shape[: -self._AXES], shape[-self._AXES :]
         if channels and size[-1] <= MOST_COLOURS and self.filters == "morlet":
             raise ValueError(f"each item has the shape {shape}, but its channels must come first: np.moveaxis(X, -1, 1)")
-        recipe = to_json({self._KIND: self._banks()}), to_json(self._features()), size
+        recipe = to_json(self._kind()), self._keywords(), math.prod(channels), size
         _network(*recipe, is_single)
-        self._recipe, self._is_single, self._channels, self.shape_in_ = recipe, is_single, math.prod(channels), shape
+        self._recipe, self._is_single, self.shape_in_ = recipe, is_single, shape
         return self
 
     def fit(self: Fitted, X: ArrayLike, y: object = None) -> Fitted:
@@ -91,7 +87,7 @@ class _Euclidean(ArrayTransformer):
         return _network(*self._recipe, items.dtype == np.float32).features(items)
 
     def transform(self, X: ArrayLike) -> NDArray[Any]:
-        """One row an item. The work and the result are in float32 if `X` is, and otherwise in float64."""
+        """One row per item. The work and the result are in float32 if `X` is, and otherwise in float64."""
         maps = self.feature_maps(X)
         return maps.reshape(len(maps), -1)
 
@@ -107,8 +103,7 @@ class _Euclidean(ArrayTransformer):
         return pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)].dropna(axis="columns", how="all")
 
     def _names(self) -> list[str]:
-        names = _network(*self._recipe, self._is_single).names()
-        return names if self._channels == 1 else [f"c{c}_{name}" for c in range(self._channels) for name in names]
+        return _network(*self._recipe, self._is_single).names()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_recipe")
@@ -130,11 +125,11 @@ class Scattering1D(_Euclidean):
     Parameters
     ----------
     sample_rate
-        Samples a second; 1.
+        Samples per second; 1.
     invariance
         The averaging scale in seconds; half the length.
     quality
-        Wavelets an octave in each bank, or in the first of two; (8, 1). The number of banks is the highest order.
+        Wavelets per octave in each bank, or in the first of two; (8, 1). The number of banks is the highest order.
     filters, scales
         `kymatio`, with its J as `scales`, gives the numbers of Kymatio 0.3.0.
     border
@@ -151,37 +146,35 @@ class Scattering1D(_Euclidean):
 
     sample_rate: float | None = None
 
-    _KIND, _AXES = "series", 1
+    _AXES = 1
 
-    def _banks(self) -> dict[str, Any]:
-        return super()._banks() | given(self, "sample_rate")
+    def _kind(self) -> dict[str, Any]:
+        return {"series": {"sample_rate": self.sample_rate}}
 
-    def _recordings(self, X: Any) -> list[NDArray[Any]] | None:
-        """The items of a list that need not be of one length."""
-        if not isinstance(X, list | tuple | pd.Series) or {np.ndim(item) for item in X} != {1}:
-            return None
-        if self.segments is not None and (self.invariance is not None or self.scales is not None):
-            return [_as_floats(item) for item in X]
-        if len({len(item) for item in X}) > 1:
-            raise ValueError("recordings of unequal length compare only if invariance and segments are set")
-        return None
-
-    def fit(self, X: ArrayLike | Sequence[ArrayLike], y: object = None) -> "Scattering1D":
+    def fit(self, X: Any, y: object = None) -> "Scattering1D":
         """Builds the filters. Only the shape of `X` is used."""
-        recordings = self._recordings(X)
-        return self._settle(self._fitting(X if recordings is None else max(recordings, key=len)[None], allow_nd=True))
+        lengths = _lengths(X)
+        if len(set(lengths)) < 2:
+            return super().fit(X)
+        super().fit([max(X, key=len)])
+        _network(*self._recipe, self._is_single).check_lengths(lengths)
+        return self
 
     def transform(self, X: Any) -> NDArray[Any]:
-        """One row an item. The work and the result are in float32 if `X` is, and otherwise in float64."""
-        recordings = self._recordings(X)
-        if recordings is None:
-            return super().transform(X)
+        """One row per item. The work and the result are in float32 if `X` is, and otherwise in float64."""
         check_is_fitted(self)
-        if self._channels != 1:
-            raise ValueError(f"each recording has one channel, but had {self._channels} in fit")
+        if set(_lengths(X)) <= {self.n_features_in_}:
+            return super().transform(X)
+        recordings = [_as_floats(item) for item in X]
         is_single = all(item.dtype == np.float32 for item in recordings)
         alike = recordings if is_single else [as_numbers(item, "inputs") for item in recordings]
         return _network(*self._recipe, is_single).recordings(alike)
+
+
+def _lengths(X: Any) -> list[int]:
+    """The length of each item, if `X` is a list of recordings."""
+    is_list = isinstance(X, list | tuple | pd.Series) and all(np.ndim(item) == 1 for item in X)
+    return [len(item) for item in X] if is_list else []
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -205,13 +198,10 @@ class Scattering2D(_Euclidean):
     rotations: int | Sequence[int] | None = None
     pool_rotations: bool = False
 
-    _KIND, _AXES = "image", 2
+    _AXES = 2
 
-    def _banks(self) -> dict[str, Any]:
-        return super()._banks() | ({} if self.rotations is None else {"rotations": as_list(self.rotations)})
-
-    def _features(self) -> dict[str, Any]:
-        return super()._features() | given(self, "pool_rotations")
+    def _kind(self) -> dict[str, Any]:
+        return {"image": {"rotations": as_list(self.rotations), "pool_rotations": self.pool_rotations}}
 
     def _items(self, X: NDArray[Any]) -> NDArray[Any]:
         images = X if self.shape is None else X.reshape(len(X), *self.shape)

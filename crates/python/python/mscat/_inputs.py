@@ -5,19 +5,18 @@ Neither pandas nor SciPy is imported here: that would take longer than most call
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _mscat
-from ._settings import PreparationSettings, to_json
+from ._settings import PreparationSettings, keywords
 
 Floats: TypeAlias = NDArray[np.float64]
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -25,8 +24,6 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 def as_numbers(values: ArrayLike, name: str, keeps_single: bool = False) -> NDArray[Any]:
     """The values as float64, or left as float32 if asked: the array itself if it is contiguous, in either order."""
-    if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.forc and values.flags.aligned:
-        return values
     if hasattr(type(values), "toarray"):
         raise ValueError(f"the {name} are sparse, but must be dense: use .toarray()")
     if np.ma.is_masked(values):
@@ -35,6 +32,8 @@ def as_numbers(values: ArrayLike, name: str, keeps_single: bool = False) -> NDAr
     # Objects are what pandas makes of columns of several types.
     if array.dtype.kind not in "biufO":
         raise ValueError(f"the {name} are of type {array.dtype}, but must be real numbers")
+    if array.dtype.kind == "O" and (pandas := sys.modules.get("pandas")):
+        array = np.where(pandas.isna(array), np.nan, array)
     dtype = np.float32 if keeps_single and array.dtype == np.float32 else np.float64
     try:
         array = array.astype(dtype, copy=False)
@@ -46,16 +45,18 @@ def as_numbers(values: ArrayLike, name: str, keeps_single: bool = False) -> NDAr
 def as_table(values: ArrayLike, name: str, keeps_single: bool = False) -> NDArray[Any]:
     table = as_numbers(values, name, keeps_single)
     if table.ndim != 2:
-        raise ValueError(f"the {name} have the shape {table.shape}, but must be a table with one row a point")
+        raise ValueError(f"the {name} have the shape {table.shape}, but must be a table with one row per point")
     return table
 
 
 def column_names(table: Any) -> list[str] | None:
-    """Those of a DataFrame whose columns are not merely numbered."""
+    """Those of a data frame of pandas, Polars or Arrow, unless its columns are merely numbered."""
+    attribute = next((name for name in ("column_names", "columns") if hasattr(type(table), name)), None)
+    names = None if attribute is None else getattr(table, attribute)
     pandas = sys.modules.get("pandas")
-    if pandas and isinstance(table, pandas.DataFrame) and not isinstance(table.columns, pandas.RangeIndex):
-        return [str(name) for name in table.columns.tolist()]
-    return None
+    if names is None or (pandas and isinstance(names, pandas.RangeIndex)):
+        return None
+    return [str(name) for name in names]
 
 
 class Cloud:
@@ -66,7 +67,7 @@ class Cloud:
     Parameters
     ----------
     points
-        One row a point.
+        One row per point.
     triangles
         Three rows of `points` for each face, counted from 0.
     columns
@@ -101,25 +102,23 @@ def as_cloud(cloud: CloudLike) -> Cloud:
     return read_cloud(cloud) if isinstance(cloud, (str, os.PathLike)) else Cloud(cloud)
 
 
-def warn(text: str) -> None:
-    """Warns, naming the first caller outside this package."""
+def warn(texts: Iterable[str]) -> None:
+    """Gives each warning, naming the first caller outside this package."""
     frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
     level = next((level for level, frame in enumerate(frames, 1) if frame.f_globals.get("__package__") != __package__), 1)
-    warnings.warn(text, stacklevel=level)
-
-
-def warn_of(notes: str) -> None:
-    """Passes on the warnings among the library's notes."""
-    for note in json.loads(notes):
-        if note["is_warning"]:
-            warn(note["text"])
+    for text in texts:
+        warnings.warn(text, stacklevel=level)
 
 
 def read_cloud(path: FilePath, **settings: Any) -> Cloud:
-    """Reads a table (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, XYZ), as the command does.
+    """Reads a table (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ), as the command does.
 
     An FCS file is compensated and loses its technical channels. The keywords are those of `PreparationSettings`.
     """
-    points, triangles, columns, notes = _mscat.read_cloud(path, to_json(PreparationSettings(**settings)._preparation()))
-    warn_of(notes)
+    return prepared(path, settings)
+
+
+def prepared(source: _mscat._Source, settings: dict[str, Any]) -> Cloud:
+    points, triangles, columns, notes = _mscat.read_cloud(source, keywords(**vars(PreparationSettings(**settings))))
+    warn(notes)
     return Cloud(points, triangles if len(triangles) else None, columns)

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _mscat
 from ._inputs import Cloud, CloudLike, Floats, as_cloud, as_numbers, as_table
-from ._settings import to_json, transform_json
+from ._settings import to_json, transform_keywords
 
 Signals = ArrayLike | str | None
 
 
 class Neighbours(NamedTuple):
-    """Each point's nearest other points: one row a point, nearest first."""
+    """Each point's nearest other points: one row per point, nearest first."""
 
     indices: NDArray[np.signedinteger[Any]]
     distances: Floats
@@ -48,7 +48,7 @@ def eigenpairs(
 
     The keywords are those of `DiffusionSettings`.
     """
-    transform = transform_json(method=method, eigenpairs=count, **settings)
+    transform = transform_keywords(dict(method=method, eigenpairs=count, **settings))
     return Eigenpairs(*_mscat.Manifold(transform, *cloud_and_graph(cloud, None)).eigenpairs())
 
 
@@ -80,7 +80,7 @@ def moments(
     cloud
         The points. They may be left out if both `signals` and `adjacency` are arrays.
     signals
-        One row a point; or `diracs:COUNT` or `shot:RADIUS`. By default, the coordinates.
+        One row per point; or `diracs:COUNT` or `shot:RADIUS`. By default, the coordinates.
     adjacency
         A symmetric matrix of affinities, sparse or dense, to walk on in place of the cloud's own kernel.
     roots
@@ -103,7 +103,7 @@ def covariances(
 ) -> Floats:
     """How paths vary together, as `mscat features --covariances` writes it. The arguments are as for `moments`.
 
-    There is one row a signal. For each wavelet it holds the lower triangle, row by row, of the correlations between
+    There is one row per signal. For each wavelet it holds the lower triangle, row by row, of the correlations between
     the paths that are shorter than the order, with the logarithm of each path's deviation on the diagonal.
     Flattened, they are in the order of `feature_names(..., covariances=True)`.
     """
@@ -121,7 +121,7 @@ def embed(
 ) -> Floats:
     """Every path of every signal at each point, smoothed if `low_pass`. Other arguments are as for `moments`.
 
-    There is one row a point, and the columns are in the order of `feature_names(..., embedding=True)`.
+    There is one row per point, and the columns are in the order of `feature_names(..., embedding=True)`.
     """
     values = _scatter("smoothed_embedding" if low_pass else "embedding", cloud, signals, adjacency, seed, settings)
     return values.reshape(len(values), -1)
@@ -153,17 +153,17 @@ def feature_names(
     if embedding and covariances:
         raise ValueError("give either embedding or covariances, not both")
     output = "embedding" if embedding else "correlations" if covariances else "moments"
-    return _mscat.Manifold.names(transform_json(family, **settings), names, to_json(output))
+    return _mscat.Manifold.names(transform_keywords(settings, family), names, to_json(output))
 
 
-def cloud_and_graph(cloud: CloudLike | None, adjacency: Any) -> tuple[Cloud, "_mscat._Adjacency | None"]:
+def cloud_and_graph(cloud: CloudLike | None, adjacency: Any) -> tuple[Cloud, "_mscat._Compressed | None"]:
     if adjacency is None:
         if cloud is None:
             raise ValueError("give a cloud or an adjacency matrix")
         return as_cloud(cloud), None
-    from ._graphs import as_adjacency  # It imports SciPy.
+    from ._graphs import compressed  # It imports SciPy.
 
-    matrix = as_adjacency(adjacency)
+    matrix = compressed(adjacency, "affinities")
     return as_cloud(np.empty((matrix[0], 0)) if cloud is None else cloud), matrix
 
 
@@ -176,5 +176,5 @@ def _scatter(
     elif signals is not None:
         values = as_numbers(signals, "signals")
         values = as_table(values[:, None] if values.ndim == 1 else values, "signals")
-    transform = transform_json(family, seed, adjacency is not None, **settings)
+    transform = transform_keywords(settings, family, seed)
     return _mscat.Manifold(transform, *cloud_and_graph(cloud, adjacency)).scatter(to_json(output), values)

@@ -1,21 +1,12 @@
-"""Keywords to the library's own configuration, as JSON. What is left as None keeps the library's default."""
+"""The keywords, with their documentation. They fill the library's own options, which check them and hold the defaults."""
 
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import numpy as np
-
-from . import _mscat
-
-METHOD_SETTINGS = {
-    "markov": ("knn", "neighbours", "threshold", "search"),
-    "spectral": ("laplacian", "epsilon", "dimension", "eigenpairs", "time"),
-    "mesh": ("eigenpairs", "time"),
-}
 
 
 def _plain(value: object) -> object:
@@ -29,24 +20,26 @@ def _plain(value: object) -> object:
 to_json = json.JSONEncoder(default=_plain, check_circular=False).encode
 
 
-def given(settings: object, *names: str) -> dict[str, Any]:
-    """Those of the attributes that are set."""
-    return {name: value for name in names if (value := getattr(settings, name)) is not None}
-
-
 def as_list(value: Any) -> Any:
     """One value as a list of one."""
     return [value] if np.isscalar(value) else value
 
 
-@lru_cache
-def defaults(preset: str = "default") -> dict[str, Any]:
-    """The preset's whole configuration, which must not be changed."""
-    return json.loads(_mscat.preset(to_json(preset)))
+def keywords(**settings: Any) -> str:
+    """The JSON of the keywords that are set. A class or a line may be named by a number, but options hold text."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in given.keys() & {"positive", "header"}:
+        given[name] = str(given[name])
+    if "levels" in given and not isinstance(given["levels"], str):
+        given["levels"] = [str(level) for level in given["levels"]]
+    if "quality" in given:
+        given["quality"] = as_list(given["quality"])
+    return to_json(given)
 
 
-def _spelt_out(setting: str, text: object) -> Any:
-    return json.loads(_mscat.spelt_out(setting, str(text)))
+def keywords_of(settings: Any, kind: type, **more: Any) -> str:
+    """The keywords that an object has as one of these classes, and some more."""
+    return keywords(**{field.name: getattr(settings, field.name) for field in fields(kind)} | more)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -56,7 +49,8 @@ class DiffusionSettings:
     Parameters
     ----------
     method
-        A random walk with adaptive bandwidths (`markov`), or heat flow on a point cloud (`spectral`) or a `mesh`.
+        A random walk with adaptive bandwidths (`markov`, the default), or heat flow on a point cloud (`spectral`) or a
+        `mesh`.
     knn
         markov: each point's bandwidth reaches this many other locations; 3.
     neighbours, threshold
@@ -80,7 +74,7 @@ class DiffusionSettings:
         The error allowed, as a share of each signal's variation; 1e-4.
     """
 
-    method: Literal["markov", "spectral", "mesh"] = "markov"
+    method: Literal["markov", "spectral", "mesh"] | None = None
     knn: int | None = None
     neighbours: int | None = None
     threshold: float | None = None
@@ -98,49 +92,10 @@ class DiffusionSettings:
     nonlinearity: str | None = None
     tolerance: float | None = None
 
-    def _method(self) -> dict[str, Any]:
-        if self.method not in list(METHOD_SETTINGS):
-            raise ValueError(f"the method is {self.method!r}, but must be one of {', '.join(METHOD_SETTINGS)}")
-        for name in given(self, *METHOD_SETTINGS["markov"], *METHOD_SETTINGS["spectral"]):
-            if name not in METHOD_SETTINGS[self.method]:
-                raise ValueError(f"{name} does not apply to the method {self.method!r}")
-        if self.method == "markov":
-            walk = defaults()["transform"]["method"]["markov"] | given(self, "knn")
-            return {"markov": walk | {"sparsity": given(self, "neighbours", "threshold", "search")}}
-        spectrum = given(self, "eigenpairs", "time")
-        return {self.method: given(self, "laplacian", "epsilon", "dimension") | {"spectrum": spectrum}}
 
-    def _transform(self, signals: str | None = None, seed: int | None = None) -> dict[str, Any]:
-        scattering = given(self, "scales", "moments", "order", "per_octave", "wavelets", "tolerance")
-        if self.nonlinearity is not None:
-            scattering["nonlinearity"] = _spelt_out("nonlinearity", self.nonlinearity)
-        transform: dict[str, Any] = {"method": self._method(), "scattering": scattering}
-        if signals is not None:
-            transform["signals"] = _spelt_out("signals", signals)
-        if seed is not None:
-            transform["seed"] = seed
-        return transform
-
-    def _json(self, signals: str | None = None, seed: int | None = None, has_adjacency: bool = False) -> str:
-        transform = to_json(self._transform(signals, seed))
-        unused = ["method"] if self.method != "markov" else list(given(self, *METHOD_SETTINGS["markov"]))
-        if has_adjacency and unused:
-            raise ValueError(f"{unused[0]} does not apply to an adjacency matrix, which is walked on as it is")
-        return transform
-
-
-@lru_cache(typed=True)
-def _remembered(*arguments: Any, **settings: Any) -> str:
-    return DiffusionSettings(**settings)._json(*arguments)
-
-
-def transform_json(*arguments: Any, **settings: Any) -> str:
-    """`DiffusionSettings(**settings)._json(*arguments)`, remembered so that a loop over small clouds is not slowed."""
-    try:
-        return _remembered(*arguments, **settings)
-    except TypeError:
-        pass  # A list or an array cannot be a key.
-    return _remembered.__wrapped__(*arguments, **settings)
+def transform_keywords(settings: dict[str, Any], signals: str | None = None, seed: int | None = None) -> str:
+    """The keywords of one cloud's transform."""
+    return keywords(**vars(DiffusionSettings(**settings)), signals=signals, seed=seed)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -150,38 +105,43 @@ class PreparationSettings:
     Parameters
     ----------
     markers
-        The columns to use; by default all but the technical ones.
+        The columns to use, in which `*` and `?` are wildcards; by default all that measure the cells.
+    panel
+        The file of a panel table, as CATALYST has, that renames channels and chooses among them.
     preprocess
-        The command's `--transform`: `none`, `log1p`, `log-l1`, `log-depth` or `arcsinh:COFACTOR`. A cohort of FCS
-        files or gene counts gets one choice by default.
+        The command's `--transform`: `none`, `log1p`, `log-l1`, `log-depth` or `arcsinh:COFACTOR`. For a cohort it is
+        chosen from the data by default.
     compensate
         `auto`, `own`, `none`, or a file with a spillover matrix.
     gates
         What a cell must satisfy to be kept, such as `"Cisplatin<20"`.
-    layer, obsm
-        AnnData: a layer (or `raw`), or an entry of `obsm`, in place of `X`.
+    cell_type
+        The column that holds each cell's type, or `none`; by default `cell_type` or the like.
+    positions
+        The two or three columns that hold each cell's place in a tissue, or `none`; by default the usual names.
+    layer, obsm, use_rep
+        AnnData: a layer (or `raw`), or an entry of `obsm`, in place of `X`. `use_rep` is Scanpy's name for `obsm`.
+    data_set
+        FCS: which of a file's data sets to read, counted from 1.
+    delimiter, decimal, header
+        Text tables: what separates the columns, the decimal mark, and whether the first line names the columns (or
+        the number of the line that does, counted from 1). By default the content decides.
     """
 
-    markers: Sequence[str] | None = None
+    markers: str | Sequence[str] | None = None
+    panel: str | os.PathLike[str] | None = None
     preprocess: str | None = None
     compensate: str | os.PathLike[str] | None = None
     gates: str | Sequence[str] = ()
+    cell_type: str | None = None
+    positions: str | Sequence[str] | None = None
     layer: str | None = None
     obsm: str | None = None
-
-    def _preparation(self) -> dict[str, Any]:
-        preparation = {"markers": as_list(self.markers), "scale": self.preprocess, "gates": as_list(self.gates)}
-        if not isinstance(self.compensate, str | os.PathLike | None):
-            raise ValueError("compensate must be auto, own, none, or the path of a file with a spillover matrix")
-        if self.compensate in ("auto", "own", "none"):
-            preparation["compensation"] = self.compensate
-        elif self.compensate is not None:
-            preparation["compensation"] = _spelt_out("compensate", self.compensate)
-        if matrix := given(self, "layer", "obsm"):
-            if len(matrix) > 1:
-                raise ValueError("give either layer or obsm, not both")
-            preparation["matrix"] = "raw" if self.layer == "raw" else matrix
-        return preparation
+    use_rep: str | None = None
+    data_set: int | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: Literal["yes", "no"] | int | None = None
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -202,15 +162,15 @@ class SampleSettings(PreparationSettings, DiffusionSettings):
     components
         Replace the markers by this many principal components; 20 if there are over 100 markers, and 0 for none.
     cloud
-        The file of a cloud or mesh that all samples share. Each sample is then signals on it, one row a point.
+        The file of a cloud or mesh that all samples share. Each sample is then signals on it, one row per point.
     seed
         Seeds every random choice; 0.
     invariance, quality, segments
-        For samples that are WAV, PNG or JPEG files, in place of all else but the seed: the averaging scale (half the
-        shortest), wavelets an octave in the first banks, and the stretches or cells a side that are averaged (4).
+        For samples that are recordings or images, in place of all else but the seed: the averaging scale (half the
+        shortest), wavelets per octave in the first banks, and the stretches or cells per side that are averaged (4).
     """
 
-    preset: Literal["default", "paper"] = "default"
+    preset: Literal["default", "paper"] | None = None
     signals: str | None = None
     cells: int | Literal["all"] | None = None
     condense: int | None = None
@@ -221,46 +181,69 @@ class SampleSettings(PreparationSettings, DiffusionSettings):
     quality: int | Sequence[int] | None = None
     segments: int | None = None
 
-    def _config(self) -> dict[str, Any]:
-        config = defaults(self.preset) | given(self, "cloud")
-        transform = self._transform(self.signals, self.seed)
-        transform["scattering"] = config["transform"]["scattering"] | transform["scattering"]
-        if self.cells is not None and self.condense is not None:
-            raise ValueError("give either cells or condense, not both")
-        if self.cells is not None:
-            config["sampling"] = "whole" if self.cells == "all" else {"blocks": self.cells}
-        elif self.condense is not None:
-            config["sampling"] = {"condensed": self.condense}
-        config["media"] = given(self, "invariance", "segments") | {"quality": as_list(self.quality)}
-        return config | {"transform": transform, "preparation": self._preparation() | given(self, "components")}
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class CohortSettings(SampleSettings):
-    """The keywords that describe a cohort and its cross-validation, with those of `SampleSettings`.
+class ModelSettings(SampleSettings):
+    """The keywords that choose a model, with those of `SampleSettings`.
 
     Parameters
     ----------
-    sample, label, group
-        The columns that name the samples, their classes and their patients. By default they are found by their
-        usual names. `group="none"` says that the samples are independent.
+    classifier
+        The model on the features: `ridge`, `tree` or `svm`.
+    folds, repeats
+        Folds in a repeat of the cross-validation (4), and repeats (5). A fitted model is calibrated on their held-out
+        scores.
+    """
+
+    classifier: Literal["ridge", "tree", "svm"] | None = None
+    folds: int | None = None
+    repeats: int | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CohortSettings(ModelSettings):
+    """The keywords that describe a cohort and its outcome, with those of `ModelSettings`.
+
+    Parameters
+    ----------
+    sample, sample_key, label, group
+        The columns that name the samples, their outcome and their patients. By default they are found by their usual
+        names. `sample_key` is Scanpy's name for `sample`. `group="none"` says that the samples are independent.
+    outcome
+        What the label is: a `class`, an `ordinal` class or a `number`. Many different numbers are a `number` unasked.
+    levels
+        The order of ordered classes, lowest first.
+    survival
+        In place of a label: the columns of times and of events, with 1 for an event and 0 for censored.
+    positive
+        The class that curves and sensitivities are about.
+    covariates
+        Columns of numbers or categories, such as age. The question is then what the samples add to them.
+    sheet
+        The file of a sheet with one row per sample, whose columns are joined to a long table or AnnData.
     where
         What a row of a sheet, long table or `obs` must satisfy to be kept, such as `"timepoint=pre"`.
     batches
-        Columns to check as confounders, besides those with a usual name such as `batch`.
-    folds, repeats, permutations
-        Folds in a repeat (4), repeats (5), and shuffles of the labels for a p-value (999).
+        Columns to check as confounders, besides those that are found by their values.
+    permutations
+        Shuffles of the outcome for a p-value; 999.
     """
 
     sample: str | None = None
+    sample_key: str | None = None
     label: str | None = None
     group: str | None = None
+    outcome: Literal["class", "ordinal", "number"] | None = None
+    levels: str | Sequence[object] | None = None
+    survival: str | Sequence[str] | None = None
+    positive: object = None
+    covariates: str | Sequence[str] | None = None
+    sheet: str | os.PathLike[str] | None = None
     where: str | Sequence[str] = ()
     batches: str | Sequence[str] = ()
-    folds: int | None = None
-    repeats: int | None = None
     permutations: int | None = None
 
-    def _config(self) -> dict[str, Any]:
-        own = given(self, "sample", "label", "group", "folds", "repeats", "permutations")
-        return super()._config() | own | {"filters": as_list(self.where), "batches": as_list(self.batches)}
+
+def cohort_keywords(settings: dict[str, Any]) -> str:
+    """The keywords of a cohort."""
+    return keywords(**vars(CohortSettings(**settings)))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _mscat
 from ._inputs import CloudLike, Floats, as_table
 from ._layers import cloud_and_graph
-from ._settings import DiffusionSettings, to_json
+from ._settings import DiffusionSettings, keywords_of, to_json
 from ._tables import ArrayTransformer
 
 
@@ -28,7 +28,7 @@ class _Prepared:
 class SignalScattering(DiffusionSettings, ArrayTransformer):
     """Turns each of many signals on one cloud, mesh or graph into a row of scattering moments.
 
-    `X` has one row a signal and one column a point. The diffusion is prepared once, in `fit`.
+    `X` has one row per signal and one column per point. The diffusion is prepared once, in `fit`.
 
     Parameters
     ----------
@@ -59,7 +59,7 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
         if self.roots and self.covariances:
             raise ValueError("roots does not apply to covariances")
         width = self._fitting(X).shape[1]
-        transform = self._json(has_adjacency=self.adjacency is not None)
+        transform = keywords_of(self, DiffusionSettings)
         # A copy, since the diffusion may be built again after the caller has changed the array.
         prepared = _Prepared(transform, *copy.deepcopy(cloud_and_graph(self.cloud, self.adjacency)))
         if width != (points := len(prepared.arguments[1].points)):
@@ -72,7 +72,7 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """One row a signal."""
+        """One row per signal."""
         signals = as_table(self._transforming(X), "signals")
         return self._prepared.manifold.scatter(self._output, signals.T).reshape(len(signals), -1)
 

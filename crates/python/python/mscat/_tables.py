@@ -9,16 +9,12 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, v
 
 
 class ArrayTransformer(TransformerMixin, BaseEstimator):
-    """A transformer whose input has one row a sample."""
+    """A transformer whose input has one row per sample."""
 
     def _fitting(self, X: Any, **checks: Any) -> NDArray[Any]:
         return validate_data(self, X, **checks)
 
     def _transforming(self, X: Any, **checks: Any) -> NDArray[Any]:
-        # scikit-learn's checks take longer than a small transform, so an array that would pass them is spared.
-        is_plain = type(X) is np.ndarray and X.dtype.kind in "fiu" and X.ndim > 1 and X.size > 0
-        if is_plain and X.shape[1] == getattr(self, "n_features_in_", None) and not hasattr(self, "feature_names_in_"):
-            return X
         check_is_fitted(self)
         return validate_data(self, X, reset=False, **checks)
 

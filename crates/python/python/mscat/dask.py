@@ -8,27 +8,34 @@ import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import dask
 import numpy as np
 import pandas as pd
 
 from . import _mscat
-from ._cohort import Model, feature_table, names_of
-from ._inputs import FilePath, Floats, warn_of
-from ._samples import Reader, opened
-from ._settings import CohortSettings, to_json
+from ._cohort import feature_table
+from ._inputs import FilePath, Floats, warn
+from ._model import Model
+from ._results import from_table
+from ._samples import Annotations, as_cohort
+from ._settings import cohort_keywords, keywords, to_json
 
 __all__ = ["features", "predict"]
 
-Files = dict[str, str]
-"""Each sample's name and its file."""
+Sample = tuple[str, str, dict[str, str]]
+"""A sample's name, its file, and its row of the sheet."""
+
+# The keywords that may name a file.
+FILE_SETTINGS = ("cloud", "panel", "compensate", "markers")
 
 
-def features(cohort: FilePath | Iterable[FilePath], *, checkpoints: FilePath | None = None, **settings: Any) -> pd.DataFrame:
+def features(
+    cohort: FilePath | Iterable[FilePath], obs: Annotations = None, *, checkpoints: FilePath | None = None, **settings: Any
+) -> pd.DataFrame:
     """`mscat.features` of a sheet or a list of files. One task first reads every file, to settle the settings.
 
     Parameters
@@ -39,28 +46,37 @@ def features(cohort: FilePath | Iterable[FilePath], *, checkpoints: FilePath | N
     **settings
         Those of `CohortSettings`.
     """
-    config, folder = CohortSettings(**settings)._config(), _absolute(checkpoints)
-    config["cloud"] = _absolute(config["cloud"])
-    files = _files(cohort, config)
-    settled, usable, notes = dask.delayed(_settle)(_literal(files), _literal(config), folder).compute()
-    warn_of(notes)
+    files = {name: os.path.abspath(value) for name in FILE_SETTINGS if _is_file(value := settings.get(name))}
+    options, folder = cohort_keywords(settings | files), _absolute(checkpoints)
+    task = dask.delayed(_settle)(_literal(_portable(cohort, obs)), options, list(files.values()), folder)
+    settled, samples, warnings = task.compute()
+    warn(warnings)
     shared = dask.delayed(featuriser := _mscat.Featuriser(settled))
-    rows = dask.compute(*(dask.delayed(_moments)(shared, name, files[name], folder) for name in usable))
-    return feature_table(featuriser, np.stack(rows), usable)
+    rows = dask.compute(*(dask.delayed(_moments)(shared, name, file, folder) for name, file, _ in samples))
+    return feature_table(featuriser, [name for name, _, _ in samples], np.stack(rows))
 
 
 def predict(
     model: Model,
     cohort: FilePath | Iterable[FilePath],
+    obs: Annotations = None,
     *,
     checkpoints: FilePath | None = None,
+    where: str | Sequence[str] = (),
     unfiltered: bool = False,
 ) -> pd.DataFrame:
     """`model.predict` of a sheet or a list of files, with `checkpoints` as in `features`."""
-    files = _files(cohort, *model._reading(unfiltered))
     shared, folder = dask.delayed(model._native), _absolute(checkpoints)
-    rows = dask.compute(*(dask.delayed(_prediction)(shared, name, file, folder) for name, file in files.items()))
-    return model._table(to_json(rows), list(files))
+    options = keywords(where=where, unfiltered=unfiltered)
+    rows, warnings = dask.delayed(_mscat.Model.rows)(shared, _literal(_portable(cohort, obs)), options).compute()
+    warn(warnings)
+    samples, version = _in_files(rows), hashlib.sha256(model._native.json().encode()).hexdigest()
+    tasks = (dask.delayed(_model_features)(shared, version, _literal(sample), folder) for sample in samples)
+    return from_table(model._native.predict_from(samples, to_json(dask.compute(*tasks))))
+
+
+def _is_file(value: object) -> TypeGuard[FilePath]:
+    return isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value))
 
 
 def _absolute(path: FilePath | None) -> str | None:
@@ -71,46 +87,46 @@ def _literal(value: object) -> Any:
     return dask.delayed(value, traverse=False)
 
 
-def _files(cohort: FilePath | Iterable[FilePath], config: dict[str, Any], read: Reader | None = None) -> Files:
-    """A sheet is read by a worker, since the client may not see the files that it lists."""
-    if isinstance(cohort, str | os.PathLike):
-        return dask.delayed(_list)(os.path.abspath(cohort), _literal(config), read).compute()
-    return _list(cohort, config, read)
+def _portable(cohort: FilePath | Iterable[FilePath], obs: Annotations) -> str | list[Sample]:
+    """The cohort by absolute paths. A sheet is read by a worker, since the client may not see the files it lists."""
+    given = as_cohort(cohort, obs)
+    if callable(given):
+        raise ValueError("on Dask each sample needs a file of its own, but an AnnData has none")
+    return os.path.abspath(given) if isinstance(given, str | os.PathLike) else _in_files(given)
 
 
-def _list(cohort: FilePath | Iterable[FilePath], config: dict[str, Any], read: Reader | None = None) -> Files:
-    files = {}
-    with opened(cohort, None, config, read) as samples:
-        for name, path, _ in samples.rows():
-            if path is None or name in files:
-                raise ValueError(f"on Dask each sample needs a file of its own, but {name!r} has none")
-            files[name] = os.path.abspath(path)
-    return files
+def _in_files(rows: Iterable[tuple[str, Any, Any]]) -> list[Sample]:
+    samples = []
+    for name, path, annotations in rows:
+        if not isinstance(path, str | os.PathLike):
+            raise ValueError(f"on Dask each sample needs a file of its own, but {name!r} has none")
+        samples.append((name, os.path.abspath(path), annotations))
+    return samples
 
 
-def _samples(files: Files) -> _mscat.Samples:
-    return _mscat.Samples([(name, file, {}) for name, file in files.items()])
+def _settle(cohort: str | list[Sample], options: str, files: list[str], folder: str | None) -> list[Any]:
+    """The featuriser, the samples that are large enough, and the warnings."""
+    study = _mscat.Study(cohort, options)
+    samples = _in_files(study.rows())
 
-
-def _settle(files: Files, config: dict[str, Any], folder: str | None) -> tuple[str, list[str], str]:
     def settle() -> str:
-        (featuriser, usable), notes = _mscat.Study(_samples(files), to_json(config)).settle()
-        return to_json([featuriser.json(), names_of(usable), notes])
+        (featuriser, usable), warnings = study.settle()
+        return to_json([featuriser.json(), _in_files(usable), warnings])
 
-    read = [*files.values(), *filter(None, [config["cloud"]])]
-    return json.loads(_kept(folder, "settings", to_json([config, files]), read, settle))
-
-
-def _features(featuriser: _mscat.Featuriser, name: str, file: str, folder: str | None) -> str:
-    return _kept(folder, "sample", featuriser.json(), [file], lambda: featuriser.features(_samples({name: file})))
+    read = [*(file for _, file, _ in samples), *files]
+    return json.loads(_kept(folder, "settings", to_json([options, samples]), read, settle))
 
 
 def _moments(featuriser: _mscat.Featuriser, name: str, file: str, folder: str | None) -> Floats:
-    return np.array(json.loads(_features(featuriser, name, file, folder))[0]["moments"])
+    def compute() -> str:
+        moments, _ = featuriser.moments([(name, file, {})])
+        return to_json(moments[0])
+
+    return np.array(json.loads(_kept(folder, "sample", featuriser.json(), [file], compute)))
 
 
-def _prediction(model: _mscat.Model, name: str, file: str, folder: str | None) -> dict[str, Any]:
-    return json.loads(model.judge(_features(model.featuriser(), name, file, folder)))[0]
+def _model_features(model: _mscat.Model, version: str, sample: Sample, folder: str | None) -> dict[str, Any]:
+    return json.loads(_kept(folder, "sample", to_json([version, sample]), [sample[1]], lambda: model.features([sample])))[0]
 
 
 def _kept(folder: str | None, kind: str, settings: str, files: list[str], compute: Callable[[], str]) -> str:

@@ -1,34 +1,54 @@
-"""Tools for AnnData with one row a cell. `mscat.evaluate`, `mscat.fit` and `Model.predict` take one too."""
+"""Tools for AnnData with one row per cell. `mscat.inspect`, `mscat.fit` and a `Model` take one too."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
-from . import _layers
-from ._cohort import evaluate, measure
-from ._samples import matrix_of
-from ._settings import PreparationSettings, as_list
+from . import _layers, _mscat
+from ._cells import of_anndata
+from ._cohort import KEY_ADDED, evaluated
+from ._inputs import FilePath, prepared, warn
+from ._results import Evaluation
+from ._settings import cohort_keywords
 
 __all__ = ["embed", "evaluate", "sample_features"]
 
 
+def evaluate(
+    adata: AnnData, *, key_added: str | None = KEY_ADDED, export: FilePath | None = None, **settings: Any
+) -> Evaluation:
+    """`mscat.evaluate`, which also puts each cell's score and population into `obs`.
+
+    Parameters
+    ----------
+    key_added
+        The columns are `KEY_score` and `KEY_population`; None writes none. A positive score marks a cell whose
+        surroundings are more frequent in the positive class, or as the outcome or the risk rises.
+    export, **settings
+        As for `mscat.evaluate`.
+    """
+    return evaluated(adata, None, settings, export, key_added)
+
+
 def sample_features(adata: AnnData, **settings: Any) -> AnnData:
-    """An AnnData with one row a sample and one column a scattering moment.
+    """An AnnData with one row per sample and one column per scattering moment.
 
     Its `obs` holds `n_cells` and the columns that are constant within each sample, its `var` each moment's `signal`,
     `path` and `power`, and `uns["mscat"]` the settings. The keywords are those of `CohortSettings`, such as `sample`,
     `layer` and `obsm`.
     """
-    table, annotations, sizes = measure(adata, settings)
-    obs = pd.DataFrame(annotations, table.index.rename(None))
+    study = _mscat.Study(partial(of_anndata, adata), cohort_keywords(settings))
+    (featuriser, rows, (moments, sizes)), warnings = study.features()
+    warn(warnings)
+    obs = pd.DataFrame([annotations for _, _, annotations in rows], [name for name, _, _ in rows])
     kinds = {str(name): dtype.kind for name, dtype in adata.obs.dtypes.items()}
-    obs = obs.assign(**{name: _typed(text, kinds[name]) for name, text in obs.items()}).assign(n_cells=sizes)
-    var = table.columns.str.extract(r"(?s)(?P<signal>.*)\|j=(?P<path>.*)\|q=(?P<power>\d+)").set_axis(table.columns)
-    var = var.astype({"signal": "category", "path": "category", "power": int})
-    return AnnData(table.to_numpy(), obs, var, uns={"mscat": table.attrs["settings"]})
+    obs = obs.assign(**{name: _typed(text, kinds.get(str(name), "O")) for name, text in obs.items()}).assign(n_cells=sizes)
+    var = pd.DataFrame(featuriser.parts(), featuriser.names(), ["signal", "path", "power"])
+    var = var.astype({"signal": "category", "path": "category"})
+    return AnnData(moments, obs, var, uns={"mscat": dict(featuriser.settings())})
 
 
 def _typed(text: pd.Series, kind: str) -> pd.Series:
@@ -43,6 +63,7 @@ def embed(
     *,
     layer: str | None = None,
     obsm: str | None = None,
+    use_rep: str | None = None,
     markers: Sequence[str] | None = None,
     adjacency: str | None = None,
     low_pass: bool = False,
@@ -56,8 +77,8 @@ def embed(
 
     Parameters
     ----------
-    layer, obsm
-        A layer (or `raw`), or an entry of `obsm` such as `X_pca`, in place of `X`.
+    layer, obsm, use_rep
+        A layer (or `raw`), or an entry of `obsm` such as `X_pca`, in place of `X`. `use_rep` is Scanpy's name for `obsm`.
     markers
         The columns to use; all.
     adjacency
@@ -69,20 +90,17 @@ def embed(
     **settings
         Those of `DiffusionSettings`.
     """
-    _, values, names = matrix_of(adata, PreparationSettings(layer=layer, obsm=obsm)._preparation().get("matrix", "x"))
-    if markers is not None:
-        if missing := [name for name in as_list(markers) if name not in names]:
-            raise ValueError(f"the marker {missing[0]!r} is missing")
-        columns = names.get_indexer_for(as_list(markers))
-        values, names = values[:, columns], names[columns]
+    cloud = prepared(partial(of_anndata, adata), {"layer": layer, "obsm": obsm, "use_rep": use_rep, "markers": markers})
     if adjacency is not None and adjacency not in adata.obsp:
         raise ValueError(f"the AnnData has no {adjacency!r} in obsp; it has {list(adata.obsp)}")
-    points = values.toarray() if sparse.issparse(values) else values
     graph = None if adjacency is None else adata.obsp[adjacency]
-    embedding = _layers.embed(points, adjacency=graph, low_pass=low_pass, **settings)
+    embedding = _layers.embed(cloud, adjacency=graph, low_pass=low_pass, **settings)
 
     adata = adata.copy() if copy else adata
     adata.obsm[key_added] = embedding
     chosen = {name: value for name, value in settings.items() if value is not None}
-    adata.uns[key_added] = {"names": _layers.feature_names(list(names), embedding=True, **settings), "params": chosen}
+    adata.uns[key_added] = {
+        "names": _layers.feature_names(cloud.columns or [], embedding=True, **settings),
+        "params": chosen,
+    }
     return adata if copy else None

@@ -7,13 +7,10 @@ use super::file::{Number, check_size, sparse, unreadable};
 use super::frame::{Frame, members};
 use crate::anndata::contents::{Annotations, Contents, features};
 use crate::anndata::matrix::{Matrix, Storage, sides};
+use crate::anndata::SYMBOL_COLUMNS;
 use crate::anndata::slot::Slot;
 use crate::column::Column;
 use crate::error::{Cause, malformed};
-
-/// The columns of `var` in which CELLxGENE, Scanpy and others keep a gene's symbol, the likeliest first.
-const SYMBOLS: [&str; 6] =
-    ["feature_name", "gene_symbols", "gene_symbol", "gene_names", "gene_name", "symbol"];
 
 /// `held` is the file's size, which bounds what its arrays may claim.
 pub(super) fn open(root: &Group, slot: &Slot, held: u64) -> Result<Contents, Cause> {
@@ -110,5 +107,5 @@ fn variables(parent: &Group, count: usize) -> Result<Option<Vec<Column>>, Cause>
         let find = |wanted: &&str| var.names().iter().position(|name| name.eq_ignore_ascii_case(wanted));
         wanted.iter().find_map(find).map_or(Ok(Vec::new()), |place| var.column(place))
     };
-    Ok(Some(features(names, first_of(&SYMBOLS)?, first_of(&["feature_types"])?)))
+    Ok(Some(features(names, first_of(&SYMBOL_COLUMNS)?, first_of(&["feature_types"])?)))
 }

@@ -1,6 +1,6 @@
 //! Where results go, and what may not be written over.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -50,7 +50,7 @@ impl Destination {
         Ok(Self { output: Output::create(path)?, path: path.to_owned() })
     }
 
-    /// The same for a table of numbers.
+    /// Opens a destination for a table of numbers.
     pub fn table<'a>(path: Option<&Path>, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
         Self::open(path, &["csv", "npy"], inputs)
     }
@@ -76,12 +76,23 @@ impl Destination {
         extension(&self.path) == wanted
     }
 
-    pub fn write(mut self, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
-        let written = write(&mut self.output).and_then(|()| match self.output.target() {
+    /// Writes the result and puts it in place.
+    pub fn write(self, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
+        self.draft(write)?.commit()
+    }
+
+    /// Writes the result without showing it yet, so that a failure of a later output leaves none.
+    pub fn draft(mut self, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<Self> {
+        unless_closed_pipe(write(&mut self.output).and_then(|()| self.output.flush()))?;
+        Ok(self)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let committed = match self.output.target() {
             Some(_) => interrupt::deferred(|| self.output.commit()),
             None => self.output.commit(),
-        });
-        Ok(unless_closed_pipe(written)?)
+        };
+        Ok(unless_closed_pipe(committed)?)
     }
 
     /// Writes NPY if the name asks for it, and otherwise CSV.

@@ -1,6 +1,4 @@
-//! What `series` and `image` share: their options, the run and its outputs.
-
-mod options;
+//! What `series` and `image` share: the run and its outputs.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,20 +10,39 @@ use mscat::media::{Featuriser, Media, MediaError, MediaTransform, Mismatch};
 use mscat_report::filters::{filter_bank, littlewood_paley, scattergram};
 use ndarray::{ArrayD, Axis, stack};
 
+use crate::destination::Destination;
 use crate::note;
-use crate::options::Destination;
-pub use options::MediaOptions;
-use options::{OutputOptions, Precision};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Precision {
+    F32,
+    F64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// Where to write: CSV with one row per item or, if it ends in .npy, the whole array [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The type of the arithmetic and the results
+    #[arg(long, default_value = "f32")]
+    precision: Precision,
+    /// Also write a CSV table that describes each path
+    #[arg(long, value_name = "FILE")]
+    paths: Option<PathBuf>,
+    /// Also draw the filter bank, the Littlewood-Paley sum and the first item's scattergram here, as SVG
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+    /// Also write each path's modulus before averaging here, as NPY; for one input file
+    #[arg(long, value_name = "DIR")]
+    scalograms: Option<PathBuf>,
+}
 
 /// Scatters the files, and writes all that was asked for.
-pub fn scatter(
-    files: &[PathBuf],
-    transform: MediaTransform,
-    precision: Precision,
-    outputs: &OutputOptions,
-) -> Result<()> {
+pub fn scatter(files: &[PathBuf], transform: MediaTransform, outputs: &OutputOptions) -> Result<()> {
     ensure!(files.len() == 1 || outputs.scalograms.is_none(), "--scalograms takes one input file at a time");
-    match precision {
+    match outputs.precision {
         Precision::F32 => scatter_as::<f32>(files, transform, outputs),
         Precision::F64 => scatter_as::<f64>(files, transform, outputs),
     }
@@ -105,9 +122,7 @@ fn with_remedy(error: MediaError) -> anyhow::Error {
     let remedy = match &error {
         MediaError::Mismatch { cause: Mismatch::Channels { .. }, .. } => "--mono or --grey averages them",
         MediaError::Mismatch { cause: Mismatch::Columns { .. }, .. } => "--columns chooses them by name",
-        MediaError::Mismatch { cause: Mismatch::Size { .. }, .. } => {
-            "give --invariance and --segments, or make them equal with --length or --size"
-        }
+        MediaError::Mismatch { cause: Mismatch::Size { .. }, .. } => "--length or --size makes them equal",
         MediaError::Network(euclidean::Error::InvarianceTooLong { unit: "samples", .. }) => {
             "--invariance is in seconds if there is a sample rate, and --length pads"
         }

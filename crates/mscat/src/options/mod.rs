@@ -1,0 +1,157 @@
+//! What a user asks for, as the command line and Python both say it, and the settings that it stands for.
+//!
+//! [`Options`] is one flat list of optional values: its groups show only as headings in the command's help. Every
+//! rule on which option suits which method or kind of sample is here. Messages write options in backticks, and a
+//! [`Spelling`] turns those into a front end's own words.
+//!
+//! ```
+//! use mscat::options::{Options, Spelling};
+//!
+//! let options: Options = serde_json::from_str(r#"{"method": "spectral", "eigenpairs": 40, "label": "response"}"#)?;
+//! assert_eq!(options.config()?.label, "response");
+//!
+//! let options: Options = serde_json::from_str(r#"{"eigenpairs": 40}"#)?;
+//! let message = Spelling::Command.error(&options.config().unwrap_err());
+//! assert_eq!(message, "--eigenpairs does not apply to --method markov; it is for --method spectral or --method mesh");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cells;
+mod cohort;
+mod error;
+mod media;
+mod method;
+mod new_samples;
+mod scattering;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::cohort::{FoldOptions, OutcomeOptions, SampleOptions};
+pub use self::media::{FilterFamily, MediaOptions};
+pub use cells::{CellOptions, TextOptions};
+pub use error::{Error, Result};
+pub use method::{MethodName, MethodOptions};
+pub use new_samples::NewSampleOptions;
+pub use scattering::ScatteringOptions;
+pub use spelling::Spelling;
+pub use values::{CellCount, Names};
+
+use crate::Transform;
+use crate::cohort::{Cohort, Config, Kind, Preset};
+use crate::scatter::Scattering;
+use values::given;
+
+/// The options of a cohort that only recordings and images have.
+const FOR_MEDIA: [&str; 3] = ["invariance", "quality", "segments"];
+/// Those that only points have, besides the groups on cells, the method and the scattering.
+const FOR_POINTS: [&str; 4] = ["cells", "condense", "components", "cloud"];
+const NO_SHEET: &str =
+    "samples that are listed one by one; it is for a `cohort` in a sheet, a long table or AnnData";
+
+/// Every option for clouds and cohorts. What is not given keeps its default, or is settled from the data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs, reason = "each group's type describes it")]
+pub struct Options {
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub outcome: OutcomeOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub samples: SampleOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub folds: FoldOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub cells: CellOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub text: TextOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub scattering: ScatteringOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub method: MethodOptions,
+}
+
+impl Options {
+    /// The transform of one cloud. An option that only a cohort has is an error.
+    pub fn transform(&self) -> Result<Transform> {
+        let for_cohorts = [given(&self.outcome), given(&self.samples), given(&self.folds)].concat();
+        Error::refuse(for_cohorts, "one cloud; it is for a `cohort`")?;
+        self.scattering.transform(&self.method)
+    }
+
+    /// The scattering on a graph that the caller has built, which leaves no method to choose.
+    pub fn transform_on_graph(&self) -> Result<Transform> {
+        let mut unused = given(&self.method);
+        unused.retain(|option| option != "method" || self.method.method != Some(MethodName::Markov));
+        Error::refuse(unused, "an adjacency matrix, which is walked on as it is")?;
+        self.transform()
+    }
+
+    /// The configuration of a cohort. This reads the files that options name, but no sample.
+    pub fn config(&self) -> Result<Config> {
+        if let Some(file) = self.scattering.signal_file() {
+            let cause = format!(
+                "a cohort takes coordinates, diracs:COUNT or shot:RADIUS, not the file {}; see `cloud`",
+                file.display()
+            );
+            return Err(Error::value("signals", cause));
+        }
+        let mut config = Config::from(self.samples.preset.unwrap_or_default());
+        let defaults: Scattering = config.transform.scattering.clone();
+        config.transform = self.scattering.transform_over(defaults, &self.method)?;
+        config.preparation = self.cells.preparation(&self.text)?;
+        self.samples.apply(&mut config)?;
+        self.outcome.apply(&mut config)?;
+        self.folds.apply(&mut config);
+        config.validate()?;
+        Ok(config)
+    }
+
+    /// Refuses an option that the cohort's kind of sample would ignore, even one that repeats a default.
+    pub fn check_suits(&self, cohort: &Cohort) -> Result<()> {
+        let kind = cohort.kind()?;
+        let mut unused = given(&self.samples);
+        if matches!(kind, Kind::Recordings | Kind::Images) {
+            let is_paper = self.samples.preset == Some(Preset::Paper);
+            unused.retain(|option| FOR_POINTS.contains(&option.as_str()) || (option == "preset" && is_paper));
+            unused.extend([given(&self.cells), given(&self.scattering), given(&self.method)].concat());
+            unused.retain(|option| option != "seed");
+        } else {
+            unused.retain(|option| FOR_MEDIA.contains(&option.as_str()));
+        }
+        Error::refuse(unused, kind.name())
+    }
+
+    /// Refuses what samples that are given one by one would ignore.
+    pub fn check_suits_list(&self) -> Result<()> {
+        let mut unused = given(&self.samples);
+        unused.retain(|option| ["where", "sheet"].contains(&option.as_str()));
+        Error::refuse(unused, NO_SHEET)
+    }
+
+    /// Lists the samples of a sheet, a long table or an `.h5ad` file, with the configuration for them.
+    pub fn read(&self, path: &Path) -> Result<(Cohort, Config)> {
+        let config = self.config()?;
+        let cohort = Cohort::read(path, &config)?;
+        self.check_suits(&cohort)?;
+        Ok((cohort, config))
+    }
+
+    /// The files that the options may name, which no output may replace.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let of_samples = [&self.samples.sheet, &self.samples.cloud].into_iter().flat_map(Option::as_deref);
+        of_samples.chain(self.cells.files()).chain(self.scattering.signal_file())
+    }
+}
