@@ -19,6 +19,7 @@
 //! Each layer is a crate of its own, re-exported here.
 
 pub mod cohort;
+mod linfa_traits;
 mod manifold;
 pub mod media;
 pub mod options;
@@ -26,6 +27,7 @@ mod quantile;
 mod results;
 mod weld;
 
+pub use linfa_traits::Batch;
 pub use manifold::{
     Cloud, LaplacianKind, Manifold, Method, SignalFamily, Spectrum, Transform, TransformError,
 };

@@ -24,6 +24,10 @@ pub enum TransformError {
     SearchWithoutNeighbours,
     #[error("{0:?} is not a family of signals; choose coordinates, diracs:COUNT or shot:RADIUS")]
     UnknownSignals(String),
+    #[error(
+        "cloud {cloud} has a different number of signals from the first, so their features do not compare"
+    )]
+    UnequalSignals { cloud: usize },
     /// The watcher asked for the work to end, in whichever layer it was.
     #[error("{}", Cancelled)]
     Cancelled,
