@@ -19,6 +19,20 @@ pub enum Error {
     OnePatient { class: String, patient: String },
     #[error("holding out {held_out} leaves no sample of class {class:?} to learn from")]
     ClassHeldOut { class: String, held_out: String },
+    #[error("row {row} cannot be used: {cause}")]
+    Row { row: usize, cause: String },
+    #[error("every time is censored; survival needs at least one event")]
+    NoEvents,
+    #[error("every outcome is {value}, so there is nothing to predict")]
+    ConstantOutcome { value: f64 },
+    #[error("cross-validation needs at least {needed} patients or other groups, but found {found}")]
+    TooFewGroups { found: usize, needed: usize },
+    #[error("{model} cannot {task}")]
+    Unsupported { model: &'static str, task: &'static str },
+    #[error("a fold's table could not be made: {cause}")]
+    Table { cause: String },
+    #[error(transparent)]
+    Cancelled(#[from] mscat_progress::Cancelled),
     #[error("fold {fold} cannot be used: {cause}")]
     Fold { fold: usize, cause: String },
     #[error("{name} is {value}, but must be {requirement}")]
@@ -50,12 +64,17 @@ pub(crate) fn check_positive(name: &'static str, values: &[f64]) -> Result<()> {
     check_setting(holds, name, values, "one or more numbers from 1e-12 to 1e12")
 }
 
-/// Refuses an empty table, and values whose sums of squares could overflow.
+/// Whether a value is finite, and too small for a sum of squares to overflow.
+pub(crate) fn is_usable(value: f64) -> bool {
+    value.abs() <= 1e100
+}
+
+/// Refuses an empty table, and values that are not usable.
 pub(crate) fn check_table<T: Copy + Into<f64>>(table: ArrayView2<T>) -> Result<()> {
     if table.is_empty() {
         return Err(Error::Empty { rows: table.nrows(), columns: table.ncols() });
     }
-    let usable = |value: &T| (*value).into().abs() <= 1e100;
+    let usable = |value: &T| is_usable((*value).into());
     if table.fold(true, |all, value| all & usable(value)) {
         return Ok(());
     }

@@ -1,14 +1,10 @@
-use ndarray::{Array1, Array2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{check_count, check_table};
-use crate::linalg::{argmax, product};
-use crate::ridge::RidgePath;
-use crate::scaling::all_rows;
-use crate::tree::Trees;
-use crate::{Components, Design, Error, Fold, Pca, Result, Scaler, Scaling, Svm, SvmGrid, SvmParameters};
+use crate::{Components, Design, Pca, Result, Scaler, Scaling, SvmGrid};
 
-/// A recipe for a classifier: scaling, then PCA if wanted, then a model. The default is standardised ridge.
+/// A recipe for a model: scaling, then PCA if wanted, then the model itself. The default is standardised ridge.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Learner {
@@ -20,15 +16,18 @@ pub struct Learner {
     pub model: Model,
 }
 
-/// A kind of model, with the values to try for its parameters. They are chosen on held-out training patients.
+/// A kind of model, with the values to try for its parameters. They are chosen on held-out training groups.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Model {
-    /// A linear model that treats the classes as equally likely, tuned by leaving out each patient in turn.
+    /// A linear model that treats the classes as equally likely, tuned by leaving out each group in turn.
     Ridge {
         /// Multiples of the mean non-zero eigenvalue of the rows' inner products.
         penalties: Vec<f64>,
     },
+    /// A linear model for wide tables in which a handful of columns hold everything. Each column is weighted by
+    /// about exp(t²/4) of its association with the outcome. Columns are standardised, whatever the scaling.
+    Sparse,
     /// A decision tree on Gini impurity, one for each pair of classes.
     Tree {
         /// The most splits on the way to a leaf; unlimited if absent.
@@ -44,21 +43,20 @@ impl Default for Model {
     }
 }
 
-/// A fitted [`Learner`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Classifier {
-    classes: Vec<String>,
-    pca: Option<Pca>,
-    scaler: Scaler,
-    model: Fitted,
-}
+impl Model {
+    /// Linear models serve every target and can be blended. The others only classify, and only alone.
+    pub(crate) fn is_linear(&self) -> bool {
+        matches!(self, Self::Ridge { .. } | Self::Sparse)
+    }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Fitted {
-    Linear { weights: Array2<f64>, offsets: Array1<f64> },
-    Trees(Trees),
-    Svm(Svm),
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Ridge { .. } => "a ridge",
+            Self::Sparse => "a sparse model",
+            Self::Tree { .. } => "a tree",
+            Self::Svm(_) => "an SVM",
+        }
+    }
 }
 
 /// The steps before the model, fitted to some rows, and the table that `scaler` is still to be applied to.
@@ -68,82 +66,36 @@ pub(crate) struct Inputs<'a> {
     pub table: CowArray<'a, f64, Ix2>,
 }
 
-impl Learner {
-    /// Fits every step to these samples, one a row.
-    pub fn fit(&self, features: ArrayView2<f64>, design: &Design) -> Result<Classifier> {
-        check_samples(features, design)?;
-        let fold = Fold { train: all_rows(features), test: Vec::new() };
-        if let Some(class) = design.class_missing_from(&fold.train) {
-            return Err(Error::ClassHeldOut { class, held_out: "the other samples".into() });
+impl Inputs<'_> {
+    /// What the model is given for new rows.
+    pub fn of_new_rows(pca: Option<&Pca>, scaler: &Scaler, features: ArrayView2<f64>) -> Result<Array2<f64>> {
+        match pca {
+            Some(pca) => scaler.transform(pca.transform(features)?.view()),
+            None => scaler.transform(features),
         }
-        let Inputs { pca, scaler, table } = self.inputs(features, &fold.train)?;
-        let scaled = || scaler.rows(table.view(), &fold.train);
-        let model = match &self.model {
-            Model::Ridge { penalties } => {
-                let path = RidgePath::new(table.view(), &scaler, &fold, design, penalties)?;
-                let (dual, offsets) = path.dual_weights(&path.fit(&[design.labels().to_vec()]));
-                Fitted::Linear {
-                    weights: scaler.combine_rows(table.view(), &fold.train, dual.view()),
-                    offsets,
-                }
-            }
-            Model::Tree { depth } => {
-                Fitted::Trees(Trees::fit(scaled().view(), design.labels(), design.classes().len(), *depth)?)
-            }
-            Model::Svm(grid) => Fitted::Svm(Svm::tuned(scaled().view(), design, grid)?),
-        };
-        Ok(Classifier { classes: design.classes().to_vec(), pca, scaler, model })
+    }
+}
+
+impl Learner {
+    /// The learner with [`Model::Sparse`].
+    pub fn sparse() -> Self {
+        Self { model: Model::Sparse, ..Self::default() }
     }
 
     pub(crate) fn inputs<'a>(&self, features: ArrayView2<'a, f64>, rows: &[usize]) -> Result<Inputs<'a>> {
-        let Some(components) = self.pca else {
-            let scaler = Scaler::fit_rows(features, rows, &self.scaling)?;
-            return Ok(Inputs { pca: None, scaler, table: features.into() });
+        let fit_pca = |components| Pca::fit_rows(features, rows, &self.scaling, components);
+        let pca = self.pca.map(fit_pca).transpose()?;
+        let table: CowArray<_, _> = pca.as_ref().map_or(features.into(), |pca| pca.project(features).into());
+        let scaling = match (&self.model, &pca) {
+            (Model::Sparse, _) => &Scaling::Standard,
+            (_, Some(_)) => &Scaling::Centre,
+            (_, None) => &self.scaling,
         };
-        let pca = Pca::fit_rows(features, rows, &self.scaling, components)?;
-        let table = pca.project(features);
-        let scaler = Scaler::fit_rows(table.view(), rows, &Scaling::Centre)?;
-        Ok(Inputs { pca: Some(pca), scaler, table: table.into() })
+        Ok(Inputs { scaler: Scaler::fit_rows(table.view(), rows, scaling)?, pca, table })
     }
 }
 
 pub(crate) fn check_samples(features: ArrayView2<f64>, design: &Design) -> Result<()> {
-    check_count("rows of features, one a label", design.labels().len(), features.nrows())?;
+    check_count("rows of features, one per outcome", design.rows(), features.nrows())?;
     check_table(features)
-}
-
-impl Classifier {
-    /// The names of the classes, in the order of the scores' columns.
-    pub fn classes(&self) -> &[String] {
-        &self.classes
-    }
-
-    /// One score for each row and class; higher is likelier. [`crate::Calibration`] makes them probabilities.
-    pub fn scores(&self, features: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let inputs = match &self.pca {
-            Some(pca) => self.scaler.transform(pca.transform(features)?.view())?,
-            None => self.scaler.transform(features)?,
-        };
-        Ok(match &self.model {
-            Fitted::Linear { weights, offsets } => product(inputs.view(), weights.view()) - offsets,
-            Fitted::Trees(trees) => trees.scores(inputs.view()),
-            Fitted::Svm(svm) => svm.scores(inputs.view())?,
-        })
-    }
-
-    /// Each row's class of highest score, as a position in [`Self::classes`].
-    pub fn predict(&self, features: ArrayView2<f64>) -> Result<Vec<usize>> {
-        Ok(self.scores(features)?.rows().into_iter().map(argmax).collect())
-    }
-
-    /// For a linear model, the weight of each scaled feature (rows) in each class's score (columns).
-    pub fn weights(&self) -> Option<Array2<f64>> {
-        let Fitted::Linear { weights, .. } = &self.model else { return None };
-        Some(self.pca.as_ref().map_or_else(|| weights.clone(), |pca| product(pca.loadings(), weights.view())))
-    }
-
-    /// For a support vector machine, the parameters that were chosen.
-    pub fn svm_parameters(&self) -> Option<SvmParameters> {
-        if let Fitted::Svm(svm) = &self.model { Some(svm.parameters()) } else { None }
-    }
 }

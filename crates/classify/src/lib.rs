@@ -32,42 +32,46 @@
 //! # Ok::<(), mscat_classify::Error>(())
 //! ```
 
+mod association;
 mod calibration;
+mod classifier;
 mod design;
 mod eigen;
 mod error;
-mod evaluation;
-mod folds;
 mod interop;
 mod kmeans;
 mod learner;
 mod linalg;
+mod linear;
 mod metric;
 mod pairs;
 mod pca;
-mod permutation;
+mod predictor;
 mod quiet;
-mod ranking;
-mod ridge;
 mod scaling;
+mod survival;
 mod svm;
 mod tree;
-mod validation;
+mod validate;
 
-pub use calibration::Calibration;
-pub use design::Design;
+pub use association::{Association, ColumnAssociations, Factor, associate, associate_columns};
+pub use calibration::{Calibration, CalibrationPoint};
+pub use classifier::Classifier;
+pub use design::{Covariates, Design, Fold, Measure, Splitting, Target};
 pub use error::{Error, Result};
-pub use evaluation::{Estimate, Evaluation, Resampling};
-pub use folds::{Fold, Splitting};
 pub use kmeans::KMeans;
-pub use learner::{Classifier, Learner, Model};
+pub use learner::{Learner, Model};
 pub use metric::Metric;
 pub use pca::{Components, Pca};
-pub use permutation::PermutationTest;
+pub use predictor::{Predictions, Predictor};
 pub use scaling::{ColumnGroup, Scaler, Scaling};
+pub use survival::{KaplanMeier, LogRank, RiskGroups, SurvivalStep};
 pub use svm::{Svm, SvmGrid, SvmParameters};
 pub use tree::{Condition, Leaf, Side, Tree, TreeLimits};
-pub use validation::CrossValidation;
+pub use validate::{
+    Adjusted, Comparison, CrossValidation, Estimate, Evaluation, FeatureView, FoldTables, Gain, Performance,
+    Resampling, Splits, ValidationPlan, compare, judge,
+};
 
 // Callers need the same versions of these.
 pub use {linfa, ndarray};

@@ -1,0 +1,78 @@
+//! From the residuals of one fit to those of the fits that each leave a group out (block PRESS; Allen, 1974).
+//!
+//! With H the hat matrix, a group's residuals are multiplied by the inverse of its diagonal block of I - H.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
+
+use crate::Result;
+use crate::eigen::Eigenpairs;
+use crate::linalg::{definite_inverse, product};
+
+/// The inverse of each group's block.
+pub(super) struct LeaveOut {
+    /// For each row that is a group of its own; one for the others.
+    factors: Array1<f64>,
+    /// The rows of each larger group, and its inverse.
+    blocks: Vec<(Vec<usize>, Inverse)>,
+}
+
+enum Inverse {
+    Matrix(Array2<f64>),
+    /// I + AB, for a group that has more rows than the fit has directions.
+    LowRank(Array2<f64>, Array2<f64>),
+}
+
+impl LeaveOut {
+    /// The hat matrix is the intercept's, plus the `kept` share of each of the `vectors`.
+    pub fn new(vectors: &Array2<f64>, kept: &Array1<f64>, group_rows: &[Vec<usize>]) -> Result<Self> {
+        let intercept = (vectors.nrows() as f64).recip();
+        let kept_roots = kept.sqrt();
+        let mut factors = Array1::ones(vectors.nrows());
+        let mut blocks = Vec::new();
+        for rows in group_rows {
+            if let [row] = rows[..] {
+                let leverage = (kept * &vectors.row(row)).dot(&vectors.row(row));
+                factors[row] = (1.0 - intercept - leverage).max(1e-13).recip();
+                continue;
+            }
+            let constant = Array2::from_elem((rows.len(), 1), intercept.sqrt());
+            let root = concatenate![Axis(1), vectors.select(Axis(0), rows) * &kept_roots, constant];
+            let inverse = if root.nrows() <= 2 * root.ncols() {
+                Inverse::Matrix(inverse_of_complement(root.view())?)
+            } else {
+                let left = product(root.view(), inverse_of_complement(root.t())?.view());
+                Inverse::LowRank(left, root.reversed_axes())
+            };
+            blocks.push((rows.clone(), inverse));
+        }
+        Ok(Self { factors, blocks })
+    }
+
+    /// Turns the residuals of each fit (rows) into its held-out errors.
+    pub fn apply(&self, residuals: &mut Array2<f64>) {
+        *residuals *= &self.factors;
+        for (rows, inverse) in &self.blocks {
+            let shape = (rows.len(), residuals.nrows());
+            let own = Array2::from_shape_fn(shape, |(place, fit)| residuals[(fit, rows[place])]);
+            let errors = match inverse {
+                Inverse::Matrix(matrix) => product(matrix.view(), own.view()),
+                Inverse::LowRank(left, right) => {
+                    product(left.view(), product(right.view(), own.view()).view()) + own
+                }
+            };
+            for (&row, errors) in rows.iter().zip(errors.rows()) {
+                residuals.column_mut(row).assign(&errors);
+            }
+        }
+    }
+}
+
+/// The inverse of I - RRᵀ. That is singular where one group has every row, and the pseudo-inverse then stands in.
+fn inverse_of_complement(root: ArrayView2<f64>) -> Result<Array2<f64>> {
+    let complement = Array2::eye(root.nrows()) - product(root, root.t());
+    if let Some(inverse) = definite_inverse(complement.view()).filter(|inverse| inverse.diag().sum() < 1e10) {
+        return Ok(inverse);
+    }
+    let Eigenpairs { values, vectors } = Eigenpairs::of(complement.view(), root.nrows())?;
+    Ok(product((&vectors / &values).view(), vectors.t()))
+}

@@ -1,0 +1,53 @@
+use ndarray::{Axis, aview1};
+use rayon::prelude::*;
+
+use super::evaluation::HeldOut;
+use super::tally::{Tally, Tested};
+use super::trials::Trial;
+use super::{Performance, Resampling};
+use crate::design::{Shuffler, check_permutations};
+use crate::error::{check_count, check_table};
+use crate::linear::Output;
+use crate::{Design, Fold, Measure, Predictions, Result};
+
+/// Judges a fitted model's predictions of rows that it never saw, by the figures that [`crate::compare`] gives.
+///
+/// The design has the model's classes in the model's order, of which some may have no row.
+pub fn judge(
+    design: &Design,
+    predictions: &Predictions,
+    permutations: usize,
+    resampling: &Resampling,
+) -> Result<Performance> {
+    check_permutations(permutations)?;
+    resampling.check()?;
+    let Predictions { probabilities, values, .. } = predictions;
+    if !design.classes().is_empty() {
+        check_count("rows of probabilities, one per outcome", design.rows(), probabilities.nrows())?;
+        check_count(
+            "columns of probabilities, one per class",
+            design.classes().len(),
+            probabilities.ncols(),
+        )?;
+        check_table(probabilities.view())?;
+    }
+    if design.target().measure() != Measure::Auc {
+        check_count("predicted values, one per outcome", design.rows(), values.len())?;
+        check_table(aview1(values).insert_axis(Axis(1)))?;
+    }
+
+    let output = Output { classes: probabilities.clone(), scores: values.clone(), values: values.clone() };
+    let folds = [Fold { train: Vec::new(), test: (0..design.rows()).collect() }];
+    let shuffler = Shuffler::new(design);
+    let tally = |draw: usize| {
+        let sources = &shuffler.sources(resampling.seed, draw);
+        Tally::new(Tested { design, fold: 0, rows: &folds[0].test, sources }, &output)
+    };
+    let tallies = (0..permutations + 1).into_par_iter().map(tally).collect();
+    let trial = Trial { outputs: vec![output], tallies };
+    Ok(Performance::new(
+        &HeldOut::new(design, &folds, trial.permuted(), resampling),
+        &trial,
+        predictions.clone(),
+    ))
+}

@@ -1,0 +1,180 @@
+//! Sums from which the figures follow. They add across folds, so that no permuted score need be kept.
+
+use std::ops::AddAssign;
+
+use super::mean;
+use super::ranking::{Entry, Ranking};
+use crate::design::p_value;
+use crate::linalg::argmax;
+use crate::linear::Output;
+use crate::{Design, Measure, Target};
+
+/// Sums of squares below this are rounding error.
+const ROUNDING: f64 = 1e-18;
+/// Scores closer than this are tied, and so are margins closer than the second, which come from single precision.
+const TIED_SCORES: f64 = 1e-12;
+const TIED_MARGINS: f64 = 1e-4;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Share {
+    pub part: f64,
+    pub whole: f64,
+}
+
+impl Share {
+    pub fn value(&self) -> Option<f64> {
+        (self.whole > 0.0).then(|| self.part / self.whole)
+    }
+}
+
+impl AddAssign for Share {
+    fn add_assign(&mut self, other: Self) {
+        self.part += other.part;
+        self.whole += other.whole;
+    }
+}
+
+/// The sums of products of predictions and outcomes.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Moments {
+    products: f64,
+    predictions: f64,
+    outcomes: f64,
+}
+
+impl Moments {
+    pub fn add(&mut self, prediction: f64, outcome: f64, weight: f64) {
+        self.products += weight * prediction * outcome;
+        self.predictions += weight * prediction * prediction;
+        self.outcomes += weight * outcome * outcome;
+    }
+
+    /// Absent if the outcomes do not vary, and zero if the predictions do not.
+    pub fn correlation(&self) -> Option<f64> {
+        let correlation = self.products / (self.predictions.sqrt() * self.outcomes.sqrt());
+        let correlation = if self.predictions > ROUNDING { correlation.clamp(-1.0, 1.0) } else { 0.0 };
+        (self.outcomes > ROUNDING).then_some(correlation)
+    }
+}
+
+impl AddAssign for Moments {
+    fn add_assign(&mut self, other: Self) {
+        self.products += other.products;
+        self.predictions += other.predictions;
+        self.outcomes += other.outcomes;
+    }
+}
+
+/// The rows that one fold tests, and the row whose outcome each is given.
+#[derive(Clone, Copy)]
+pub(super) struct Tested<'a> {
+    pub design: &'a Design,
+    pub fold: usize,
+    pub rows: &'a [usize],
+    pub sources: &'a [usize],
+}
+
+impl Tested<'_> {
+    /// `score` is given each row's place in the fold.
+    pub fn entries(self, score: impl Fn(usize) -> f64) -> impl Iterator<Item = Entry> {
+        self.rows.iter().zip(self.sources).enumerate().map(move |(place, (&row, &source))| {
+            let group = if self.design.is_paired() { self.design.patients()[row] } else { 0 };
+            Entry { stratum: (self.fold, group), score: score(place), row: source }
+        })
+    }
+}
+
+/// How one method did under one draw of the outcomes.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Tally {
+    /// For each class, the pairs that are ranked rightly.
+    aucs: Vec<Share>,
+    /// For each class, the rows that are named rightly.
+    recalls: Vec<Share>,
+    /// Of each row's score for its own class. It breaks ties between equal AUCs.
+    margins: Moments,
+    concordance: Share,
+    ranks: Moments,
+}
+
+impl Tally {
+    pub fn new(tested: Tested, output: &Output) -> Self {
+        let design = tested.design;
+        let (labels, classes) = (design.labels(), design.classes().len());
+        let mut tally = Self::default();
+        if classes > 0 {
+            let auc = |class: usize| {
+                let ranking = Ranking::new(tested.entries(|place| output.classes[(place, class)]));
+                ranking.auc(|row| labels[row] == class, |_| 1.0)
+            };
+            // Two classes have the same AUC.
+            tally.aucs = (usize::from(classes == 2)..classes).map(auc).collect();
+            tally.recalls = vec![Share::default(); classes];
+            for (&source, scores) in tested.sources.iter().zip(output.classes.rows()) {
+                let label = labels[source];
+                tally.recalls[label] += Share { part: f64::from(argmax(scores) == label), whole: 1.0 };
+                tally.margins.add(scores[label], 1.0, 1.0);
+            }
+        }
+        let ranking = || Ranking::new(tested.entries(|place| output.scores[place]));
+        match design.target() {
+            Target::Classes { .. } => {}
+            Target::Ordered { .. } | Target::Numbers(_) => {
+                let ranking = ranking();
+                tally.ranks = ranking.rank_moments(&ranking.ranks(design.levels(), true), |_| 1.0);
+            }
+            Target::Survival { events, .. } => {
+                tally.concordance = ranking().concordance(design.levels(), events, |_| 1.0);
+            }
+        }
+        tally
+    }
+
+    /// Adds another fold's.
+    pub fn add(&mut self, other: &Self) {
+        for (ours, theirs) in [(&mut self.aucs, &other.aucs), (&mut self.recalls, &other.recalls)] {
+            ours.resize(theirs.len(), Share::default());
+            ours.iter_mut().zip(theirs).for_each(|(ours, &theirs)| *ours += theirs);
+        }
+        self.margins += other.margins;
+        self.concordance += other.concordance;
+        self.ranks += other.ranks;
+    }
+
+    pub fn score(&self, measure: Measure) -> Option<f64> {
+        match measure {
+            Measure::Auc => mean(self.aucs.iter().filter_map(Share::value)),
+            Measure::Spearman => self.ranks.correlation(),
+            Measure::CIndex => self.concordance.value(),
+        }
+    }
+
+    pub fn accuracy(&self) -> Option<f64> {
+        let mut all = Share::default();
+        self.recalls.iter().for_each(|&class| all += class);
+        all.value()
+    }
+
+    pub fn balanced_accuracy(&self) -> Option<f64> {
+        mean(self.recalls.iter().filter_map(Share::value))
+    }
+
+    /// The p-value of the first tally, which is of the true outcomes, against the others.
+    ///
+    /// A small cohort has few pairs, and a shuffle often ranks them all rightly by luck. It seldom does so by as
+    /// even a margin as a real difference does.
+    pub fn p_value(draws: &[Self], measure: Measure) -> Option<f64> {
+        let (observed, permuted) = draws.split_first().filter(|(_, permuted)| !permuted.is_empty())?;
+        let score = observed.score(measure)?;
+        let margin = |tally: &Self| tally.margins.correlation().unwrap_or(0.0);
+        // A permutation with no score counts against the result, which errs on the safe side.
+        let reaches = |tally: &&Self| match tally.score(measure) {
+            Some(other) if (other - score).abs() <= TIED_SCORES => {
+                margin(tally) >= margin(observed) - TIED_MARGINS
+            }
+            Some(other) => other > score,
+            None => true,
+        };
+        Some(p_value(permuted.iter().filter(reaches).count(), permuted.len()))
+    }
+}
