@@ -1,0 +1,91 @@
+//! Splits some landmarks into coherent groups, by merging the best-linked pair until none may merge.
+//!
+//! Pairs are taken in the order of the Paris algorithm (Bonald and others, 2018).
+
+use mscat_graph::SparseGraph;
+use ndarray::{Array1, Array2};
+
+/// Linked groups always merge if no column tells them apart by this many standard deviations.
+const ALIKE: f32 = 1.0;
+/// Other groups merge if the smaller gives the larger this share of its links, and the graph's modularity rises.
+/// Modularity alone would let a large group swallow a rare population that barely touches it.
+const CONDUCTANCE: f64 = 0.1;
+
+struct Group {
+    landmarks: Vec<usize>,
+    /// The weight of its landmarks' links to any of the chosen ones.
+    volume: f64,
+    /// The sum of its landmarks' coordinates.
+    sum: Array1<f32>,
+}
+
+struct Link {
+    /// Two groups, the lesser first.
+    ends: [usize; 2],
+    weight: f64,
+}
+
+/// The communities among the `chosen` rows of `points`, which must be in rising order.
+pub(super) fn communities(graph: &SparseGraph, points: &Array2<f32>, chosen: &[usize]) -> Vec<Vec<usize>> {
+    let alone = |&landmark: &usize| Group {
+        landmarks: vec![landmark],
+        volume: 0.0,
+        sum: points.row(landmark).to_owned(),
+    };
+    let mut groups: Vec<Group> = chosen.iter().map(alone).collect();
+    let mut links = Vec::new();
+    let mut whole_volume = 0.0;
+    for (&weight, (a, b)) in graph.weights.iter().filter(|(_, (a, b))| a < b) {
+        whole_volume += 2.0 * weight;
+        if let [Ok(a), Ok(b)] = [a, b].map(|end| chosen.binary_search(&(end as usize))) {
+            groups[a].volume += weight;
+            groups[b].volume += weight;
+            links.push(Link { ends: [a, b], weight });
+        }
+    }
+    while let Some([kept, merged]) = best_pair(&groups, &links, whole_volume) {
+        let [into, from] = groups.get_disjoint_mut([kept, merged]).expect("a link joins two groups");
+        into.landmarks.append(&mut from.landmarks);
+        into.volume += from.volume;
+        into.sum += &from.sum;
+        redirect(&mut links, merged, kept);
+    }
+    groups.into_iter().map(|group| group.landmarks).filter(|landmarks| !landmarks.is_empty()).collect()
+}
+
+fn best_pair(groups: &[Group], links: &[Link], whole_volume: f64) -> Option<[usize; 2]> {
+    let mut best = None;
+    let mut highest = 0.0;
+    for link in links {
+        let [a, b] = link.ends.map(|end| &groups[end]);
+        let over_chance = link.weight * whole_volume / (a.volume * b.volume);
+        let is_close = over_chance > 1.0 && link.weight >= CONDUCTANCE * a.volume.min(b.volume);
+        if over_chance > highest && (is_close || are_alike(a, b)) {
+            best = Some(link.ends);
+            highest = over_chance;
+        }
+    }
+    best
+}
+
+fn are_alike(a: &Group, b: &Group) -> bool {
+    let sizes = [a, b].map(|group| group.landmarks.len() as f32);
+    a.sum.iter().zip(&b.sum).all(|(a, b)| (a / sizes[0] - b / sizes[1]).abs() < ALIKE)
+}
+
+/// Hands one group's links to another, and joins the links that then run side by side.
+fn redirect(links: &mut Vec<Link>, from: usize, to: usize) {
+    for link in links.iter_mut() {
+        let [a, b] = link.ends.map(|end| if end == from { to } else { end });
+        link.ends = [a.min(b), a.max(b)];
+    }
+    links.retain(|link| link.ends[0] != link.ends[1]);
+    links.sort_by_key(|link| link.ends);
+    links.dedup_by(|next, first| {
+        let is_parallel = next.ends == first.ends;
+        if is_parallel {
+            first.weight += next.weight;
+        }
+        is_parallel
+    });
+}

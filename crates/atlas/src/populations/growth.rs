@@ -1,0 +1,157 @@
+//! From the neighbourhoods that pass the test to whole populations.
+//!
+//! The test finds only the core of a population, and a wide neighbourhood also passes when it merely borders on one.
+//! So the landmarks that lean one way are split into communities, and those that hold the centre of a passing
+//! neighbourhood are kept and trimmed. This decides where a population ends, and never whether anything is reported.
+
+use mscat_classify::{ColumnAssociations, Design};
+use mscat_graph::SparseGraph;
+use ndarray::{ArrayView2, s};
+
+use super::communities::communities;
+use super::statistics;
+use crate::{Atlas, Counts, Result};
+
+/// A landmark leans one way if its own t statistic passes the first of these, and that of its surroundings the second.
+const LEANS: [f64; 2] = [1.0, 2.0];
+/// Cells with a t statistic above this follow the outcome by themselves, whatever lies beside them.
+const CLEAR: f64 = 4.0;
+/// A landmark that is not clear is trimmed if the population's statistic gains this factor without it.
+const WORTH_TRIMMING: f64 = 1.02;
+
+/// One way in which abundance can follow the outcome.
+#[derive(Clone, Copy)]
+pub(super) struct Contrast {
+    /// The column of the test's statistics.
+    pub column: usize,
+    /// 1 for more cells, and -1 for fewer.
+    pub sign: f64,
+}
+
+/// Some landmarks that follow the outcome together.
+pub(super) struct Candidate {
+    pub landmarks: Vec<usize>,
+    pub contrast: Contrast,
+    pub p_value: f64,
+    /// The t statistic of their cells taken together, which is positive if they lean the contrast's way.
+    statistic: f64,
+    pub correlation: f64,
+}
+
+/// A test of all neighbourhoods, and what it was made from.
+pub(super) struct Evidence<'a> {
+    pub atlas: &'a Atlas,
+    pub graph: &'a SparseGraph,
+    pub counts: &'a [Counts],
+    pub design: &'a Design,
+    pub test: &'a ColumnAssociations,
+    pub level: f64,
+}
+
+impl Evidence<'_> {
+    /// The statistics of the neighbourhoods of one step: landmarks by contrasts.
+    pub fn surroundings(&self) -> ArrayView2<'_, f64> {
+        self.test.statistics.slice(s![self.atlas.landmarks()..2 * self.atlas.landmarks(), ..])
+    }
+
+    /// Populations that share no landmark, strongest first.
+    pub fn populations(&self) -> Result<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        for column in 0..self.test.statistics.ncols() {
+            for sign in [1.0, -1.0] {
+                candidates.extend(self.candidates(Contrast { column, sign })?);
+            }
+        }
+        candidates.sort_by(|a, b| a.p_value.total_cmp(&b.p_value).then(b.statistic.total_cmp(&a.statistic)));
+
+        let mut kept: Vec<Candidate> = Vec::new();
+        let mut is_taken = vec![false; self.atlas.landmarks()];
+        for candidate in candidates {
+            // Cells that are frequent in one class are also scarce in another, and are reported once.
+            let free: Vec<usize> = candidate.landmarks.iter().copied().filter(|&at| !is_taken[at]).collect();
+            if 2 * free.len() <= candidate.landmarks.len() {
+                continue;
+            }
+            let Some(candidate) = self.candidate(free, candidate.contrast)? else { continue };
+            // A weak community may owe its passing neighbourhood to a stronger one beside it.
+            if kept.is_empty() || candidate.statistic > CLEAR {
+                candidate.landmarks.iter().for_each(|&landmark| is_taken[landmark] = true);
+                kept.push(candidate);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn candidates(&self, contrast: Contrast) -> Result<Vec<Candidate>> {
+        let is_seed = |&landmark: &usize| self.p_value(landmark, contrast).is_some();
+        let leans = |&landmark: &usize| {
+            self.own(landmark, contrast) > LEANS[0]
+                && contrast.sign * self.surroundings()[(landmark, contrast.column)] > LEANS[1]
+        };
+        let landmarks = 0..self.atlas.landmarks();
+        if !landmarks.clone().any(|landmark| is_seed(&landmark)) {
+            return Ok(Vec::new());
+        }
+        let leaning: Vec<usize> = landmarks.filter(|landmark| is_seed(landmark) || leans(landmark)).collect();
+        let mut candidates = Vec::new();
+        for community in communities(self.graph, &self.atlas.parts.landmarks, &leaning) {
+            if community.iter().any(is_seed) {
+                candidates.extend(self.candidate(self.trimmed(community, contrast)?, contrast)?);
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// The landmark's own t statistic, signed by the contrast.
+    fn own(&self, landmark: usize, contrast: Contrast) -> f64 {
+        contrast.sign * self.test.statistics[(landmark, contrast.column)]
+    }
+
+    /// The least p-value of the passing neighbourhoods around a landmark that itself leans the contrast's way.
+    fn p_value(&self, landmark: usize, contrast: Contrast) -> Option<f64> {
+        let neighbourhoods = (landmark..self.test.p_values.nrows()).step_by(self.atlas.landmarks());
+        let agreeing = neighbourhoods.filter(|&neighbourhood| self.own(neighbourhood, contrast) > 0.0);
+        let least = agreeing.map(|at| self.test.p_values[(at, contrast.column)]).min_by(f64::total_cmp);
+        least.filter(|&p_value| p_value <= self.level && self.own(landmark, contrast) > 0.0)
+    }
+
+    /// Backward elimination of the landmarks that dilute a community. One seed always stays.
+    fn trimmed(&self, mut landmarks: Vec<usize>, contrast: Contrast) -> Result<Vec<usize>> {
+        loop {
+            let seeds = landmarks.iter().filter(|&&at| self.p_value(at, contrast).is_some()).count();
+            let may_go = |&at: &usize| {
+                self.own(at, contrast) < CLEAR && (seeds > 1 || self.p_value(at, contrast).is_none())
+            };
+            let doubtful: Vec<usize> = landmarks.iter().copied().filter(may_go).collect();
+            let pooled = self.pooled(&landmarks, &doubtful)?;
+            let statistics = &pooled.statistics.column(contrast.column) * contrast.sign;
+            let best = doubtful.iter().zip(statistics.iter().skip(1)).max_by(|a, b| a.1.total_cmp(b.1));
+            match best {
+                Some((gone, &without)) if without > WORTH_TRIMMING * statistics[0].max(0.0) => {
+                    landmarks.retain(|landmark| landmark != gone);
+                }
+                _ => return Ok(landmarks),
+            }
+        }
+    }
+
+    /// The landmarks as a population, if one of them is a seed and their cells together lean the contrast's way.
+    fn candidate(&self, landmarks: Vec<usize>, contrast: Contrast) -> Result<Option<Candidate>> {
+        let p_value = landmarks.iter().filter_map(|&at| self.p_value(at, contrast)).min_by(f64::total_cmp);
+        let pooled = self.pooled(&landmarks, &[])?;
+        let statistic = contrast.sign * pooled.statistics[(0, contrast.column)];
+        let correlation = pooled.correlations[(0, contrast.column)];
+        let candidate =
+            p_value.map(|p_value| Candidate { landmarks, contrast, p_value, statistic, correlation });
+        Ok(candidate.filter(|_| statistic > 0.0))
+    }
+
+    /// The association of the landmarks' cells taken together, and then without each of `omitted` in turn.
+    fn pooled(&self, landmarks: &[usize], omitted: &[usize]) -> Result<ColumnAssociations> {
+        let table = self.atlas.log_table(self.counts, |counts| {
+            let total: u32 = landmarks.iter().map(|&landmark| counts[landmark]).sum();
+            std::iter::once(total).chain(omitted.iter().map(|&landmark| total - counts[landmark])).collect()
+        });
+        statistics(self.design, table.view())
+    }
+}
