@@ -2,7 +2,7 @@
 
 use mscat_diffusion::{Diffusion, Filter, Markov};
 use mscat_graph::SparseGraph;
-use ndarray::{Array2, ArrayView1, s};
+use ndarray::{Array2, Array3, ArrayView1, s};
 use rayon::prelude::*;
 
 use crate::rarefaction::log_abundances;
@@ -28,7 +28,7 @@ impl Atlas {
     pub(crate) fn diffused(&self, samples: &[Counts], graph: SparseGraph) -> Result<Array2<f64>> {
         let walk = Markov::from(graph);
         let filters = STEPS.map(|steps| Filter::low_pass(steps.into()));
-        let mut table = Array2::zeros((samples.len(), STEPS.len(), self.landmarks()));
+        let mut table = Array3::zeros((samples.len(), STEPS.len(), self.landmarks()));
         for (first, batch) in (0..).step_by(BATCH).zip(samples.chunks(BATCH)) {
             let signals = self.log_table(batch, |counts| counts.to_vec());
             let mut rows = table.slice_mut(s![first..first + batch.len(), .., ..]);

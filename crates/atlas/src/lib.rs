@@ -30,7 +30,7 @@
 //! # Ok::<(), mscat_atlas::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod abundance;
 mod atlas;

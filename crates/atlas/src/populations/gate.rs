@@ -143,14 +143,14 @@ fn leaves(selection: &Selection, training: &[usize]) -> Result<Vec<Vec<Bound>>> 
 }
 
 /// Some rows of the draw, and how many of them are members.
-struct Cells<'a> {
-    selection: &'a Selection<'a>,
+struct Cells<'a, 'draw> {
+    selection: &'a Selection<'draw>,
     rows: Vec<usize>,
     members: usize,
 }
 
-impl<'a> Cells<'a> {
-    fn new(selection: &'a Selection<'a>, rows: Vec<usize>) -> Self {
+impl<'a, 'draw> Cells<'a, 'draw> {
+    fn new(selection: &'a Selection<'draw>, rows: Vec<usize>) -> Self {
         Self { members: rows.iter().filter(|&&row| selection.is_member[row]).count(), selection, rows }
     }
 

@@ -6,10 +6,10 @@
 
 use mscat_classify::{ColumnAssociations, Design};
 use mscat_graph::SparseGraph;
-use ndarray::{ArrayView2, s};
+use ndarray::{Array1, ArrayView2, s};
 
 use super::communities::communities;
-use super::statistics;
+use super::untested;
 use crate::{Atlas, Counts, Result};
 
 /// A landmark leans one way if its own t statistic passes the first of these, and that of its surroundings the second.
@@ -18,6 +18,9 @@ const LEANS: [f64; 2] = [1.0, 2.0];
 const CLEAR: f64 = 4.0;
 /// A landmark that is not clear is trimmed if the population's statistic gains this factor without it.
 const WORTH_TRIMMING: f64 = 1.02;
+/// A community is cut to its strongest landmarks if its statistic gains this factor, which is more than choosing them
+/// would gain by chance.
+const WORTH_CUTTING: f64 = 1.4;
 
 /// One way in which abundance can follow the outcome.
 #[derive(Clone, Copy)]
@@ -96,7 +99,8 @@ impl Evidence<'_> {
         let mut candidates = Vec::new();
         for community in communities(self.graph, &self.atlas.parts.landmarks, &leaning) {
             if community.iter().any(is_seed) {
-                candidates.extend(self.candidate(self.trimmed(community, contrast)?, contrast)?);
+                let landmarks = self.trimmed(self.core(community, contrast)?, contrast)?;
+                candidates.extend(self.candidate(landmarks, contrast)?);
             }
         }
         Ok(candidates)
@@ -115,6 +119,29 @@ impl Evidence<'_> {
         least.filter(|&p_value| p_value <= self.level && self.own(landmark, contrast) > 0.0)
     }
 
+    /// The whole community, unless its strongest landmarks do far better. A rare population may touch a common one
+    /// that leans its way by chance, and no single landmark of that is worth trimming.
+    fn core(&self, mut landmarks: Vec<usize>, contrast: Contrast) -> Result<Vec<usize>> {
+        landmarks.sort_by(|&a, &b| self.own(b, contrast).total_cmp(&self.own(a, contrast)));
+        let running_totals = |counts: &[u32]| {
+            let add = |total: &mut u32, &landmark: &usize| {
+                *total += counts[landmark];
+                Some(*total)
+            };
+            landmarks.iter().scan(0, add).collect()
+        };
+        let statistics = self.statistics(running_totals, contrast)?;
+        let clear = landmarks.partition_point(|&at| self.own(at, contrast) >= CLEAR);
+        let first_seed = landmarks.iter().position(|&at| self.p_value(at, contrast).is_some()).unwrap_or(0);
+        let whole = landmarks.len() - 1;
+        let ends = first_seed.max(clear.saturating_sub(1))..whole;
+        let best = ends.max_by(|&a, &b| statistics[a].total_cmp(&statistics[b]));
+        if let Some(last) = best.filter(|&last| statistics[last] > WORTH_CUTTING * statistics[whole]) {
+            landmarks.truncate(last + 1);
+        }
+        Ok(landmarks)
+    }
+
     /// Backward elimination of the landmarks that dilute a community. One seed always stays.
     fn trimmed(&self, mut landmarks: Vec<usize>, contrast: Contrast) -> Result<Vec<usize>> {
         loop {
@@ -123,8 +150,11 @@ impl Evidence<'_> {
                 self.own(at, contrast) < CLEAR && (seeds > 1 || self.p_value(at, contrast).is_none())
             };
             let doubtful: Vec<usize> = landmarks.iter().copied().filter(may_go).collect();
-            let pooled = self.pooled(&landmarks, &doubtful)?;
-            let statistics = &pooled.statistics.column(contrast.column) * contrast.sign;
+            let all_then_without_each = |counts: &[u32]| {
+                let total = total(counts, &landmarks);
+                std::iter::once(total).chain(doubtful.iter().map(|&at| total - counts[at])).collect()
+            };
+            let statistics = self.statistics(all_then_without_each, contrast)?;
             let best = doubtful.iter().zip(statistics.iter().skip(1)).max_by(|a, b| a.1.total_cmp(b.1));
             match best {
                 Some((gone, &without)) if without > WORTH_TRIMMING * statistics[0].max(0.0) => {
@@ -138,7 +168,7 @@ impl Evidence<'_> {
     /// The landmarks as a population, if one of them is a seed and their cells together lean the contrast's way.
     fn candidate(&self, landmarks: Vec<usize>, contrast: Contrast) -> Result<Option<Candidate>> {
         let p_value = landmarks.iter().filter_map(|&at| self.p_value(at, contrast)).min_by(f64::total_cmp);
-        let pooled = self.pooled(&landmarks, &[])?;
+        let pooled = self.pooled(|counts| vec![total(counts, &landmarks)])?;
         let statistic = contrast.sign * pooled.statistics[(0, contrast.column)];
         let correlation = pooled.correlations[(0, contrast.column)];
         let candidate =
@@ -146,12 +176,21 @@ impl Evidence<'_> {
         Ok(candidate.filter(|_| statistic > 0.0))
     }
 
-    /// The association of the landmarks' cells taken together, and then without each of `omitted` in turn.
-    fn pooled(&self, landmarks: &[usize], omitted: &[usize]) -> Result<ColumnAssociations> {
-        let table = self.atlas.log_table(self.counts, |counts| {
-            let total: u32 = landmarks.iter().map(|&landmark| counts[landmark]).sum();
-            std::iter::once(total).chain(omitted.iter().map(|&landmark| total - counts[landmark])).collect()
-        });
-        statistics(self.design, table.view())
+    /// The associations of the sets of cells that `sets` counts in each sample.
+    fn pooled(&self, sets: impl Fn(&[u32]) -> Vec<u32> + Sync) -> Result<ColumnAssociations> {
+        untested(self.design, self.atlas.log_table(self.counts, sets).view())
     }
+
+    /// The t statistics of such sets, signed by the contrast.
+    fn statistics(
+        &self,
+        sets: impl Fn(&[u32]) -> Vec<u32> + Sync,
+        contrast: Contrast,
+    ) -> Result<Array1<f64>> {
+        Ok(&self.pooled(sets)?.statistics.column(contrast.column) * contrast.sign)
+    }
+}
+
+fn total(counts: &[u32], landmarks: &[usize]) -> u32 {
+    landmarks.iter().map(|&landmark| counts[landmark]).sum()
 }

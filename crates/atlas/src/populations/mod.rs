@@ -181,13 +181,13 @@ impl Contrasts {
 /// Expected abundances do not depend on a sample's size, but their spread does, and a permutation test can see that.
 fn rarefied_if_sizes_follow(counts: &[Counts], design: &Design, seed: u64) -> Result<Option<Vec<Counts>>> {
     let sizes = Array2::from_shape_fn((counts.len(), 1), |(sample, _)| (counts[sample].cells() as f64).ln());
-    let follow = statistics(design, sizes.view())?.statistics.iter().any(|t| t.abs() > SIZES_FOLLOW);
+    let follow = untested(design, sizes.view())?.statistics.iter().any(|t| t.abs() > SIZES_FOLLOW);
     let depth = counts.iter().map(Counts::cells).min().unwrap_or(0);
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     Ok(follow.then(|| counts.iter().map(|counts| rarefy(counts, depth, random)).collect()))
 }
 
-/// Each column's association with the outcome, untested.
-fn statistics(design: &Design, table: ArrayView2<f64>) -> Result<ColumnAssociations> {
+/// Each column's association with the outcome, without p-values.
+fn untested(design: &Design, table: ArrayView2<f64>) -> Result<ColumnAssociations> {
     Ok(associate_columns(design, table, 0, 0, UNWATCHED)?)
 }
