@@ -9,9 +9,9 @@ mod map;
 mod membership;
 mod plot;
 
-use mscat_classify::{ColumnAssociations, Design, associate_columns};
+use mscat_classify::{ColumnAssociations, Design, Target, associate_columns};
 use mscat_progress::{UNWATCHED, Watcher, poll};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -39,15 +39,13 @@ pub struct Search {
     pub level: f64,
     /// How often the outcome is shuffled.
     pub permutations: usize,
-    /// With two classes, the one that directions and scores are about. By default it is the second.
-    pub positive: Option<usize>,
     /// Seeds the shuffles.
     pub seed: u64,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { level: 0.05, permutations: 999, positive: None, seed: 0 }
+        Self { level: 0.05, permutations: 999, seed: 0 }
     }
 }
 
@@ -68,7 +66,7 @@ pub struct Association {
     pub p_value: f64,
     /// Whether it is more or less frequent.
     pub direction: Direction,
-    /// The position of the class that `direction` is about, if the outcome is a class.
+    /// The position of the class that `direction` is about, if the outcome is a class: of two, the second.
     pub class: Option<usize>,
     /// The correlation of its log frequency with the outcome, given the covariates and the pairing. It is optimistic,
     /// because its cells were chosen for it.
@@ -116,9 +114,8 @@ pub fn find_populations(
     let mut candidates = evidence.populations()?;
     candidates.truncate(MOST_POPULATIONS);
 
-    let contrasts = Contrasts::new(design, search);
-    let strongest = |scores: ndarray::ArrayView1<f64>| {
-        scores.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0) * contrasts.sign()
+    let strongest = |scores: ArrayView1<f64>| {
+        scores.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
     };
     let scores = evidence.surroundings().map_axis(Axis(1), strongest);
     let membership =
@@ -126,13 +123,13 @@ pub fn find_populations(
     let frequencies: Vec<Vec<f64>> = counts.iter().map(|counts| membership.frequencies(counts)).collect();
     let association = |(place, candidate): (usize, &Candidate)| Association {
         p_value: candidate.p_value,
-        direction: if candidate.contrast.sign == contrasts.sign() {
+        direction: if candidate.contrast.sign > 0.0 {
             Direction::Higher
         } else {
             Direction::Lower
         },
-        class: contrasts.class(candidate.contrast.column),
-        effect: candidate.correlation * contrasts.sign(),
+        class: class_of(design, candidate.contrast.column),
+        effect: candidate.correlation,
         frequencies: frequencies.iter().map(|sample| sample[place]).collect(),
     };
     Ok(Discovery {
@@ -143,39 +140,10 @@ pub fn find_populations(
     })
 }
 
-/// What the contrasts of a test mean.
-enum Contrasts {
-    /// One, which rises with the outcome.
-    Trend,
-    /// One, which rises in the second of two classes.
-    TwoClasses { positive: usize },
-    /// One for each class against the rest.
-    EachClass,
-}
-
-impl Contrasts {
-    fn new(design: &Design, search: &Search) -> Self {
-        match design.target() {
-            mscat_classify::Target::Classes { names, .. } if names.len() > 2 => Self::EachClass,
-            _ if design.classes().len() == 2 => {
-                Self::TwoClasses { positive: usize::from(search.positive != Some(0)) }
-            }
-            _ => Self::Trend,
-        }
-    }
-
-    /// The sign of a statistic that is reported as [`Direction::Higher`].
-    fn sign(&self) -> f64 {
-        if matches!(self, Self::TwoClasses { positive: 0 }) { -1.0 } else { 1.0 }
-    }
-
-    fn class(&self, contrast: usize) -> Option<usize> {
-        match *self {
-            Self::Trend => None,
-            Self::TwoClasses { positive } => Some(positive),
-            Self::EachClass => Some(contrast),
-        }
-    }
+/// Two classes have one contrast, which is about the second. More classes have one each.
+fn class_of(design: &Design, contrast: usize) -> Option<usize> {
+    let Target::Classes { names, .. } = design.target() else { return None };
+    Some(if names.len() == 2 { 1 } else { contrast })
 }
 
 /// Expected abundances do not depend on a sample's size, but their spread does, and a permutation test can see that.

@@ -1,5 +1,5 @@
 use mscat_atlas::classify::{Design, Target};
-use mscat_atlas::{Atlas, Direction, Discovery, Draw, Population, Search, UNWATCHED, find_populations};
+use mscat_atlas::{Atlas, Direction, Discovery, Draw, Population};
 use ndarray::Array2;
 
 use crate::{Cohort, MARKERS, alternating};
@@ -117,15 +117,13 @@ fn two_populations_are_reported_and_mapped_apart() {
 }
 
 #[test]
-fn directions_and_scores_follow_the_positive_class() {
-    let cohort = Cohort::simulate(3, (0..16).map(|sample| (600, [[0.002, 0.05][sample % 2], 0.0])));
+fn a_scarcer_population_has_a_negative_effect_and_scores() {
+    let cohort = Cohort::simulate(3, (0..16).map(|sample| (600, [[0.05, 0.002][sample % 2], 0.0])));
     let atlas = cohort.atlas(300);
-    let search = Search { positive: Some(0), ..Search::default() };
-    let found =
-        find_populations(&atlas, &cohort.counts(&atlas), &alternating(16), &search, UNWATCHED).unwrap();
+    let found = cohort.discover(&atlas, &alternating(16));
     let association = &found.associations[0];
     assert!(
-        association.direction == Direction::Lower && association.class == Some(0) && association.effect < 0.0
+        association.direction == Direction::Lower && association.class == Some(1) && association.effect < 0.0
     );
     let held =
         (0..atlas.landmarks() as u32).filter(|&landmark| found.membership.population(landmark) == Some(0));
