@@ -44,6 +44,8 @@ pub struct ColumnAssociations {
     pub statistics: Array2<f64>,
     /// The chance that any statistic in the table is this far from 0 if no column follows the outcome.
     pub p_values: Array2<f64>,
+    /// The partial correlation behind each statistic.
+    pub correlations: Array2<f64>,
 }
 
 /// Tests one factor. The permutations respect groups and pairing; covariates are ignored.
@@ -152,7 +154,11 @@ pub fn associate_columns(
         let below = largest.partition_point(|&most| most < correlation.abs() - ROUNDING);
         p_value(permutations - below, permutations)
     };
-    Ok(ColumnAssociations { statistics: correlations.mapv(t), p_values: correlations.mapv(family_wise) })
+    Ok(ColumnAssociations {
+        statistics: correlations.mapv(t),
+        p_values: correlations.mapv(family_wise),
+        correlations,
+    })
 }
 
 /// Scales each row to unit length, unless it is zero.
