@@ -30,7 +30,8 @@ adata = anndata.AnnData(np.vstack([simulate(label) for label in labels]), obs, p
 
 result = mscat.evaluate(adata)  # As the last line of a notebook's cell, it shows as the report.
 print(result)
-assert result.table.auc["scattering"] > 0.95
+assert result.table.auc["combined"] > 0.95
+print(result.populations)
 
 print(mscat.tl.sample_features(adata))
 

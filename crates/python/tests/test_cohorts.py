@@ -3,6 +3,9 @@
 import html
 import json
 import pickle
+import re
+import tempfile
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ import anndata
 import mscat
 import numpy as np
 import pandas as pd
+import polars
 import pytest
 from conftest import MARKERS, Command, read_csv
 from numpy.testing import assert_array_equal
@@ -24,7 +28,7 @@ def adata(clouds: list[pd.DataFrame], obs: pd.DataFrame) -> anndata.AnnData:
     return anndata.AnnData(np.vstack(clouds), cells.set_axis(cells.index.astype(str)), pd.DataFrame(index=MARKERS))
 
 
-@pytest.mark.filterwarnings("ignore:The paper's log-l1")
+@pytest.mark.filterwarnings("ignore:.*log-l1")
 @pytest.mark.parametrize(
     ("settings", "options"),
     [
@@ -43,7 +47,7 @@ def test_every_way_in_gives_the_commands_features(
     command("features", "--cohort", sheet, "-o", tmp_path / "out.csv", *options)
     expected = read_csv(tmp_path / "out.csv")
     pd.testing.assert_frame_equal(mscat.features(sheet, **settings), expected, check_exact=True, check_dtype=False)
-    assert_array_equal(mscat.ManifoldScattering(**settings).fit_transform(clouds), expected)
+    assert_array_equal(mscat.ManifoldScattering(**settings).fit_transform(clouds, ["narrow", "wide"] * 8), expected)
     assert_array_equal(mscat.tl.sample_features(adata, **settings).X, expected)
 
 
@@ -62,9 +66,13 @@ def test_an_evaluation_is_the_commands(sheet: Path, clouds: Any, obs: Any, comma
     printed = command("evaluate", sheet, "--json", tmp_path / "out.json", "--report", tmp_path / "out.html")
     result = mscat.evaluate(sheet)
     assert repr(result) == printed and result.verdict in printed
-    assert result.findings == json.loads((tmp_path / "out.json").read_text())
-    assert html.escape((tmp_path / "out.html").read_text(encoding="utf-8")) in result._repr_html_()
-    assert_array_equal(result.scores.idxmax(axis=1), obs.label)
+    expected = json.loads((tmp_path / "out.json").read_text())
+    assert result.findings | {"command": None} == expected | {"command": None}
+    # The methods give the call that was made.
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert result.report.split("mscat.evaluate(")[0] == page.split("mscat evaluate ")[0]
+    assert html.escape(result.report) in result._repr_html_()
+    assert_array_equal(result.scores.idxmax(axis=1), obs.label[:8])
     assert mscat.evaluate(dict(zip(obs.index, clouds)), obs[::-1]).table.equals(result.table)
 
 
@@ -85,7 +93,10 @@ def test_models_pass_both_ways(sheet: Path, clouds: Any, obs: Any, adata: Any, c
 def test_a_model_filters_new_cells_as_it_did_its_own(adata: Any, clouds: Any) -> None:
     model = mscat.fit(adata, where="patient!=p0,p1")
     some = adata[adata.obs.patient != "p0"]
-    assert [len(model.predict(some)), len(model.predict(some, unfiltered=True)), len(model.predict(clouds))] == [12, 14, 16]
+    with pytest.warns(UserWarning, match="patient!=p0,p1"):
+        assert len(model.predict(some)) == 12
+    assert [len(model.predict(some, unfiltered=True)), len(model.predict(clouds))] == [14, 16]
+    assert list(model.predict(some, where="patient=p1").index) == ["s1", "s9"]
 
 
 def test_sample_features_keep_what_describes_a_sample(adata: Any, clouds: Any) -> None:
@@ -97,13 +108,16 @@ def test_sample_features_keep_what_describes_a_sample(adata: Any, clouds: Any) -
     assert adata.obs.equals(before)
 
 
-def test_any_matrix_of_anndata_serves(adata: Any, tmp_path: Path) -> None:
+def test_any_matrix_of_anndata_serves(adata: Any, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    # Nothing passes through a file.
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
     expected = mscat.features(adata)
     adata.layers["sparse"], adata.obsm["X_pca"], adata.raw = sparse.csr_matrix(adata.X), adata.X.copy(), adata.copy()
     adata.write_h5ad(tmp_path / "cells.h5ad")
     assert_array_equal(mscat.features(anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")), expected)
     adata.X = np.zeros(adata.shape)
-    for choice in ({"layer": "sparse"}, {"layer": "raw"}, {"obsm": "X_pca"}):
+    for choice in ({"layer": "sparse"}, {"layer": "raw"}, {"obsm": "X_pca"}, {"use_rep": "X_pca"}):
         assert_array_equal(mscat.features(adata[:], **choice), expected)
     with pytest.raises(ValueError, match="no 'counts' in layers"):
         mscat.features(adata, layer="counts")
@@ -116,3 +130,61 @@ def test_cells_are_embedded_on_the_users_graph(adata: Any, tmp_path: Path) -> No
     assert_array_equal(adata.obsm["X_scattering"], mscat.embed(signals=adata.X[:, 2], adjacency=graph, scales=3))
     adata.write_h5ad(tmp_path / "cells.h5ad")
     assert anndata.read_h5ad(tmp_path / "cells.h5ad").uns["X_scattering"]["names"][1] == "CD8|j=0"
+
+
+def test_obs_may_have_any_names_and_scanpys_keywords_serve(adata: Any) -> None:
+    expected = mscat.evaluate(adata).table
+    adata.obs = adata.obs.rename(columns={"sample": "tube/well", "label": "CD4/CD8 ratio"})
+    assert mscat.evaluate(adata, sample_key="tube/well", label="CD4/CD8 ratio", use_rep="X").table.equals(expected)
+    with pytest.raises(ValueError, match="either `sample_key` or `sample`"):
+        mscat.features(adata, sample="tube/well", sample_key="tube/well")
+
+
+@pytest.mark.parametrize("missing", [pd.NA, None, np.nan, "<NA>"])
+def test_a_missing_label_is_no_class(missing: Any, clouds: Any, obs: Any, adata: Any) -> None:
+    labels = pd.Series([missing] * 4 + list(obs.label[4:]), dtype=object)
+    adata.obs["label"] = adata.obs["sample"].map(dict(zip(obs.index, labels)))
+    with pytest.raises(ValueError, match="missing"):
+        mscat.evaluate(adata)
+    for form in (labels, labels.astype("string"), list(labels)):
+        with pytest.raises(ValueError, match="missing"):
+            mscat.evaluate(clouds, form)
+        with pytest.raises(ValueError, match="missing"):
+            mscat.ScatteringClassifier().fit(clouds, form)
+    with pytest.raises(ValueError, match="missing"):
+        mscat.ScatteringClassifier().fit(clouds, obs.label, groups=labels)
+
+
+@pytest.mark.parametrize("dtype", ["Float64", object])
+def test_a_cell_with_pandas_na_is_left_out(dtype: Any, clouds: Any) -> None:
+    holed = clouds[-1].astype(dtype)
+    holed.iloc[0, 1] = pd.NA
+    with pytest.warns(UserWarning, match="left out"):
+        rows = mscat.features([*clouds[:-1], holed])
+    assert rows.equals(mscat.features([*clouds[:-1], clouds[-1][1:]]))
+
+
+def test_polars_frames_keep_their_names(clouds: Any, obs: Any) -> None:
+    frames = [polars.DataFrame(cloud.to_dict("list")) for cloud in clouds]
+    frames[3] = frames[3].select(MARKERS[::-1])
+    assert mscat.features(frames).equals(mscat.features(clouds))
+    assert mscat.Cloud(frames[0]).columns == MARKERS
+    sheet = polars.DataFrame(obs.to_dict("list"))
+    assert mscat.evaluate(frames, sheet, order=1).table.equals(mscat.evaluate(clouds, obs, order=1).table)
+    with pytest.raises(ValueError, match="put it in a list"):
+        mscat.features(frames[0])
+
+
+def test_every_option_of_the_command_is_a_keyword(command: Command) -> None:
+    flags = set(re.findall(r"^ +--([a-z-]+)", command("evaluate", "-h"), re.MULTILINE))
+    renamed = {"transform": "preprocess", "gate": "gates", "batch": "batches", "square-root": "wavelets"}
+    options = {renamed.get(flag, flag.replace("-", "_")) for flag in flags - {"json", "report", "export", "threads"}}
+    assert options == {field.name for field in fields(mscat.CohortSettings)} - {"sample_key", "use_rep"}
+
+
+def test_messages_name_keywords_and_no_flags(clouds: Any, obs: Any) -> None:
+    mistakes: list[dict[str, Any]] = [{"label": "outcome"}, {"gates": "CD99>1"}, {"preprocess": "cube"}, {"where": "a=b"}]
+    for settings in mistakes:
+        with pytest.raises(ValueError, match=next(iter(settings))) as raised:
+            mscat.evaluate(clouds, obs, **settings)
+        assert "--" not in str(raised.value)

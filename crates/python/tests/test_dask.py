@@ -8,6 +8,7 @@ from typing import Any
 
 import mscat
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, WorkerPlugin
 
@@ -29,6 +30,18 @@ def test_results_equal_those_of_one_process(client: Client, sheet: Path) -> None
     assert mscat.dask.predict(model, sheet).equals(model.predict(sheet))
     with pytest.raises(ValueError, match="a file of its own"):
         mscat.dask.features([np.eye(20)])  # type: ignore[list-item]
+
+
+def test_labels_guard_against_cell_counts_as_in_one_process(client: Client, tmp_path: Path) -> None:
+    rng, labels = np.random.default_rng(0), ["few", "many"] * 6
+    files = [tmp_path / f"{index}.npy" for index in range(len(labels))]
+    for file, label in zip(files, labels):
+        np.save(file, rng.exponential(size=(60 if label == "few" else 240, 2)))
+    pd.DataFrame({"file": files, "label": labels}).to_csv(tmp_path / "samples.csv", index=False)
+    expected = mscat.features(tmp_path)
+    assert not expected.equals(mscat.features(files))
+    assert mscat.dask.features(tmp_path).equals(expected)
+    assert mscat.dask.features(files, labels).equals(expected)
 
 
 def test_a_worker_may_die_midway(client: Client, sheet: Path, tmp_path: Path) -> None:

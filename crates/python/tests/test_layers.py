@@ -80,6 +80,15 @@ def test_mesh_eigenpairs_solve_the_oracles_problem(sphere: np.ndarray) -> None:
     assert_allclose(stiffness @ vectors, masses[:, None] * vectors * values, atol=1e-5)
 
 
+def test_a_mesh_in_pieces_is_welded_and_its_points_keep_their_order(sphere: np.ndarray) -> None:
+    faces = ConvexHull(sphere).simplices
+    whole, apart = mscat.Cloud(sphere, faces), mscat.Cloud(sphere[faces.ravel()], np.arange(faces.size).reshape(-1, 3))
+    expected = mscat.wavelets(whole, method="mesh", eigenpairs=20)[faces.ravel()]
+    assert_allclose(mscat.wavelets(apart, apart.points, method="mesh", eigenpairs=20), expected, atol=1e-3)
+    _, vectors, masses = mscat.eigenpairs(apart, 10, method="mesh")
+    assert_allclose(vectors.T @ (masses[:, None] * vectors), np.eye(10), atol=1e-6)
+
+
 def test_condensation_gives_the_means_of_its_clusters(points: np.ndarray) -> None:
     centroids, sizes, clusters = mscat.condense(points, 20)
     assert len(sizes) == 19

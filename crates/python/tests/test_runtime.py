@@ -63,7 +63,7 @@ def test_an_array_that_fits_is_neither_copied_nor_kept(points: np.ndarray, order
     [
         (lambda x: mscat.moments(np.where(x > 2, np.nan, x)), r"row \d+, column \d is NaN"),
         (lambda x: mscat.moments(x[:0]), "too few"),
-        (lambda x: mscat.moments(x[0]), "one row a point"),
+        (lambda x: mscat.moments(x[0]), "one row per point"),
         (lambda x: mscat.moments(x * 1j), "real numbers"),
         (lambda x: mscat.moments(pd.DataFrame(x).assign(name="a")), "must be numbers"),
         (lambda x: mscat.moments(np.ma.masked_less(x, 0)), "masked"),
@@ -72,11 +72,12 @@ def test_an_array_that_fits_is_neither_copied_nor_kept(points: np.ndarray, order
         (lambda x: mscat.moments(x, scales=-1), "scales: invalid value"),
         (lambda x: mscat.moments(x, scales=99), "scales is 99"),
         (lambda x: mscat.moments(x, tolerance=np.nan), "tolerance"),
-        (lambda x: mscat.moments(x, method="heat"), "markov, spectral, mesh"),
-        (lambda x: mscat.moments(x, epsilon=1.0), "epsilon does not apply"),
+        (lambda x: mscat.moments(x, method="heat"), "method: .*markov.*spectral.*mesh"),
+        (lambda x: mscat.moments(x, wavelets="round"), "wavelets: .*square-root"),
+        (lambda x: mscat.moments(x, epsilon=1.0), "`epsilon` does not apply"),
         (lambda x: mscat.moments(x, method="mesh"), "no triangles"),
         (lambda x: mscat.moments(mscat.Cloud(x, [[0, 1, 999]]), method="mesh"), "999"),
-        (lambda x: mscat.moments(x, adjacency=np.eye(150), knn=3), "knn does not apply"),
+        (lambda x: mscat.moments(x, adjacency=np.eye(150), knn=3), "`knn` does not apply"),
         (lambda x: mscat.moments(x, adjacency=np.ones((150, 2))), "square"),
         (lambda x: mscat.moments(), "give a cloud"),
         (lambda x: mscat.Cloud(x, [[0, 1, -1]]), "negative"),
@@ -153,14 +154,23 @@ def test_ctrl_c_ends_a_call_that_would_take_minutes_and_leaves_the_package_usabl
 
 @posix
 @pytest.mark.usefixtures("interruptible")
-@pytest.mark.parametrize("job", ["cloud", "cohort", "recordings", "images"])
-def test_ctrl_c_stops_the_scattering_itself(job: str) -> None:
+@pytest.mark.parametrize("job", ["cloud", "whole samples", "cohort", "recordings", "images", "neighbours", "eigenpairs"])
+def test_ctrl_c_stops_the_work_itself(job: str) -> None:
     """Each job would take minutes."""
     rng = np.random.default_rng(0)
     call: Callable[[], object]
     if job == "cloud":
         cells = rng.normal(size=(1000, 20))
         call = partial(mscat.moments, cells, "diracs:1000", scales=16, order=5, moments=1)
+    elif job == "whole samples":
+        cells = rng.normal(size=(1000, 20))
+        call = partial(mscat.features, [cells], signals="diracs:100", cells="all", scales=16, order=5, moments=1)
+    elif job == "neighbours":
+        cells = rng.normal(size=(500_000, 30))
+        call = partial(mscat.nearest_neighbours, cells, 10)
+    elif job == "eigenpairs":
+        cells = rng.normal(size=(60_000, 2))
+        call = partial(mscat.eigenpairs, cells, 2000)
     elif job == "cohort":
         cells = rng.normal(size=(1000, 20))
         call = partial(mscat.ManifoldScattering().fit([cells]).transform, [cells] * 20_000)
@@ -172,14 +182,15 @@ def test_ctrl_c_stops_the_scattering_itself(job: str) -> None:
         estimator = mscat.Scattering2D(quality=[1, 1, 1], prune=False, segments=1)
         call = partial(estimator.fit(cells).transform, cells)
     references = sys.getrefcount(cells)
+    start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
         call()
-    # The work lets go of its arrays when it stops, and any call then frees them.
-    deadline = time.monotonic() + 20
-    while sys.getrefcount(cells) > references and time.monotonic() < deadline:
-        time.sleep(0.05)
-        mscat.set_threads(0)
+    assert time.monotonic() - start < 20
+    # No thread is still at work, or still holds the array.
+    spent = time.process_time()
+    time.sleep(0.2)
+    assert time.process_time() - spent < 0.05
     assert sys.getrefcount(cells) == references
 
 

@@ -14,9 +14,10 @@ import pandas as pd
 import pytest
 from conftest import Command, read_csv
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedGroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
@@ -54,8 +55,16 @@ class ClassifierOnRows(RowsAsClouds, mscat.ScatteringClassifier):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
         return super().fit(self.clouds(X, True), y, groups)
 
-    def predict_proba(self, X: Any) -> Any:
-        return super().predict_proba(self.clouds(X, False))
+    def _estimates(self, X: Any) -> Any:
+        return super()._estimates(self.clouds(X, False))
+
+
+class RegressorOnRows(RowsAsClouds, mscat.ScatteringRegressor):
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
+        return super().fit(self.clouds(X, True), y, groups)
+
+    def _estimates(self, X: Any) -> Any:
+        return super()._estimates(self.clouds(X, False))
 
 
 class SignalsOnAnyWidth(mscat.SignalScattering):
@@ -88,6 +97,7 @@ class PaddedImages(Padded, mscat.Scattering2D):
 ADAPTED = [
     ManifoldOnRows(scales=2),
     ClassifierOnRows(scales=2, folds=2, repeats=1),
+    RegressorOnRows(scales=2, folds=2, repeats=1),
     SignalsOnAnyWidth(scales=2, tolerance=1e-10),
     PaddedSeries(),
     PaddedImages(shape=(4, 4), filters="kymatio", scales=1),
@@ -115,6 +125,41 @@ def test_clouds_go_through_grid_search_in_other_processes(clouds: list[pd.DataFr
     )
     assert search.best_score_ == 1
     assert_array_equal(pickle.loads(pickle.dumps(search)).predict(clouds), obs.label)
+
+
+def test_a_search_hands_its_groups_to_the_classifier(
+    clouds: list[pd.DataFrame], obs: pd.DataFrame, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    received, study = [], mscat._mscat.Study
+
+    def spy(samples: Any, options: str) -> Any:
+        received.append({annotations.get("patient") for _, _, annotations in samples})
+        return study(samples, options)
+
+    monkeypatch.setattr(mscat._mscat, "Study", spy)
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(mscat.ScatteringClassifier(scales=2), {"order": [1]}, cv=StratifiedGroupKFold(2))
+        search.fit(clouds, obs.label, groups=obs.patient)
+    assert [len(patients) for patients in received] == [4, 4, 8] and received[-1] == set(obs.patient)
+
+
+@pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])
+def test_y_guards_against_cell_counts(kind: str) -> None:
+    rng, sizes = np.random.default_rng(0), 60 + 15 * np.arange(16)
+    clouds = [rng.exponential(size=(size, 2)) for size in sizes]
+    y = {"classes": sizes > 170, "numbers": sizes / 7, "survival": np.rec.fromarrays([sizes > 0, sizes / 7])}[kind]
+    guarded, plain = (mscat.ManifoldScattering(order=1).fit_transform(clouds, outcome) for outcome in (y, None))
+    assert_array_equal(guarded[0], plain[0])
+    assert not np.allclose(guarded[-1], plain[-1])
+    assert_array_equal(guarded, mscat.features(clouds, sizes > 170, order=1))
+
+
+def test_many_numbered_classes_stay_classes() -> None:
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(12), 3)
+    clouds = [rng.normal(size=(30, 2)) + 4 * np.array(divmod(label, 4)) for label in labels]
+    classifier = mscat.ScatteringClassifier(order=1, scales=2, folds=3, repeats=1).fit(clouds, labels)
+    assert set(classifier.model_.classes) == {str(label) for label in range(12)}
+    assert classifier.score(clouds, labels) > 0.9
 
 
 def test_columns_are_matched_by_name_and_small_samples_warned_of(clouds: list[pd.DataFrame]) -> None:

@@ -45,7 +45,8 @@ fn every_output_says_simulated_and_keeps_names_as_text() {
         serde_json::from_slice(&std::fs::read(scratch.path("results.json")).unwrap()).unwrap();
     let names: Vec<_> =
         results["rows"].as_array().unwrap().iter().map(|row| row["name"].as_str().unwrap()).collect();
-    assert_eq!(names[..4], ["scattering", "paper", "marker_summary", "cluster_proportions"]);
+    assert_eq!(names[0], "combined");
+    assert!(["scattering", "paper", "marker_summary", "cluster_proportions"].iter().all(|row| names.contains(row)));
     assert_eq!(results["data"], "simulated");
     let page = read_to_string(scratch.path("report.html")).unwrap();
     assert!(page.contains("Simulated data.") && page.contains("&lt;script&gt;"));

@@ -14,7 +14,7 @@ use mscat_datasets::clouds::white_noise;
 use crate::scratch::Scratch;
 
 /// A command that lacks only its output, and the files that it reads.
-const WRITERS: [(&str, &[&str]); 13] = [
+const WRITERS: [(&str, &[&str]); 16] = [
     ("features s0.csv --signals s1.csv --markers markers -o", &["s0.csv", "s1.csv", "markers"]),
     ("features --cohort sheet.csv --order 1 -o", &["sheet.csv", "s7.csv"]),
     ("embed s0.csv --signals s1.csv -o", &["s0.csv", "s1.csv"]),
@@ -25,19 +25,28 @@ const WRITERS: [(&str, &[&str]); 13] = [
     ("evaluate sheet.csv --order 1 --permutations 9 --report", &["sheet.csv", "s3.csv"]),
     ("fit sheet.csv --order 1 -o", &["sheet.csv", "s3.csv"]),
     ("predict model --cohort sheet.csv -o", &["model", "sheet.csv", "s3.csv"]),
+    ("validate model new.csv --json", &["model", "new.csv", "n3.csv"]),
+    ("validate model new.csv --report", &["model", "new.csv", "n3.csv"]),
+    ("inspect sheet.csv --panel panel.csv --json", &["sheet.csv", "s3.csv", "panel.csv"]),
     ("convert s0.csv --compensate spillover.csv -o", &["s0.csv", "spillover.csv"]),
     ("series s0.csv -o", &["s0.csv"]),
     ("image image.npy -o", &["image.npy"]),
 ];
 
+const EXPORT: &str = "evaluate sheet.csv --order 1 --permutations 9 --export";
+
 /// Simulated inputs for all of them, and an earlier result called `out`.
 fn inputs() -> Scratch {
-    let (scratch, mut sheet) = (Scratch::new(), "file,label\n".to_owned());
-    for sample in 0..8 {
-        scratch.write_table(&format!("s{sample}.csv"), white_noise(128, 2, sample).view());
-        sheet += &format!("s{sample}.csv,{}\n", ["ill", "well"][sample as usize % 2]);
+    let scratch = Scratch::new();
+    for (name, stem, seed) in [("sheet.csv", "s", 0), ("new.csv", "n", 8)] {
+        let mut sheet = "file,label\n".to_owned();
+        for sample in 0..8 {
+            scratch.write_table(&format!("{stem}{sample}.csv"), white_noise(128, 2, seed + sample).view());
+            sheet += &format!("{stem}{sample}.csv,{}\n", ["ill", "well"][sample as usize % 2]);
+        }
+        scratch.write(name, sheet);
     }
-    scratch.write("sheet.csv", sheet);
+    scratch.write("panel.csv", "fcs_colname,antigen\nc0,CD4\nc1,CD8\n");
     scratch.write("markers", "c0\nc1\n");
     scratch.write("spillover.csv", "c0,c1\n1,0.1\n0.2,1\n");
     write_npy(File::create(scratch.path("image.npy")).unwrap(), white_noise(16, 16, 0).view()).unwrap();
@@ -84,6 +93,11 @@ fn a_full_disk_or_an_unwritable_output_is_named_and_changes_nothing() {
             scratch.refuses(&format!("{command} {unwritable}"), &[&format!("cannot write {unwritable}: ")]);
         }
     }
+    assert_fails(when_full(&format!("mscat {EXPORT} folder")), "File too large");
+    // The export is whole by the time that the report fails.
+    scratch.refuses(&format!("{EXPORT} folder --report /dev/full"), &["No space left"]);
+    scratch.refuses(&format!("{EXPORT} out/below"), &["cannot write out/below"]);
+    assert!(!scratch.path("folder").exists());
     assert_fails(when_full("mscat demo new"), "File too large");
     std::fs::remove_dir(scratch.path("new")).expect("nothing is left in the folder");
     scratch.refuses("demo out/below", &["cannot write out/below"]);
@@ -194,10 +208,13 @@ fn an_interrupt_before_or_in_the_writing_leaves_everything_as_it_was() {
     let before = contents(&scratch.path(""));
     for number in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
         for (command, _) in WRITERS {
-            let command = command.replace("sheet.csv", "waiting.csv");
+            let command = command.replace("sheet.csv", "waiting.csv").replace("new.csv", "waiting.csv");
             let command = command.replace("s0.csv", "/dev/stdin").replace("image.npy", "/dev/stdin");
             interrupt(scratch.command(&format!("{command} out")), number, |child| has_draft(child, 0));
         }
+        let export = format!("{EXPORT} folder").replace("sheet.csv", "waiting.csv");
+        interrupt(scratch.command(&export), number, |child| has_draft(child, 0));
+        assert!(!scratch.path("folder").exists());
         interrupt(scratch.command("convert large.npy -o out.gz"), number, |child| has_draft(child, 1));
         assert!(contents(&scratch.path("")) == before);
     }

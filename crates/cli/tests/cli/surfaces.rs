@@ -74,18 +74,49 @@ fn a_face_that_repeats_a_vertex_is_ignored() {
 }
 
 #[test]
-fn meshes_with_no_laplacian_are_refused_but_their_points_are_not() {
+fn points_without_faces_have_no_mesh_laplacian() {
     let scratch = Scratch::new();
-    for (mesh, cause) in [
-        (book(1) + "f 1 2 3\n", "degenerate"),
-        (book(1) + "v 0.51 0.01 0.52\n", "vertex index 441 belongs to no face"),
-        (book(1).split('f').next().unwrap().to_owned(), "no triangles"),
-    ] {
-        scratch.write("bad.obj", mesh);
-        scratch.refuses("embed bad.obj --method mesh -o out.ply", &["bad.obj", cause]);
-        assert!(!scratch.path("out.ply").exists());
-        scratch.run("features bad.obj --method spectral --eigenpairs 10");
+    scratch.write("bad.obj", book(1).split('f').next().unwrap());
+    scratch.refuses("embed bad.obj --method mesh -o out.ply", &["bad.obj", "no triangles"]);
+    assert!(!scratch.path("out.ply").exists());
+    scratch.run("features bad.obj --method spectral --eigenpairs 10");
+}
+
+#[test]
+fn a_mesh_in_pieces_is_welded_and_its_points_keep_the_files_order() {
+    let (scratch, ball) = (Scratch::new(), icosphere(2).unwrap());
+    let write = |name: &str, points: ArrayView2<f64>, faces: &[[usize; 3]]| {
+        let file = std::fs::File::create(scratch.path(name)).unwrap();
+        write_ply(file, points, faces, &vec![[0; 3]; points.nrows()]).unwrap();
+    };
+    write("whole.ply", ball.vertices(), ball.faces());
+    // Every triangle has corners of its own, one is flat, and the last point is in none.
+    let corners = ball.faces().as_flattened();
+    let mut points = ball.vertices().select(ndarray::Axis(0), corners);
+    points.push_row(ndarray::aview1(&[9.0; 3])).unwrap();
+    let mut faces: Vec<_> = (0..ball.faces().len()).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+    faces.push([0, 0, 1]);
+    write("apart.ply", points.view(), &faces);
+    scratch.write_table("signals.csv", points.view());
+
+    let run = |command: &str, mesh: &str| {
+        scratch.run(&format!("{command} {mesh}.ply --method mesh --eigenpairs 16 -o out.csv"));
+        scratch.read_table("out.csv").values
+    };
+    let assert_near = |found: ArrayView2<f64>, expected: ArrayView2<f64>| {
+        assert!((&found - &expected).iter().all(|gap| gap.abs() < 1e-3));
+    };
+    for command in ["spectrum", "features"] {
+        assert_near(run(command, "apart").view(), run(command, "whole").view());
     }
+    let expected = run("embed", "whole").select(ndarray::Axis(0), corners);
+    for command in ["embed", "embed --signals signals.csv"] {
+        let values = run(command, "apart");
+        assert_near(values.slice(ndarray::s![..-1, ..]), expected.view());
+        assert!(values.row(corners.len()).iter().all(|&value| value == 0.0));
+    }
+    scratch.run("convert apart.ply -o points.csv");
+    assert_near(scratch.read_table("points.csv").values.view(), points.view());
 }
 
 #[test]
