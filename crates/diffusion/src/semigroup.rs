@@ -28,8 +28,9 @@ pub trait Diffusion: Sync {
 
     /// Each filter applied to each signal (a column), indexed by point, signal and filter.
     ///
-    /// The root mean square of each output's error is at most `tolerance` times the signal's standard deviation. The
-    /// work is in double precision, and its preparation is shared, so pass many signals in one call.
+    /// The root mean square of each output's error is at most `tolerance` times the signal's standard deviation, plus
+    /// 1e-12 times its largest size. The work is in double precision. Its preparation is shared, so pass many signals
+    /// in one call.
     ///
     /// # Errors
     /// If the tolerance is not from 1e-10 to 1e-2, a time is negative, the signals are not finite with one row per

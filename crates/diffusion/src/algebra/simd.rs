@@ -287,9 +287,3 @@ pub(crate) fn update_row<T: Copy>(row: &mut [T], a: &[T], b: &[T], update: impl 
         std::hint::black_box(());
     }
 }
-
-/// Copies as many groups of eight as the shorter of the two holds, with no call for so few values.
-#[inline(always)]
-pub(crate) fn copy_row(to: &mut [f64], from: &[f64]) {
-    update_row(to, from, from, |_, value, _| value);
-}

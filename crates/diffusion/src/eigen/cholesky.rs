@@ -1,54 +1,42 @@
 //! The Cholesky factor of `A / σ + I`. The division makes the solutions' size independent of any unit.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::linalg::cholesky::llt::solve::solve_in_place;
+use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::SupernodalThreshold;
-use faer::sparse::linalg::cholesky::supernodal::SupernodalLltRef;
 use faer::sparse::linalg::cholesky::{
-    CholeskySymbolicParams, SymbolicCholeskyRaw, factorize_symbolic_cholesky,
+    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymbolicCholeskyRaw, factorize_symbolic_cholesky,
 };
-use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
-use faer::{Accum, MatMut, Par, Side};
+use faer::{Conj, MatMut, MatRef, Par, Side};
 use mscat_graph::Stiffness;
-use mscat_progress::{Watcher, poll};
+use mscat_progress::Watcher;
 use ndarray::Array2;
 use rayon::prelude::*;
+use sprs::CsMat;
 
-use super::supernode::Supernode;
-use crate::algebra::Buffer;
+use super::left_looking::{factorise, factorise_panel};
+use crate::algebra::{Block, Buffer};
 use crate::error::Error;
 
 /// The most values in a sparse factor: 4 GiB.
 const MOST_VALUES: usize = 1 << 29;
-/// Columns of a dense factor that one thread takes at a time.
-const STRIP: usize = 192;
 
 pub(super) struct Factor {
-    /// The point in each row.
-    pub order: Vec<usize>,
-    /// Each comes after those that it depends on.
-    pub supernodes: Vec<Supernode>,
-    /// Minus the entries, so that substituting only adds.
+    /// The order and the supernodes, unless the factor is dense.
+    symbolic: Option<SymbolicCholesky<usize>>,
     pub values: Buffer<f64>,
 }
 
 impl Factor {
     /// `A` is the stiffness with its rows and columns multiplied by `scales`.
     pub fn new(stiffness: &Stiffness, scales: &[f64], shift: f64, watcher: Watcher) -> Result<Self, Error> {
-        poll(watcher)?;
-        let mut factor = match stiffness {
-            Stiffness::Dense(stiffness) => {
-                Self::dense(stiffness, scales, shift).ok_or(Error::Factorisation)?
-            }
-            Stiffness::Sparse(stiffness) => Self::sparse(stiffness, scales, shift)?,
-        };
-        factor.values.par_chunks_mut(1 << 16).for_each(|chunk| chunk.iter_mut().for_each(|x| *x = -*x));
-        Ok(factor)
+        match stiffness {
+            Stiffness::Dense(stiffness) => Self::dense(stiffness, scales, shift, watcher),
+            Stiffness::Sparse(stiffness) => Self::sparse(stiffness, scales, shift, watcher),
+        }
     }
 
-    fn dense(stiffness: &Array2<f64>, scales: &[f64], shift: f64) -> Option<Self> {
+    fn dense(stiffness: &Array2<f64>, scales: &[f64], shift: f64, watcher: Watcher) -> Result<Self, Error> {
         let points = scales.len();
         let mut values = Buffer::zeros(points * points);
         values.par_chunks_exact_mut(points).enumerate().for_each(|(column, entries)| {
@@ -56,20 +44,12 @@ impl Factor {
             (column..points).for_each(|row| entries[row] = given[row] * scales[row] * scale);
             entries[column] += 1.0;
         });
-        factorise_by_strips(MatMut::from_column_major_slice_mut(&mut values, points, points))?;
-        let order: Vec<usize> = (0..points).collect();
-        Some(Self {
-            supernodes: vec![Supernode { rows: order.clone(), columns: points, offset: 0 }],
-            order,
-            values,
-        })
+        factorise_panel(MatMut::from_column_major_slice_mut(&mut values, points, points), watcher)?;
+        Ok(Self { symbolic: None, values })
     }
 
-    fn sparse(stiffness: &sprs::CsMat<f64>, scales: &[f64], shift: f64) -> Result<Self, Error> {
-        let entry = |(value, (row, column)): (&f64, (usize, usize))| {
-            value * scales[row] * scales[column] / shift + f64::from(row == column)
-        };
-        let entries: Vec<f64> = stiffness.iter().map(entry).collect();
+    /// In approximate minimum degree order (Amestoy, Davis and Duff, 1996).
+    fn sparse(stiffness: &CsMat<f64>, scales: &[f64], shift: f64, watcher: Watcher) -> Result<Self, Error> {
         let (points, starts) = (scales.len(), stiffness.proper_indptr());
         let pattern =
             SymbolicSparseColMatRef::new_checked(points, points, &starts, None, stiffness.indices());
@@ -83,53 +63,41 @@ impl Factor {
         if symbolic.len_val() > MOST_VALUES {
             return Err(Error::FactorTooLarge { values: symbolic.len_val(), limit: MOST_VALUES });
         }
-        let mut values = Buffer::zeros(symbolic.len_val());
-        let mut scratch =
-            MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
-        let (matrix, stack) = (SparseColMatRef::new(pattern, &entries), MemStack::new(&mut scratch));
-        symbolic
-            .factorize_numeric_llt(
-                &mut values,
-                matrix,
-                Side::Upper,
-                Default::default(),
-                Par::Seq,
-                stack,
-                Default::default(),
-            )
-            .map_err(|_| Error::Factorisation)?;
-
         let (SymbolicCholeskyRaw::Supernodal(layout), Some(order)) = (symbolic.raw(), symbolic.perm()) else {
             return Err(Error::Factorisation);
         };
-        let supernode = |index: usize| {
-            let node = SupernodalLltRef::new(layout, &values).supernode(index);
-            let (start, columns) = (node.start(), node.val().ncols());
-            let rows = (start..start + columns).chain(node.pattern().iter().copied()).collect();
-            Supernode { rows, columns, offset: layout.col_ptr_for_val()[index] }
+        let (point_at, row_of) = order.arrays();
+        let column = |column: usize| {
+            let point = point_at[column];
+            (starts[point]..starts[point + 1]).map(move |place| {
+                let other = stiffness.indices()[place];
+                let entry = stiffness.data()[place] * scales[point] * scales[other] / shift;
+                (row_of[other], entry + f64::from(other == point))
+            })
         };
-        let supernodes = (0..layout.n_supernodes()).map(supernode).collect();
-        Ok(Self { order: order.arrays().0.to_vec(), supernodes, values })
+        let mut values = Buffer::zeros(symbolic.len_val());
+        factorise(layout, column, &mut values, watcher)?;
+        Ok(Self { symbolic: Some(symbolic), values })
     }
-}
 
-/// faer's own threading would make the last bits depend on the number of threads.
-fn factorise_by_strips(mut matrix: MatMut<'_, f64>) -> Option<()> {
-    while matrix.nrows() > 0 {
-        let size = STRIP.min(matrix.nrows());
-        let (mut corner, _, mut below, mut rest) = matrix.split_at_mut(size, size);
-        let factor = corner.llt(Side::Lower).ok()?;
-        corner.copy_from(factor.L());
-        below.rb_mut().par_row_chunks_mut(STRIP).for_each(|rows| {
-            solve_lower_triangular_in_place(factor.L(), rows.transpose_mut(), Par::Seq);
-        });
-        let below = below.rb();
-        rest.rb_mut().par_col_chunks_mut(STRIP).enumerate().with_max_len(1).for_each(|(index, strip)| {
-            let (lower, across) =
-                (below.get(index * STRIP.., ..), below.subrows(index * STRIP, strip.ncols()));
-            matmul(strip.get_mut(index * STRIP.., ..), Accum::Add, lower, across.transpose(), -1.0, Par::Seq);
-        });
-        matrix = rest;
+    /// `(A / σ + I)⁻¹` times the vectors.
+    pub fn solve(&self, vectors: &Block<f64>) -> Block<f64> {
+        let (points, width) = (vectors.points(), vectors.width());
+        let mut solutions = Block::zeros(points, vectors.columns());
+        solutions.values_mut().copy_from_slice(vectors.values());
+        let sides = MatMut::from_row_major_slice_mut(solutions.values_mut(), points, width);
+        match &self.symbolic {
+            Some(symbolic) => {
+                let mut scratch = MemBuffer::new(symbolic.solve_in_place_scratch::<f64>(width, Par::Seq));
+                let factor = LltRef::new(symbolic, &self.values);
+                factor.solve_in_place_with_conj(Conj::No, sides, Par::Seq, MemStack::new(&mut scratch));
+            }
+            None => {
+                // faer's last bits depend on the number of threads that it is told of, so that is fixed.
+                let factor = MatRef::from_column_major_slice(&self.values, points, points);
+                solve_in_place(factor, sides, Par::rayon(2), MemStack::new(&mut []));
+            }
+        }
+        solutions
     }
-    Some(())
 }

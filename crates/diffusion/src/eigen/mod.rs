@@ -5,12 +5,10 @@
 //! (shift and invert: Ericsson and Ruhe, 1980).
 
 mod cholesky;
-mod inverse;
-mod supernode;
+mod left_looking;
 
 use cholesky::Factor;
 use faer::Mat;
-use inverse::Inverse;
 use mscat_graph::{Laplacian, Stiffness};
 use mscat_progress::{Watchable, Watcher, poll};
 use ndarray::{Array2, Zip};
@@ -181,7 +179,6 @@ impl<'a> Problem<'a> {
         let factor = Factor::new(&self.laplacian.stiffness, &self.scales, shift, self.watcher)?;
         // Reading a large factor from memory takes longer than the arithmetic, so a wider block is nearly free.
         let blocks = &BLOCKS[usize::from(factor.values.len() > CACHED_FACTOR.max(LONG_COLUMN * points))..];
-        let inverse = Inverse::new(factor);
         let most = (points / 2).min(MOST_BASIS / points).min(12 * self.count + 2_000);
         let mut crowded = 0.0;
         for &block in blocks {
@@ -198,7 +195,7 @@ impl<'a> Problem<'a> {
                     });
                 }
                 while lanczos.dimension() < target {
-                    lanczos.step(|vectors| poll(self.watcher).map(|()| inverse.apply(vectors)))?;
+                    lanczos.step(|vectors| poll(self.watcher).map(|()| factor.solve(vectors)))?;
                 }
                 let ritz = lanczos.ritz()?;
                 let values: Vec<f64> =

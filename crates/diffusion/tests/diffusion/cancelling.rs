@@ -31,7 +31,8 @@ fn walks_are_cancelled_under_every_strategy() {
 fn eigensolves_are_cancelled() {
     let dense = Laplacian::normalised(sphere(600, 0.0).view(), 0.3, 1e-4).unwrap();
     let sparse = icosphere(3).unwrap().laplacian().unwrap();
-    for (laplacian, count, least) in [(&dense, 9, 15), (&sparse, 9, 15), (&sparse, 100, 1)] {
+    // Nine eigenpairs take at least 13 Lanczos steps, and the rest of the questions come from the factor.
+    for (laplacian, count, least) in [(&dense, 9, 17), (&sparse, 9, 14), (&sparse, 100, 1)] {
         assert_cancellable(least, is_cancelled, |watcher| {
             Eigenpairs::lowest(watched(laplacian, watcher), count, 1e-4)
         });

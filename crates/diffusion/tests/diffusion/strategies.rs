@@ -34,6 +34,7 @@ fn every_strategy_runs_when_forced_and_keeps_the_tolerance() {
         let points = cloud.sample(POINTS, 4, 1);
         let units = aview1(&[1.0, 1e-120, 1e120]);
         let signals = concatenate![Axis(1), points, (white_noise(POINTS, 3, 2) + 100.0) * units];
+        let peaks = signals.fold_axis(Axis(0), f64::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
         let mut kernel = Array2::zeros((POINTS, POINTS));
         let entries = kernel.as_slice_mut().unwrap();
         AdaptiveKernel::new(points.view(), 3).unwrap().fill_f64(0..POINTS, 0..POINTS, entries, POINTS);
@@ -49,12 +50,9 @@ fn every_strategy_runs_when_forced_and_keeps_the_tolerance() {
                 assert_eq!(strategy_of(&walk, &filters(), 7).unwrap(), strategy);
                 let outputs = walk.apply(&filters(), signals.view(), tolerance).unwrap();
                 for (output, truth) in outputs.axis_iter(Axis(2)).zip(&truths) {
-                    let errors = (&output - truth) / signals.std_axis(Axis(0), 0.0);
-                    let errors = errors.pow2().mean_axis(Axis(0)).unwrap().sqrt();
-                    assert!(
-                        errors.iter().all(|&error| error <= tolerance),
-                        "{cloud:?}, {strategy:?}: {errors}"
-                    );
+                    let errors = (&output - truth).pow2().mean_axis(Axis(0)).unwrap().sqrt();
+                    let shares = errors / (signals.std_axis(Axis(0), 0.0) * tolerance + &peaks * 1e-12);
+                    assert!(shares.iter().all(|&share| share <= 1.0), "{cloud:?}, {strategy:?}: {shares}");
                 }
             }
         }
