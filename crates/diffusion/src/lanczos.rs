@@ -40,7 +40,7 @@ pub(crate) struct Ritz {
 }
 
 impl<T: Precision> Lanczos<T> {
-    /// An empty basis for vectors of `size` entries, which will grow by `block` vectors a step.
+    /// An empty basis for vectors of `size` entries, which will grow by `block` vectors per step.
     pub fn new(size: usize, block: usize) -> Self {
         let mut lanczos = Self {
             basis: Vec::new(),

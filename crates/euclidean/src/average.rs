@@ -1,6 +1,6 @@
 //! The low-pass filter.
 //!
-//! It is applied directly, and only at the frames that are kept: a few products a sample, far fewer than two FFTs.
+//! It is applied directly, and only at the frames that are kept: a few products per sample, far fewer than two FFTs.
 //! Only where oversampling has made the frames dense is it applied to the spectrum.
 
 use bytemuck::cast_slice_mut;
@@ -8,15 +8,14 @@ use num_complex::Complex64;
 
 use crate::axis::Kept;
 use crate::band::{Band, SLACK};
-use crate::cascade::Buffers;
 use crate::design::Design;
-use crate::fourier::Fourier;
+use crate::fourier::{Buffers, Fourier};
 use crate::morlet::Morlet;
 use crate::real::{Real, aligned_zeros};
 use crate::simd::{LANES, filter_columns, filter_values, transpose};
 use crate::spectrum::FilterSpectrum;
 
-/// The products a sample beyond which FFTs are quicker.
+/// The products per sample beyond which FFTs are quicker.
 const MOST_PRODUCTS: usize = 128;
 
 /// The low-pass along one axis.
@@ -81,7 +80,7 @@ impl<T: Real> Average<T> {
         }
     }
 
-    /// The frames of the scalogram in hand, which stays there.
+    /// The frames of the scalogram in the buffers, which is left as it is.
     pub fn apply<'a>(&self, buffers: &'a mut Buffers<T>, [down, across]: [Kept; 2]) -> &'a [T] {
         let Buffers { first, second, .. } = buffers;
         let (values, room) = (cast_slice_mut::<_, T>(first), second.len());

@@ -74,7 +74,7 @@ impl Axis {
         Self::new(length, period, before, level, border)
     }
 
-    /// Cuts a long axis into blocks that overlap by `margin`, beyond which no filter reaches.
+    /// Cuts a long axis into blocks that overlap by `margin`, beyond which no filter reaches (overlap-save).
     pub fn cut_into_blocks(&mut self, margin: usize, least_window: usize, level: u32) {
         let stride = 1 << level;
         let margin = margin.next_multiple_of(stride);

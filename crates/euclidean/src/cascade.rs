@@ -11,7 +11,7 @@ use crate::average::Average;
 use crate::band::Band;
 use crate::design::Design;
 use crate::error::{Result, SHRINK_WINDOW, at_most, window_fits};
-use crate::fourier::Fourier;
+use crate::fourier::{Buffers, Fourier};
 use crate::limits;
 use crate::paths::{Node, grow};
 use crate::real::{Real, aligned_zeros};
@@ -26,7 +26,7 @@ pub(crate) struct Cascade<T> {
     bands: Vec<Band<T>>,
     /// For each node but the root, which of `bands` leads to it.
     band_of: Vec<usize>,
-    /// One for each thread, so that memory stays in that thread's cache and no lock is fought over.
+    /// One for each thread, so that memory stays in that thread's cache and no lock is contended.
     shelves: Vec<Shelf<T>>,
 }
 
@@ -38,13 +38,6 @@ pub(crate) struct Workspace<T> {
     /// One for each order that has children, and empty until it is needed.
     pub spectra: Vec<AVec<Complex<T>>>,
     pub buffers: Buffers<T>,
-}
-
-pub(crate) struct Buffers<T> {
-    /// Between steps, this holds the real scalogram of the node in hand.
-    pub first: AVec<Complex<T>>,
-    pub second: AVec<Complex<T>>,
-    pub fft: AVec<Complex<T>>,
 }
 
 pub(crate) fn lock<V>(mutex: &Mutex<V>) -> MutexGuard<'_, V> {

@@ -6,24 +6,19 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 use rayon::prelude::*;
 
-use crate::axis::Axis;
 use crate::error::{Error, Result, at_most};
+use crate::limits;
 use crate::morlet::Morlet;
-use crate::real::{Real, gaussian_reach};
 use crate::settings::{Border, ImageSettings, SeriesSettings};
-use crate::{kymatio, limits};
 
 /// A Gaussian's support is this many deviations wide: all but 2e-5 of its energy.
-const SUPPORT: f64 = 6.0;
+pub(crate) const SUPPORT: f64 = 6.0;
 /// The shortest invariance scale that leaves room for a wavelet between the low-pass and half the rate.
 const SHORTEST: f64 = 5.0;
 /// A Gaussian falls to half its height this many deviations out.
 const HALF_HEIGHT: f64 = 1.1774;
 /// The peak of the Littlewood-Paley sum is found by probing, and may lie a little above every probe.
 const HEADROOM: f64 = 0.99;
-
-/// The least window of a block, of a series and of an image, below which the cost of starting one would show.
-const SMALLEST_BLOCK: [usize; 2] = [1 << 12, 1 << 9];
 
 /// A wavelet and its place in a bank.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -129,51 +124,6 @@ impl Design {
         })
     }
 
-    /// How an input of this shape is padded, and cut into blocks.
-    pub fn axes<T: Real>(&self, shape: [usize; 2]) -> Result<[Axis; 2]> {
-        let unit = if self.is_planar() { "pixels" } else { "samples" };
-        self.visible(&shape)
-            .iter()
-            .try_for_each(|&side| check_invariance(self.widest, 0.0, side, unit).map(drop))?;
-        let mut axes = match self.convention {
-            Convention::Own => {
-                // An image pays for padding on both axes, and the far end of a mirror image is only a guess anyway.
-                let is_guess = self.is_planar() && self.border == Border::Reflect;
-                let margin = self.spread() * if is_guess { SUPPORT / 2.0 } else { SUPPORT };
-                shape.map(|length| Axis::padded(length, self.level, margin.ceil() as usize, self.border))
-            }
-            Convention::KymatioSeries => [Axis::single(), kymatio::series_axis(shape[1], self)?],
-            Convention::KymatioImage => shape.map(|length| kymatio::image_axis(length, self)),
-        };
-        // A spectrum that is cut off belongs to a filter that reaches across the whole input.
-        if !self.convention.truncates() {
-            let margin = (gaussian_reach::<T>() * self.spread()) as usize;
-            let least = SMALLEST_BLOCK[usize::from(self.is_planar())];
-            axes.iter_mut().for_each(|axis| axis.cut_into_blocks(margin, least, self.level));
-        }
-        Ok(axes)
-    }
-
-    /// The design with any gains that depend on the window.
-    pub fn for_window(&self, window: [usize; 2]) -> Self {
-        let mut design = self.clone();
-        if self.convention == Convention::KymatioSeries {
-            design.banks.iter_mut().for_each(|bank| kymatio::normalise(bank, window[1]));
-        }
-        design
-    }
-
-    /// The deviation, in samples, of the widest path's dependence on the input.
-    fn spread(&self) -> f64 {
-        let widest =
-            |bank: &Vec<Member>| bank.iter().map(|member| member.filter.spread()).fold(0.0, f64::max);
-        self.banks.iter().map(widest).fold(self.lowpass.spread(), f64::hypot)
-    }
-
-    pub fn is_planar(&self) -> bool {
-        self.lowpass.across.is_some()
-    }
-
     /// The axes that a user sees: a series has no vertical one.
     pub fn visible<'a, V>(&self, pair: &'a [V; 2]) -> &'a [V] {
         &pair[usize::from(!self.is_planar())..]
@@ -228,7 +178,7 @@ fn bank(lowpass: &Morlet, quality: usize, rotations: Option<usize>) -> Result<Ve
         let along = (relative * frequency).max(narrowest);
         let tiling = frequency * PI / (2 * count) as f64 / LN_2.sqrt();
         let across = rotations.map(|_| tiling.max(narrowest));
-        // Rotations held wider than would tile the circle overlap, and so share their energy.
+        // Where the rotations are wider than is needed to tile the circle, they overlap, and so share their energy.
         let amplitude = across.map_or(1.0, |across| (tiling / across).sqrt());
         let level = level_for(8.0 * along.max(across.unwrap_or(0.0)));
         members.extend((0..count).map(|turn| {
@@ -253,7 +203,7 @@ fn non_expansive_gain(lowpass: &Morlet, members: &[Member]) -> f64 {
         // At zero frequency both terms vanish.
         if taken > 1e-9 { (1.0 - lowpass.power(at)) / taken } else { f64::INFINITY }
     };
-    // The bank is its own mirror image about the vertical, so half the rotations tell all.
+    // The bank is symmetric about the vertical, so only half the rotations are probed.
     let probed = members.par_iter().filter(|member| 2 * member.rotation.0 <= member.rotation.1);
     let least = probed.flat_map_iter(|member| {
         steps(6).flat_map(move |along| steps(sideways).map(move |across| member.filter.offset(along, across)))

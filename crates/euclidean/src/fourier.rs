@@ -4,12 +4,21 @@
 
 use std::sync::Arc;
 
+use aligned_vec::AVec;
 use num_complex::Complex;
 use realfft::RealToComplex;
 use rustfft::Fft;
 
 use crate::real::Real;
 use crate::simd::{mirror, transpose};
+
+/// The working memory of the transforms.
+pub(crate) struct Buffers<T> {
+    /// Between steps, this holds the real scalogram of the current node.
+    pub first: AVec<Complex<T>>,
+    pub second: AVec<Complex<T>>,
+    pub fft: AVec<Complex<T>>,
+}
 
 pub(crate) struct Fourier<T> {
     pub shape: [usize; 2],

@@ -36,7 +36,7 @@ impl<T: Real> Network<T> {
         self.cascade.design.banks.iter().map(|bank| bank.iter().enumerate().map(describe).collect()).collect()
     }
 
-    /// A bank at `frequencies` in hertz, or on the square grid of them in cycles a pixel.
+    /// A bank at `frequencies` in hertz, or on the square grid of them in cycles per pixel.
     pub fn responses(&self, bank: usize, frequencies: &[f64]) -> Result<Responses> {
         let (members, lowpass) = (self.members(bank, frequencies)?, &self.cascade.design.lowpass);
         let grid = self.grid(frequencies, 1.0 / self.family.sample_rate);

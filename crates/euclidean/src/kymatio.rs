@@ -1,4 +1,4 @@
-//! The filters, padding and frames that give the numbers of Kymatio 0.3.0.
+//! The filters, padding and frames that give the numbers of Kymatio 0.3.0 (Andreux et al., 2020).
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 

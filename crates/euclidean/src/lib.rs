@@ -62,6 +62,7 @@ mod features;
 mod fourier;
 mod inspect;
 mod kymatio;
+mod layout;
 pub mod limits;
 mod morlet;
 mod network;

@@ -2,7 +2,7 @@
 
 /// Filter banks in a network.
 pub const BANKS: usize = 8;
-/// Wavelets an octave.
+/// Wavelets per octave.
 pub const QUALITY: usize = 64;
 /// Rotations of a wavelet.
 pub const ROTATIONS: usize = 32;

@@ -1,6 +1,6 @@
-//! The one shape of filter: a Gaussian envelope on a carrier, less a multiple of the envelope.
+//! The Morlet wavelet: a Gaussian envelope on a carrier, less a multiple of the envelope.
 //!
-//! Pairs are `[vertical, horizontal]`, and a series is one row. Frequencies are in cycles a sample.
+//! Pairs are `[vertical, horizontal]`, and a series is one row. Frequencies are in cycles per sample.
 
 use std::f64::consts::{PI, TAU};
 use std::ops::RangeInclusive;

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 
 use crate::axis::{Axis, Kept};
 use crate::band::SLACK;
-use crate::cascade::{Buffers, Cascade, Workspace, lock};
+use crate::cascade::{Cascade, Workspace, lock};
+use crate::fourier::Buffers;
 use crate::real::Real;
 use crate::simd::modulus;
 

@@ -15,7 +15,7 @@ pub struct Wavelet {
     pub index: usize,
     /// Its scale, from 0 for the highest frequency. The rotations of a wavelet share one.
     pub scale: usize,
-    /// The centre frequency, in hertz or cycles a pixel.
+    /// The centre frequency, in hertz or cycles per pixel.
     pub frequency: f64,
     /// The standard deviation of its spectrum along the carrier, in the same unit.
     pub bandwidth: f64,

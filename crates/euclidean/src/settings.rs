@@ -34,11 +34,11 @@ pub enum Border {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SeriesSettings {
-    /// Samples a second. With the default of 1, times are in samples and frequencies in cycles a sample.
+    /// Samples per second. With the default of 1, times are in samples and frequencies in cycles per sample.
     pub sample_rate: f64,
     /// The invariance scale in seconds, rounded to whole samples. Half the signal by default.
     pub invariance: Option<f64>,
-    /// Wavelets an octave, for each filter bank: 8 and 1 by default. Their number is the highest order.
+    /// Wavelets per octave, for each filter bank: 8 and 1 by default. Their number is the highest order.
     pub quality: Vec<usize>,
     /// The family of filters.
     pub filters: Filters,
@@ -82,7 +82,7 @@ impl SeriesSettings {
 pub struct ImageSettings {
     /// The invariance scale in pixels. Half the smaller side by default.
     pub invariance: Option<f64>,
-    /// Wavelets an octave, for each filter bank: 1 and 1 by default. Their number is the highest order.
+    /// Wavelets per octave, for each filter bank: 1 and 1 by default. Their number is the highest order.
     pub quality: Vec<usize>,
     /// Rotations of each wavelet over half a turn: one count for all banks, or one for each. 6 by default.
     pub rotations: Vec<usize>,
@@ -152,7 +152,7 @@ pub struct FeatureSettings {
     pub pool_rotations: bool,
     /// Takes the natural logarithm of the magnitude.
     pub log: bool,
-    /// Averages over this many equal stretches of time, or a grid of this many cells a side.
+    /// Averages over this many equal stretches of time, or a grid of this many cells per side.
     pub segments: Option<usize>,
     /// Added before a division or a logarithm, so that silence stays finite. 1e-6 by default.
     pub floor: f64,
@@ -165,7 +165,7 @@ impl Default for FeatureSettings {
 }
 
 impl FeatureSettings {
-    /// One value a path, the mean of its logarithm: a sound start for a classifier.
+    /// One value per path, the mean of its logarithm: a sound start for a classifier.
     pub fn pooled() -> Self {
         Self { log: true, segments: Some(1), ..Self::default() }
     }

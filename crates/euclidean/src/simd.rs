@@ -73,7 +73,7 @@ pub(crate) fn mirror<T: Real>(values: &[Complex<T>], out: &mut [Complex<T>]) {
 }
 
 /// Inlined, this would lead the compiler to narrow the vectors of the loop that fills `sums`.
-/// So would a reference, in a crate that reuses another crate's copy of this function.
+/// Taking `sums` by reference would narrow them too, in a crate that reuses another crate's copy of this function.
 #[inline(never)]
 fn total<T: Real>(sums: [T; 2 * LANES]) -> T {
     let sums: [T; LANES] = from_fn(|lane| sums[lane] + sums[lane + LANES]);

@@ -25,7 +25,7 @@ const BLOCK: usize = 16;
 #[derive(Debug, Clone)]
 pub struct AdaptiveKernel {
     cloud: Locations,
-    /// The coordinates again, one row an axis, with room for a whole panel after the last point.
+    /// The coordinates again, one row per axis, with room for a whole panel after the last point.
     axes: Array2<f64>,
     /// `1 / σ²` for each point.
     pub(crate) sharpness: Vec<f64>,

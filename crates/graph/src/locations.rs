@@ -104,7 +104,7 @@ impl Locations {
         Copies { starts, rows }
     }
 
-    /// Spreads one value a location into one value a row.
+    /// Spreads one value per location into one value per row.
     pub fn by_row<T: Copy>(&self, by_location: &[T]) -> Vec<T> {
         self.location_of.iter().map(|&location| by_location[location as usize]).collect()
     }

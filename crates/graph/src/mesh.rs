@@ -39,7 +39,7 @@ impl Mesh {
         if faces.is_empty() { Err(Error::NoFaces) } else { Ok(Self { vertices, faces }) }
     }
 
-    /// The vertices, one a row.
+    /// The vertices, one per row.
     pub fn vertices(&self) -> ArrayView2<'_, f64> {
         ArrayView2::from(self.vertices.as_slice())
     }

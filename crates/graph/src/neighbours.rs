@@ -45,7 +45,7 @@ impl Search {
     }
 }
 
-/// Each point's nearest other points: one row a point, nearest first.
+/// Each point's nearest other points: one row per point, nearest first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Neighbours {
     /// Their row numbers.

@@ -30,7 +30,7 @@ pub(crate) struct Vote {
     pub agreement: f64,
 }
 
-/// Unit normals of a surface known only by its points, one a row: the direction in which each point's
+/// Unit normals of a surface known only by its points, one per row: the direction in which each point's
 /// nearest neighbours vary least, turned to agree with its neighbours' and to face outward.
 /// The order of the rows does not matter.
 ///

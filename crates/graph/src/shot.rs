@@ -25,7 +25,7 @@ const BLOCK: usize = 64;
 /// A neighbour nearer to a plane than this share of the radius is on neither side of it.
 const ON_PLANE: f64 = 1e-9;
 
-/// One descriptor a point: histograms of how the normals within `radius` lean, in 32 parts of the ball
+/// One descriptor per point: histograms of how the normals within `radius` lean, in 32 parts of the ball
 /// round it. Neither the order of the rows nor a rigid motion changes it, except where a neighbourhood
 /// is so symmetric that it has no preferred axes. Repeated points count once.
 ///

@@ -60,7 +60,7 @@ pub(crate) fn index_surface(points: ArrayView2<f64>) -> Result<(KdTree, Vec<Vect
 
 /// The eigenvectors of the sum of `weight × v vᵀ`, from the largest eigenvalue to the smallest.
 ///
-/// There is one such problem a point, and at this size cyclic Jacobi rotations beat a general solver.
+/// There is one such problem per point, and at this size cyclic Jacobi rotations beat a general solver.
 pub(crate) fn principal_axes(weighted: impl Iterator<Item = (f64, Vector)>) -> [Vector; 3] {
     let mut matrix = [[0.0; 3]; 3];
     for (weight, vector) in weighted {

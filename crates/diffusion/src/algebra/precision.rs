@@ -28,7 +28,7 @@ pub trait Precision:
 
     /// The nearest value of this precision.
     fn from_f64(value: f64) -> Self;
-    /// The same value in double precision.
+    /// This value in double precision.
     fn to_f64(self) -> f64;
     /// The absolute value.
     fn abs(self) -> Self;

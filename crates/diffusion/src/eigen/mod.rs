@@ -47,6 +47,9 @@ impl Eigenpairs {
     ///
     /// `tolerance` is that of the features to be built on them. Every copy of a repeated eigenvalue is found,
     /// and so every component of the graph, or the call fails.
+    ///
+    /// A watcher is asked throughout, but for the dense solver, which it can stop only before it starts. That serves
+    /// up to 8,000 points, where `count` is about a tenth of them or more, or where Lanczos fails.
     pub fn lowest<'a>(
         laplacian: impl Watchable<&'a Laplacian>,
         count: usize,
