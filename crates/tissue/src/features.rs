@@ -6,7 +6,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 use mscat_progress::{Meter, Stage, Watchable, in_parallel};
-use ndarray::{Array1, Array2, Array3, s};
+use ndarray::{Array1, Array2, Array3};
 
 use crate::error::Result;
 use crate::rings::{Image, Surroundings};
@@ -97,10 +97,7 @@ impl Sums {
             );
             for (second, mut sums) in products.outer_iter_mut().enumerate() {
                 let terms = &self.scratch.col_as_slice(second)[..second];
-                sums.slice_mut(s![..second])
-                    .iter_mut()
-                    .zip(terms)
-                    .for_each(|(sum, &term)| *sum += f64::from(term));
+                sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += f64::from(term));
             }
         }
         for signal in 0..own.ncols() {
