@@ -19,6 +19,8 @@ const COHORT_DRAW: usize = 80_000;
 const MOST_LANDMARKS: usize = 1000;
 /// Beyond a thousand samples there are fewer landmarks, so that counts take no more room than this.
 const MOST_COUNTS: usize = 1_000_000;
+/// In few dimensions a walk among many landmarks does not get far, so the limit is this times the columns squared.
+const LANDMARKS_ON_A_LINE: usize = 50;
 const LANDMARKS_PER_REGION: usize = 16;
 /// The regions are fitted to about this many cells.
 const REGION_CELLS: usize = 8192;
@@ -32,6 +34,11 @@ const CHUNK: usize = 8192;
 /// How many cells to draw from each sample of a cohort, both to fit atlases and to describe populations.
 pub fn cells_to_draw(samples: usize) -> usize {
     (COHORT_DRAW / samples.max(1)).max(30)
+}
+
+fn landmarks_for(samples: usize, cells: usize, columns: usize) -> usize {
+    let by_samples = (MOST_COUNTS / samples).clamp(MOST_LANDMARKS / 4, MOST_LANDMARKS);
+    by_samples.min(cells / (2 * FEWEST_CELLS)).min(LANDMARKS_ON_A_LINE * columns * columns)
 }
 
 /// One sample's part in fitting an atlas.
@@ -93,7 +100,7 @@ pub(crate) struct Parts {
 }
 
 impl Atlas {
-    /// Fits an atlas to the pooled cells of some samples, of which there must be ten or more.
+    /// Fits an atlas to the pooled cells of some samples. There must be ten cells or more in all.
     pub fn fit(pools: &[Pool], settings: &Settings) -> Result<Self> {
         let samples: Vec<_> = pools.iter().map(|pool| pool.points).collect();
         let pooled = samples.iter().map(ArrayView2::nrows).sum();
@@ -108,8 +115,7 @@ impl Atlas {
         let cells = scale.apply(&samples);
         let random = &mut ChaCha8Rng::seed_from_u64(settings.seed);
 
-        let most = (MOST_COUNTS / pools.len()).clamp(MOST_LANDMARKS / 4, MOST_LANDMARKS);
-        let count = most.min(pooled / (2 * FEWEST_CELLS));
+        let count = landmarks_for(pools.len(), pooled, cells.ncols());
         let some = rand::seq::index::sample(random, pooled, pooled.min(REGION_CELLS)).into_vec();
         let regions = landmarks::fit_few(&cells.select(Axis(0), &some), count / LANDMARKS_PER_REGION, random);
         let landmarks = landmarks::fit(&cells, &regions, count, random);

@@ -123,11 +123,7 @@ pub fn find_populations(
     let frequencies: Vec<Vec<f64>> = counts.iter().map(|counts| membership.frequencies(counts)).collect();
     let association = |(place, candidate): (usize, &Candidate)| Association {
         p_value: candidate.p_value,
-        direction: if candidate.contrast.sign > 0.0 {
-            Direction::Higher
-        } else {
-            Direction::Lower
-        },
+        direction: if candidate.contrast.sign > 0.0 { Direction::Higher } else { Direction::Lower },
         class: class_of(design, candidate.contrast.column),
         effect: candidate.correlation,
         frequencies: frequencies.iter().map(|sample| sample[place]).collect(),

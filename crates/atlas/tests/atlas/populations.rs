@@ -188,3 +188,12 @@ fn pairing_finds_what_differences_between_donors_hide() {
     assert_eq!(found.associations[population_of(0, &cohort, &atlas, &found)].direction, Direction::Higher);
     assert!(cohort.discover(&atlas, &alternating(24)).associations.is_empty());
 }
+
+#[test]
+fn one_marker_is_enough_to_find_a_broad_difference() {
+    let mut cohort = Cohort::simulate(7, (0..20).map(|sample| (4000, [0.0, [0.125, 0.143][sample % 2]])));
+    cohort.samples.iter_mut().for_each(|cells| *cells = cells.select(ndarray::Axis(1), &[4]));
+    let atlas = cohort.atlas(1000);
+    let found = cohort.discover(&atlas, &alternating(20));
+    assert_eq!(found.associations[population_of(1, &cohort, &atlas, &found)].direction, Direction::Higher);
+}
