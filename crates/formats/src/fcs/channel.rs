@@ -13,12 +13,16 @@ pub struct Channel {
     pub name: String,
     /// `$PnS`, usually the marker's name.
     pub label: Option<String>,
+    /// `$PnTYPE`, such as `Time` or `Raw Fluorescence`.
+    pub kind: Option<String>,
     /// `$PnR`, the range of stored values.
     pub range: Option<f64>,
     /// Decades of logarithmic amplification from `$PnE`; zero for a linear channel.
     pub decades: f64,
+    /// `$PnG`, the gain of a linear amplifier. It does not apply to a logarithmic channel.
+    pub gain: f64,
     log_zero: f64,
-    /// `$TIMESTEP` for Time, and otherwise one over `$PnG`.
+    /// `$TIMESTEP` for Time, and otherwise one over the gain that applies.
     factor: f64,
     mask: u64,
     scalar: Scalar,
@@ -60,10 +64,27 @@ impl Channel {
             .filter(|_| is_integer)
             .and_then(|range| (range.ceil() as u64).checked_next_power_of_two())
             .map_or(u64::MAX, |power| power - 1);
-        let is_time = name.eq_ignore_ascii_case("time");
-        let factor = if is_time { time_step } else { 1.0 / keywords.positive("G").unwrap_or(1.0) };
+        let kind = keywords.get("TYPE").map(str::to_owned);
+        let gain = keywords.positive("G").unwrap_or(1.0);
+        let factor = match kind.iter().chain([&name]).any(|word| word.eq_ignore_ascii_case("time")) {
+            true => time_step,
+            false if decades > 0.0 => 1.0,
+            false => 1.0 / gain,
+        };
         let label = keywords.get("S").map(str::to_owned);
-        Ok(Self { name, label, range, decades, log_zero, factor, mask, scalar, offset })
+        Ok(Self { name, label, kind, range, decades, gain, log_zero, factor, mask, scalar, offset })
+    }
+
+    /// The top of the channel's scale, in the units of its decoded values.
+    pub fn full_scale(&self) -> Option<f64> {
+        let mut top = self.range?;
+        self.decode([&mut top].into_iter());
+        Some(top)
+    }
+
+    /// Whether its values are stored as integers, as a digitiser gives them.
+    pub fn is_integer(&self) -> bool {
+        self.scalar.kind == Kind::Unsigned
     }
 
     /// Turns this channel's stored values into linear ones.

@@ -1,6 +1,8 @@
 //! Flow Cytometry Standard files, versions 2.0 to 3.2, in list mode.
 
 mod channel;
+mod data_sets;
+mod events;
 mod keywords;
 mod spillover;
 
@@ -32,6 +34,10 @@ pub struct Fcs {
     channels: Vec<Channel>,
     events: usize,
     data_start: u64,
+    /// Its number among the file's data sets, from 1.
+    number: usize,
+    /// Whether it is the uncompensated, full-resolution half of a Beckman Coulter file.
+    is_full_resolution: bool,
 }
 
 impl Fcs {
@@ -43,14 +49,6 @@ impl Fcs {
     pub(crate) fn from_input(input: Input) -> Result<Self> {
         let path = input.path.clone();
         Self::parse(Binary::new(input)?, 0).in_file(&path)
-    }
-
-    /// Opens the data set after this one, if the file has another.
-    pub fn next_data_set(&self) -> Result<Option<Self>> {
-        let next =
-            self.keywords.optional::<u64>("$NEXTDATA").in_file(&self.source.path)?.filter(|&at| at > 0);
-        let parse = |offset| Self::parse(self.source.clone(), self.base.saturating_add(offset));
-        next.map(parse).transpose().in_file(&self.source.path)
     }
 
     /// The standard's version, such as `3.1`.
@@ -85,7 +83,10 @@ impl Fcs {
 
     /// The matrix in `$SPILLOVER` or one of its older spellings. Nothing in this crate applies it.
     pub fn spillover(&self) -> Result<Option<Spillover>> {
-        spillover::parse(&self.keywords, &self.channels).in_file(&self.source.path)
+        let matrix = spillover::parse(&self.keywords, &self.channels).in_file(&self.source.path)?;
+        // The other half of the file has these coefficients too, but is compensated already.
+        let coefficients = || spillover::from_coefficients(&self.keywords, &self.channels);
+        Ok(matrix.or_else(|| self.is_full_resolution.then(coefficients)?))
     }
 
     /// Every channel's values as stored, one row an event. Integers are masked to the bits that `$PnR` needs.
@@ -93,7 +94,7 @@ impl Fcs {
         self.read(&self.channels.iter().collect::<Vec<_>>(), |_| {}).in_file(&self.source.path)
     }
 
-    /// The chosen channels on a linear scale: `$PnE` undone, divided by `$PnG`, and Time in seconds.
+    /// The chosen channels on a linear scale: `$PnE` undone or divided by `$PnG`, and Time in seconds.
     ///
     /// Unlike [`TableFile`](crate::TableFile), this passes on any NaN that the file holds.
     pub fn decoded(&self, channels: &[usize]) -> Result<Array2<f64>> {
@@ -106,9 +107,13 @@ impl Fcs {
         self.read(&channels, decode).in_file(&self.source.path)
     }
 
-    pub(crate) fn columns(&self) -> Vec<Column> {
-        let column =
-            |channel: &Channel| Column { label: channel.label.clone(), ..Column::new(&channel.name, true) };
+    /// The channels as the columns of a table.
+    pub fn columns(&self) -> Vec<Column> {
+        let column = |channel: &Channel| Column {
+            label: channel.label.clone(),
+            declared: channel.kind.clone(),
+            ..Column::new(&channel.name, true)
+        };
         self.channels.iter().map(column).collect()
     }
 
@@ -156,42 +161,25 @@ impl Fcs {
         let channels = Channel::all(&keywords)?;
         // Offsets past 99,999,999 do not fit the header, and stand only in TEXT.
         let in_header = Some((offset(2)?, offset(3)?)).filter(|&(first, last)| first > 0 && last > 0);
-        let (first, events) = locate_events(
-            [in_header, pair(&keywords, "DATA")],
+        let segments = [in_header, pair(&keywords, "DATA")];
+        let (data_start, events) = events::locate(
+            &source,
+            base,
+            segments,
             keywords.optional("$TOT")?,
             event_bytes(&channels) as u64,
         )?;
-        let data_start = base.saturating_add(first);
-        source.check(data_start, events.saturating_mul(event_bytes(&channels) as u64))?;
         let version = String::from_utf8_lossy(&header[3..6]).into_owned();
-        Ok(Self { source, base, version, keywords, channels, events: events as usize, data_start })
-    }
-}
-
-/// The first byte and the number of events, from the offsets in the header and in TEXT.
-///
-/// `$TOT` decides the length, since the last offset is often out by one. Where the two pairs differ,
-/// the one that fits it best is taken.
-fn locate_events(
-    segments: [Option<(u64, u64)>; 2],
-    total: Option<u64>,
-    event_bytes: u64,
-) -> Result<(u64, u64), Cause> {
-    let lengths = segments
-        .into_iter()
-        .flatten()
-        .map(|(first, last)| (first, last.saturating_add(1).saturating_sub(first)));
-    let needed = total.map(|total| total.saturating_mul(event_bytes));
-    let best = lengths.min_by_key(|&(_, length)| needed.map_or(0, |needed| needed.abs_diff(length)));
-    match (best, total) {
-        (_, Some(0)) => Ok((0, 0)),
-        (None, _) => Err(malformed("neither the FCS header nor $BEGINDATA says where the events are")),
-        (Some((first, length)), None) => Ok((first, length.saturating_add(1) / event_bytes)),
-        (Some((first, length)), Some(total)) if total <= length.saturating_add(1) / event_bytes => {
-            Ok((first, total))
-        }
-        (Some((_, length)), Some(total)) => Err(malformed(format!(
-            "$TOT claims {total} events of {event_bytes} bytes, but the DATA segment holds {length} bytes"
-        ))),
+        Ok(Self {
+            source,
+            base,
+            version,
+            keywords,
+            channels,
+            events,
+            data_start,
+            number: 1,
+            is_full_resolution: false,
+        })
     }
 }

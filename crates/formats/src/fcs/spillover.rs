@@ -47,3 +47,15 @@ pub(super) fn parse(keywords: &Keywords, channels: &[Channel]) -> Result<Option<
         channels => Ok(Some(Spillover { channels: channels?, matrix })),
     }
 }
+
+/// The matrix that `$DFCiTOj` gives: the percentage of fluorescence channel `i` that reaches channel `j`.
+pub(super) fn from_coefficients(keywords: &Keywords, channels: &[Channel]) -> Option<Spillover> {
+    let numbered = |number: usize| channels.iter().position(|channel| channel.name == format!("FL{number}"));
+    let channels: Vec<usize> = (1..).map_while(numbered).collect();
+    let share = |(from, to): (usize, usize)| match from == to {
+        true => 1.0,
+        false => keywords.positive(&format!("$DFC{}TO{}", from + 1, to + 1)).unwrap_or(0.0) / 100.0,
+    };
+    let matrix = Array2::from_shape_fn((channels.len(), channels.len()), share);
+    keywords.get("$DFC1TO2").map(|_| Spillover { channels, matrix })
+}

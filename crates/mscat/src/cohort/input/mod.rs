@@ -1,27 +1,16 @@
 //! Samples, what is known of them, and where their points lie.
 
-mod condition;
-mod design;
-mod kind;
 mod long;
-pub(super) mod names;
-mod rows;
-mod source;
-mod spool;
+mod sheet;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-pub use condition::Condition;
-use condition::Sieve;
-pub(super) use design::Labelling;
-pub use kind::Kind;
-use mscat_formats::{Cause, Format, Sheet, TableFile};
-pub use source::{Matrix, Points, Source};
-pub(super) use source::{Opened, SparseRows};
+use mscat_cells::{Condition, LongTable, RowFilter, Source};
+use mscat_formats::Format;
 
-use super::config::FEWEST_POINTS;
-use super::{Config, Error, Result};
+use super::config::Config;
+use super::error::{Error, Result};
 use crate::Provenance;
 
 /// One sample, which is not loaded until it is needed.
@@ -47,17 +36,13 @@ impl Sample {
         self
     }
 
-    pub(super) fn annotation(&self, column: &str) -> &str {
+    pub(crate) fn annotation(&self, column: &str) -> &str {
         self.annotations.get(column).map_or("", |value| value.trim())
     }
 
     /// Names the sample in an error.
-    pub(super) fn blame(&self, error: Error) -> Error {
-        match self.source.path() {
-            Some(path) if path == Path::new(&self.name) => error.at(&self.name),
-            Some(path) => error.at(format_args!("sample {:?} ({})", self.name, path.display())),
-            None => error.at(format_args!("sample {:?}", self.name)),
-        }
+    pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
+        error.into().at(self.source.place_of(&self.name))
     }
 }
 
@@ -67,6 +52,30 @@ pub struct Cohort {
     samples: Vec<Sample>,
     /// The file that it was read from, and all that this lists.
     listed: Vec<PathBuf>,
+    dropped: usize,
+}
+
+/// Whether a value that a filter names must be in some row. In the cohort of a study, one that is not is misspelt.
+#[derive(Clone, Copy, PartialEq)]
+enum Filtering {
+    Strict,
+    Lenient,
+}
+
+impl Filtering {
+    /// What `read` gives with a filter of these conditions.
+    fn apply<T>(
+        self,
+        conditions: &[Condition],
+        read: impl FnOnce(&mut RowFilter<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut filter = RowFilter::new(conditions);
+        let read = read(&mut filter)?;
+        if self == Self::Strict {
+            filter.check_values_were_met("where")?;
+        }
+        Ok(read)
+    }
 }
 
 impl Cohort {
@@ -75,44 +84,78 @@ impl Cohort {
         let samples: Vec<Sample> = samples.into_iter().collect();
         let mut seen = HashSet::new();
         match samples.iter().find(|sample| !seen.insert(sample.name.to_lowercase())) {
-            Some(sample) => Err(Error::Repeated { what: "sample", name: sample.name.clone() }),
+            Some(sample) => {
+                Err(mscat_cells::Error::Repeated { what: "sample", name: sample.name.clone() }.into())
+            }
             None if samples.is_empty() => Err(Error::Nothing("samples")),
-            None => Ok(Self { samples, listed: Vec::new() }),
+            None => Ok(Self { samples, listed: Vec::new(), dropped: 0 }),
         }
     }
 
-    /// Reads a sheet with a `file` column, one long table with a column of samples, or an `.h5ad` file.
+    /// Reads a sheet with a column of files, or one long table, FCS file or `.h5ad` file with a column of samples.
     /// A folder stands for its `samples.csv`.
     pub fn read(path: impl AsRef<Path>, config: &Config) -> Result<Self> {
         config.validate()?;
-        Self::sifted(path.as_ref(), config, Sieve::strict(&config.filters))
+        Self::open(path.as_ref(), config, Filtering::Strict)
     }
 
-    /// The same for new samples, which need not hold every value that the filters name.
-    pub(super) fn read_new(path: &Path, config: &Config) -> Result<Self> {
-        Self::sifted(path, config, Sieve::lenient(&config.filters))
-    }
-
-    fn sifted(path: &Path, config: &Config, mut sieve: Sieve<'_>) -> Result<Self> {
-        let path = &if path.is_dir() { path.join("samples.csv") } else { path.to_owned() };
-        let mut read = || {
-            let mut listed = vec![path.clone()];
-            let samples = if Format::of(path)? == Format::H5ad {
-                long::from_anndata(path, config, &mut sieve)?
-            } else if is_sheet(TableFile::open(path)?) {
-                let sheet = Sheet::read(path)?;
-                listed.extend(sheet.existing_files()?);
-                from_sheet(sheet, config, &mut sieve)?
-            } else {
-                long::from_table(TableFile::open(path)?, config, &mut sieve)?
-            };
-            sieve.check_values_were_met()?;
-            if samples.is_empty() {
-                return Err(Error::Nothing("samples that pass --where"));
-            }
-            Ok(Self { listed, ..Self::new(samples)? })
+    /// As [`Self::read`], but a file that is no sheet and has no column of samples is a cohort of that one sample.
+    pub fn read_any(path: impl AsRef<Path>, config: &Config) -> Result<Self> {
+        let path = listing(path.as_ref());
+        let is_media = Format::of(&path).is_ok_and(|format| format.is_recording() || format == Format::Image);
+        let names_samples = || {
+            LongTable::open(&path.clone().into(), &config.preparation)
+                .map(|own| own.naming_column().is_some())
         };
-        read().map_err(|error| error.at(path.display()))
+        if !is_media && (config.sample.is_some() || sheet::open(&path, config)?.is_some() || names_samples()?)
+        {
+            return Self::read(path, config);
+        }
+        config.validate()?;
+        Self::new([Sample::new(
+            path.display().to_string(),
+            Source::from(path).filtered(config.filters.clone()),
+        )])
+    }
+
+    /// Sorts the rows of one source, such as an AnnData object in memory, into samples as [`Self::read`] would.
+    pub fn from_cells(source: Source, config: &Config) -> Result<Self> {
+        config.validate()?;
+        long::read(&source, config, Filtering::Strict)
+    }
+
+    /// As [`Self::read`] for new samples, which need not hold every value that the filters name.
+    pub(crate) fn read_new(path: &Path, config: &Config) -> Result<Self> {
+        Self::open(path, config, Filtering::Lenient)
+    }
+
+    /// As [`Self::from_cells`] for new samples.
+    pub(crate) fn from_new_cells(source: Source, config: &Config) -> Result<Self> {
+        long::read(&source, config, Filtering::Lenient)
+    }
+
+    fn open(path: &Path, config: &Config, filtering: Filtering) -> Result<Self> {
+        let path = listing(path);
+        let read = || match sheet::open(&path, config)? {
+            Some(sheet) => sheet::read(sheet, config, filtering),
+            None => long::read(&path.clone().into(), config, filtering),
+        };
+        let mut cohort = read().map_err(|error| error.at(path.display()))?;
+        cohort.listed.push(path);
+        Ok(cohort)
+    }
+
+    /// The samples that filters have left, of which there must be one.
+    fn remaining(samples: Vec<Sample>, dropped: usize) -> Result<Self> {
+        if samples.is_empty() {
+            return Err(Error::Nothing("samples that pass `where`"));
+        }
+        Ok(Self { dropped, ..Self::new(samples)? })
+    }
+
+    /// How many samples the filters dropped.
+    pub fn dropped(&self) -> usize {
+        self.dropped
     }
 
     /// Every file that belongs to it: the samples', the sheet, and those of rows that a filter dropped.
@@ -136,50 +179,14 @@ impl Cohort {
     }
 
     /// The names of the annotations.
-    pub(super) fn columns(&self) -> Vec<&str> {
+    pub(crate) fn columns(&self) -> Vec<&str> {
         let names = self.samples.iter().flat_map(|sample| sample.annotations.keys().map(String::as_str));
-        names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 
-/// A sheet names each file once. A long table may say, on every row, which file the cell came from.
-fn is_sheet(table: TableFile) -> bool {
-    let Ok(column) = table.find("file") else { return false };
-    let (mut rows, mut files) = (0, HashSet::new());
-    // A fault ends the count; reading the table will meet it again and report it.
-    let _ = table.for_each_row(&[], &[column], |_, file| {
-        if !names::is_missing(file[0]) {
-            rows += 1;
-            files.insert(file[0].to_owned());
-        }
-        Ok::<_, Error>(())
-    });
-    rows < FEWEST_POINTS * files.len().max(1)
-}
-
-fn from_sheet(mut sheet: Sheet, config: &Config, sieve: &mut Sieve<'_>) -> Result<Vec<Sample>> {
-    let tested =
-        config.filters.iter().map(|filter| sheet.column(&filter.column)).collect::<Result<Vec<_>, _>>()?;
-    let verdicts = (0..sheet.lines().len()).map(|row| sieve.admits(|filter| tested[filter][row]));
-    let verdicts = verdicts.collect::<Result<Vec<_>>>()?;
-    sheet.retain(|row| verdicts[row]);
-    let columns = sheet.names();
-    let naming = config.sample.as_deref().or_else(|| names::first_of(names::SAMPLE, &columns));
-    let (names, files) = (sheet.unique(naming.unwrap_or("file"))?, sheet.files()?);
-    // One file under two names would stand on both sides of a fold.
-    let mut seen = HashSet::new();
-    if let Some(row) = files.iter().position(|file| !seen.insert(file.canonicalize().unwrap_or(file.clone())))
-    {
-        let mut error = Cause::Repeated(files[row].display().to_string()).in_file(sheet.path());
-        error.place.line = Some(sheet.lines()[row]);
-        return Err(error.into());
-    }
-    let mut samples: Vec<_> =
-        names.into_iter().zip(files).map(|(name, file)| Sample::new(name, file)).collect();
-    for column in columns {
-        for (sample, value) in samples.iter_mut().zip(sheet.column(column)?) {
-            sample.annotations.insert(column.to_owned(), value.to_owned());
-        }
-    }
-    Ok(samples)
+/// A folder's `samples.csv`, unless it is a 10x folder.
+fn listing(path: &Path) -> PathBuf {
+    let sheet = path.join("samples.csv");
+    if path.is_dir() && (sheet.exists() || Format::of(path).is_err()) { sheet } else { path.to_owned() }
 }

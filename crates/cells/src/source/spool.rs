@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::cohort::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The values that may wait in memory, over all samples.
 const MOST_WAITING: usize = 1 << 21;

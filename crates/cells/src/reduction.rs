@@ -1,0 +1,156 @@
+//! Thousands of genes to a few principal components.
+
+use mscat_classify::{Components, Pca, Scaling};
+use ndarray::{Array2, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::values::{Values, median};
+
+const VARIABLE_GENES: usize = 1000;
+/// A gene's variance is judged against those of genes of about its mean, in this many bands.
+const BANDS: usize = 20;
+/// The share of its variance that a component must keep in other cells.
+const REPRODUCED: f64 = 0.75;
+
+type Row = [(u32, f32)];
+
+/// The most variable genes, and their principal components.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reduction {
+    /// Places among the markers, in order.
+    genes: Vec<u32>,
+    pca: Pca,
+}
+
+impl Reduction {
+    /// Fits up to `count` components to scaled, sparse cells of `width` markers.
+    pub fn fit(pools: &[&Values], width: usize, count: usize) -> Result<Self> {
+        Self::of_cells(&pooled(pools), width, count)
+    }
+
+    fn of_cells(cells: &[&Row], width: usize, count: usize) -> Result<Self> {
+        let (mut means, mut squares) = (vec![0.0; width], vec![0.0; width]);
+        for &(gene, value) in cells.iter().copied().flatten() {
+            means[gene as usize] += f64::from(value);
+            squares[gene as usize] += f64::from(value).powi(2);
+        }
+        means.iter_mut().chain(&mut squares).for_each(|sum| *sum /= cells.len() as f64);
+        let variance = |gene: usize| squares[gene] - means[gene] * means[gene];
+        let mut varying: Vec<usize> =
+            (0..width).filter(|&gene| variance(gene) > 1e-12 * squares[gene]).collect();
+        if varying.is_empty() {
+            return Err(Error::Nothing("markers that vary"));
+        }
+        varying.sort_by(|&a, &b| means[a].total_cmp(&means[b]));
+        let mut excesses = Vec::new();
+        for band in varying.chunks(varying.len().div_ceil(BANDS)) {
+            let usual = median(band.iter().map(|&gene| variance(gene))).expect("no band is empty");
+            // Dividing by the root favours well-measured genes over rare ones, whose excess is mostly chance.
+            excesses.extend(band.iter().map(|&gene| ((variance(gene) - usual) / usual.sqrt(), gene as u32)));
+        }
+        excesses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut genes: Vec<u32> = excesses.iter().take(VARIABLE_GENES).map(|&(_, gene)| gene).collect();
+        genes.sort_unstable();
+        let pca =
+            Pca::fit(dense(cells, &genes).view(), &Scaling::Centre, Components { count, whiten: false })?;
+        Ok(Self { genes, pca })
+    }
+
+    /// How many of the first `most` components vary nearly as much in cells that they were not fitted to.
+    ///
+    /// The others follow the training cells' noise, so every new sample would look narrow along them.
+    pub fn reproducible(pools: &[&Values], width: usize, most: usize) -> Result<usize> {
+        let cells = pooled(pools);
+        let [fitted, others] =
+            [0, 1].map(|first| cells.iter().skip(first).step_by(2).copied().collect::<Vec<_>>());
+        let half = Self::of_cells(&fitted, width, most)?;
+        let variances = half.project(&others)?.var_axis(Axis(0), 0.0) / half.pca.variances();
+        Ok(variances.iter().filter(|&&share| share >= REPRODUCED).count().max(1))
+    }
+
+    /// The memory that a fit to this many cells takes.
+    pub fn bytes(cells: usize) -> usize {
+        8 * VARIABLE_GENES * cells
+    }
+
+    /// The number of variable genes.
+    pub fn genes(&self) -> usize {
+        self.genes.len()
+    }
+
+    /// The variable genes' places among the markers, rising.
+    pub fn gene_columns(&self) -> &[u32] {
+        &self.genes
+    }
+
+    /// `PC1`, `PC2` and so on.
+    pub fn names(&self) -> Vec<String> {
+        (1..=self.components()).map(|number| format!("PC{number}")).collect()
+    }
+
+    /// The number of components.
+    pub fn components(&self) -> usize {
+        self.pca.variances().len()
+    }
+
+    /// The components of sparse cells.
+    pub fn project(&self, cells: &[impl AsRef<[(u32, f32)]>]) -> Result<Array2<f64>> {
+        // Each cell is the origin's coordinates, plus the loadings of the few genes that it has.
+        let origin = self.pca.transform(Array2::zeros((1, self.genes.len())).view())?;
+        let (mut picker, width) = (Picker::new(&self.genes), self.components());
+        let loadings: Vec<f64> = self.pca.loadings().iter().copied().collect();
+        let mut projected = origin.iter().copied().collect::<Vec<_>>().repeat(cells.len());
+        for (point, cell) in projected.chunks_exact_mut(width).zip(cells) {
+            for (place, value) in picker.pick(cell.as_ref()) {
+                point
+                    .iter_mut()
+                    .zip(&loadings[place * width..])
+                    .for_each(|(sum, loading)| *sum += value * loading);
+            }
+        }
+        Ok(Array2::from_shape_vec((cells.len(), width), projected).expect("one row per cell"))
+    }
+}
+
+fn pooled<'a>(pools: &[&'a Values]) -> Vec<&'a Row> {
+    let sparse =
+        pools.iter().filter_map(|pool| if let Values::Sparse(rows) = pool { Some(rows) } else { None });
+    sparse.flatten().map(Vec::as_slice).collect()
+}
+
+/// Picks the variable genes out of cells.
+struct Picker {
+    /// For each marker, its place among the genes. The last stands for all later markers.
+    places: Vec<Option<u32>>,
+    picked: Vec<(u32, f32)>,
+}
+
+impl Picker {
+    fn new(genes: &[u32]) -> Self {
+        let mut places = vec![None; genes.iter().max().map_or(1, |&last| last as usize + 2)];
+        (0..).zip(genes).for_each(|(place, &gene)| places[gene as usize] = Some(place));
+        Self { places, picked: Vec::new() }
+    }
+
+    /// The places and values of a cell's variable genes.
+    fn pick(&mut self, cell: &Row) -> impl Iterator<Item = (usize, f64)> {
+        self.picked.resize(cell.len().max(self.picked.len()), (0, 0.0));
+        let mut count = 0;
+        // Writing every entry spares a branch that cannot be predicted.
+        for &(gene, value) in cell {
+            let place = self.places[(gene as usize).min(self.places.len() - 1)];
+            self.picked[count] = (place.unwrap_or(0), value);
+            count += usize::from(place.is_some());
+        }
+        self.picked[..count].iter().map(|&(place, value)| (place as usize, value.into()))
+    }
+}
+
+fn dense(cells: &[&Row], genes: &[u32]) -> Array2<f64> {
+    let (mut picker, mut table) = (Picker::new(genes), Array2::zeros((cells.len(), genes.len())));
+    for (mut row, cell) in table.outer_iter_mut().zip(cells) {
+        picker.pick(cell).for_each(|(place, value)| row[place] += value);
+    }
+    table
+}
