@@ -3,6 +3,7 @@
 //! | Data | Real | Simulated |
 //! |---|---|---|
 //! | Cohorts of cells | [`melanoma`] | [`Simulation`] |
+//! | Images of tissue | | [`tissue`] |
 //! | Point clouds | | [`clouds`] |
 //! | Handwritten digits | [`mnist`] | [`surfaces::strokes`] |
 //! | Bodies in poses | [`surfaces::faust`] | [`surfaces::bodies`] |
@@ -29,6 +30,7 @@ pub mod mnist;
 pub mod signals;
 mod simulate;
 pub mod surfaces;
+pub mod tissue;
 
 use std::path::PathBuf;
 

@@ -46,10 +46,9 @@ impl Spatial {
         image.fold(meter, || Sums::new(self), Sums::add_tile)?.iter().for_each(|stripe| sums.add(stripe));
         let cells = image.rows.len() as f64;
         let value = |feature| match feature {
-            Feature::Covariance { pair, ring } if ring + 1 < self.scales().rings() => {
+            Feature::Covariance { pair, ring } => {
                 sums.correlation(pair, ring, cells) - sums.correlation(pair, ring + 1, cells)
             }
-            Feature::Covariance { pair, ring } => sums.correlation(pair, ring, cells),
             Feature::ThirdMoment { signal, ring } => sums.third_moment(signal, ring, cells),
         };
         Ok(self.columns().map(value).collect())

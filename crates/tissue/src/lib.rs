@@ -20,7 +20,7 @@
 //! assert_eq!(spatial.scales().distances(), [10.0, 20.0, 40.0, 80.0, 160.0]);
 //! let features = spatial.features(tissue)?;
 //! let profile = spatial.profile(&features, [0, 1]);
-//! assert!(profile[0] < -0.5 && profile[4].abs() < 0.1); // The types avoid each other, but only nearby.
+//! assert!(profile[0] < -0.5 && profile[3].abs() < 0.2); // The types avoid each other, but only nearby.
 //! # Ok::<(), mscat_tissue::Error>(())
 //! ```
 //!

@@ -16,8 +16,8 @@ pub struct Spatial {
 /// One column of [`Spatial::features`]. Signals are named by their places in [`Spatial::signals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
-    /// The correlation of two signals across a ring, less that across the next if there is one: their covariance
-    /// through a wavelet. For a signal with itself, this is a second moment.
+    /// The correlation of two signals across a ring, less that across the next: their covariance through a wavelet.
+    /// For a signal with itself, this is a second moment.
     Covariance {
         /// The signals, of which the first is never the later.
         pair: [usize; 2],
@@ -65,14 +65,16 @@ impl Spatial {
     /// What each column of [`Self::features`] is.
     pub fn columns(&self) -> impl Iterator<Item = Feature> + use<> {
         let rings = self.scales.rings();
-        let covariances =
-            self.pairs().flat_map(move |pair| (0..rings).map(move |ring| Feature::Covariance { pair, ring }));
+        let covariances = self
+            .pairs()
+            .flat_map(move |pair| (0..rings - 1).map(move |ring| Feature::Covariance { pair, ring }));
         let moments =
             move |signal| (0..rings.saturating_sub(2)).map(move |ring| Feature::ThirdMoment { signal, ring });
         covariances.chain((0..self.signals.len()).flat_map(moments))
     }
 
-    /// The correlation of one of the [`Self::pairs`] across each ring, from a row of features or a mean of rows.
+    /// The correlation of one of the [`Self::pairs`] across each ring, less that across the last, from a row of
+    /// features or a mean of rows.
     ///
     /// # Panics
     /// If it is no such pair, or the row is too short.
@@ -80,8 +82,9 @@ impl Spatial {
         assert!(first == second || (first < second && second < self.paired()), "the signals are not paired");
         let place =
             if first == second { first } else { self.signals.len() + second * (second - 1) / 2 + first };
-        let bands = &features[place * self.scales.rings()..][..self.scales.rings()];
-        (0..bands.len()).map(|ring| bands[ring..].iter().sum()).collect()
+        let wavelets = self.scales.rings() - 1;
+        let own = &features[place * wavelets..][..wavelets];
+        (0..=wavelets).map(|ring| own[ring..].iter().sum()).collect()
     }
 
     pub(crate) fn paired(&self) -> usize {

@@ -76,9 +76,8 @@ impl Slide {
             (&values - values.sum() / n) / values.std(0.0).max(1e-300)
         });
         let correlation = |[a, b]: [usize; 2], ring: usize| {
-            rings.get(ring).map_or(0.0, |w| {
-                (z[a].dot(&w.dot(&z[b])) + w.sum() * z[a].dot(&z[b]) / n / (n - 1.0)) / (w.sum() + 10.0)
-            })
+            let w = &rings[ring];
+            (z[a].dot(&w.dot(&z[b])) + w.sum() * z[a].dot(&z[b]) / n / (n - 1.0)) / (w.sum() + 10.0)
         };
         let value = |feature| match feature {
             Feature::Covariance { pair, ring } => correlation(pair, ring) - correlation(pair, ring + 1),
@@ -134,6 +133,12 @@ fn neighbourhoods_are_the_means_over_discs() {
     let mut disc = Array2::eye(400);
     for ring in 0..4 {
         disc += &slide.ring(ring);
+        let standardised = |signal: Signal| {
+            let values = slide.signal(signal);
+            (disc.dot(&values) / disc.sum_axis(Axis(1)) - values.sum() / 400.0) / values.std(0.0)
+        };
+        let products = spatial().local_products(slide.tissue(), [1, 3], ring).unwrap();
+        assert_close(&products, &(standardised(SIGNALS[1]) * standardised(SIGNALS[3])).to_vec(), 1e-5);
         for (place, &signal) in SIGNALS[..4].iter().enumerate() {
             let expected = disc.dot(&slide.signal(signal)) / disc.sum_axis(Axis(1));
             assert_close(
