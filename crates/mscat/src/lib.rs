@@ -35,8 +35,9 @@ pub use options::Options;
 pub use results::{Provenance, Results, Row};
 pub use weld::Weld;
 pub use {
-    mscat_classify as classify, mscat_diffusion as diffusion, mscat_euclidean as euclidean,
-    mscat_formats as formats, mscat_graph as graph, mscat_progress as progress, mscat_scatter as scatter,
+    mscat_atlas as atlas, mscat_cells as cells, mscat_classify as classify, mscat_diffusion as diffusion,
+    mscat_euclidean as euclidean, mscat_formats as formats, mscat_graph as graph, mscat_progress as progress,
+    mscat_scatter as scatter,
 };
 
 // Callers need the same versions of these.

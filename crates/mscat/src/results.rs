@@ -73,12 +73,17 @@ impl Row {
     /// The scores of any outcome. Sensitivity and specificity are those for the `positive` class.
     pub fn of(name: &str, performance: &Performance, positive: Option<usize>) -> Self {
         let Performance { metric, score, p_value, classes, r_squared, .. } = performance;
-        Self { p_value: *p_value, r_squared: *r_squared, ..Self::with_classes(name, *metric, *score, classes.as_ref(), positive) }
+        Self {
+            p_value: *p_value,
+            r_squared: *r_squared,
+            ..Self::with_classes(name, *metric, *score, classes.as_ref(), positive)
+        }
     }
 
     /// Whether the method does better than chance, and better than shuffled outcomes would.
     pub fn beats_chance(&self) -> bool {
-        self.p_value.is_some_and(|p| p < LEVEL) && self.score.is_some_and(|score| score > self.metric.chance())
+        self.p_value.is_some_and(|p| p < LEVEL)
+            && self.score.is_some_and(|score| score > self.metric.chance())
     }
 
     fn with_classes(

@@ -189,7 +189,9 @@ impl Config {
             Some(kind) if self.survival.is_some() && kind != OutcomeKind::Survival => {
                 Err(Error::setting("outcome", kind, "left out with `survival`"))
             }
-            kind if is_ordered && (self.survival.is_some() || kind.is_some_and(|k| k != OutcomeKind::Ordinal)) => {
+            kind if is_ordered
+                && (self.survival.is_some() || kind.is_some_and(|k| k != OutcomeKind::Ordinal)) =>
+            {
                 Err(Error::setting("levels", &self.levels, "left out, unless the outcome is ordinal"))
             }
             _ => Ok(()),
@@ -205,9 +207,9 @@ impl Config {
             _ if keeps_every_point && !self.preparation.gates.is_empty() => {
                 Err(Error::setting("gate", self.preparation.gates[0].to_string(), whole))
             }
-            _ if self.cloud.is_some() && self.transform.signals != SignalFamily::Coordinates => {
-                Err(Error::setting("signals", self.transform.signals, "left out: the samples are the signals"))
-            }
+            _ if self.cloud.is_some() && self.transform.signals != SignalFamily::Coordinates => Err(
+                Error::setting("signals", self.transform.signals, "left out: the samples are the signals"),
+            ),
             _ => Ok(()),
         }
     }
@@ -215,7 +217,9 @@ impl Config {
     pub(super) fn check_features(&self, signals: usize) -> Result<()> {
         let scattering = &self.transform.scattering;
         match signals.saturating_mul(scattering.paths().len() * scattering.moments) {
-            features if features > MOST_FEATURES => Err(Error::TooManyFeatures { features, most: MOST_FEATURES }),
+            features if features > MOST_FEATURES => {
+                Err(Error::TooManyFeatures { features, most: MOST_FEATURES })
+            }
             _ => Ok(()),
         }
     }
@@ -236,7 +240,12 @@ impl Config {
         let refits = fits.saturating_mul(self.permutations);
         Error::check_limit("the number of classes", "label", design.classes().len(), 256)?;
         Error::check_limit("`folds` times `repeats`", "folds", fits, 10_000)?;
-        Error::check_limit("`folds` times `repeats` times `permutations`", "permutations", refits, 10_000_000)?;
+        Error::check_limit(
+            "`folds` times `repeats` times `permutations`",
+            "permutations",
+            refits,
+            10_000_000,
+        )?;
         Ok(design.folds(&self.splitting())?)
     }
 

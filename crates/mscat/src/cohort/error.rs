@@ -51,14 +51,18 @@ pub enum Error {
     #[error("the column {} could name the patients, or other groups of related samples; settle it with \
              `group=COLUMN`, or `group=none` if the samples are independent", listed(.0))]
     UnknownGroups(Vec<String>),
-    #[error("the column {column:?} holds {value:?}, which looks like a missing outcome; leave such samples out with \
-             `where`, or take it as a class with `outcome=class`")]
+    #[error(
+        "the column {column:?} holds {value:?}, which looks like a missing outcome; leave such samples out with \
+             `where`, or take it as a class with `outcome=class`"
+    )]
     UnknownOutcome { column: String, value: String },
     #[error("the order of {} is not known; list them from lowest to highest in `levels`", listed(.0))]
     UnknownOrder(Vec<String>),
     #[error("there is no class {name:?} for `{option}`; the classes are {}", listed(classes))]
     UnknownClass { option: &'static str, name: String, classes: Vec<String> },
-    #[error("the value in the column {0:?} is empty or missing; fill it in, or leave the sample out with `where`")]
+    #[error(
+        "the value in the column {0:?} is empty or missing; fill it in, or leave the sample out with `where`"
+    )]
     Unfilled(String),
     #[error("the column {column:?} holds {value:?}, but {requirement}")]
     Annotation { column: String, value: String, requirement: String },
@@ -68,16 +72,25 @@ pub enum Error {
     Covariate { column: String, cause: &'static str },
     #[error("the model needs each sample's {column:?}; list the samples in a sheet that has this column")]
     MissingCovariate { column: String },
-    #[error("the samples are {0} tubes with different panels, whose features do not compare; choose one with `where`")]
+    #[error(
+        "the samples are {0} tubes with different panels, whose features do not compare; choose one with `where`"
+    )]
     SeveralTubes(usize),
-    #[error("the model joins several tubes of each patient, but the one with {} is missing; list them all in a \
-             sheet, with their patient", listed(markers))]
+    #[error(
+        "the model joins several tubes of each patient, but the one with {} is missing; list them all in a \
+             sheet, with their patient",
+        listed(markers)
+    )]
     MissingTube { markers: Vec<String> },
-    #[error("each sample would have {features} features, over the limit of {most}; ask for fewer signals, scales or \
-             moments, or a lower order")]
+    #[error(
+        "each sample would have {features} features, over the limit of {most}; ask for fewer signals, scales or \
+             moments, or a lower order"
+    )]
     TooManyFeatures { features: usize, most: usize },
-    #[error("{samples} samples of {features} features each are over the limit of 2^29 values; ask for fewer markers, \
-             scales or moments, or for genes fewer `components` or `repeats`")]
+    #[error(
+        "{samples} samples of {features} features each are over the limit of 2^29 values; ask for fewer markers, \
+             scales or moments, or for genes fewer `components` or `repeats`"
+    )]
     TooManyValues { samples: usize, features: usize },
     #[error("a training fold has only {found} of the {expected} components; ask for fewer with `components`")]
     FewerComponents { expected: usize, found: usize },
@@ -118,7 +131,11 @@ impl Error {
         }
     }
 
-    pub(crate) fn setting(option: &'static str, value: impl std::fmt::Debug, requirement: &'static str) -> Self {
+    pub(crate) fn setting(
+        option: &'static str,
+        value: impl std::fmt::Debug,
+        requirement: &'static str,
+    ) -> Self {
         Self::Setting { option, value: format!("{value:?}"), requirement }
     }
 
@@ -130,7 +147,12 @@ impl Error {
         if expected == found { Ok(()) } else { Err(Self::Count { what, expected, found }) }
     }
 
-    pub(super) fn check_limit(what: &'static str, option: &'static str, value: usize, most: usize) -> Result<()> {
+    pub(super) fn check_limit(
+        what: &'static str,
+        option: &'static str,
+        value: usize,
+        most: usize,
+    ) -> Result<()> {
         if value <= most { Ok(()) } else { Err(Self::Limit { what, option, value, most }) }
     }
 }

@@ -52,8 +52,8 @@ pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling};
 pub use design::Outcome;
 pub use error::{Error, Result};
 pub use evaluate::{
-    CellScores, Confounder, Explanation, Factor, Findings, Importance, MarkerResult, MethodResult, PopulationSearch,
-    Protocol, Recheck, SampleScore, Sign, TypeResult,
+    CellScores, Confounder, Explanation, Factor, Findings, Importance, MarkerResult, MethodResult,
+    PopulationSearch, Protocol, Recheck, SampleScore, Sign, TypeResult,
 };
 pub use featurise::{Domain, Features, Featuriser, Kind, MediaFeaturiser, PointFeaturiser};
 pub use input::{Cohort, Sample};

@@ -77,7 +77,11 @@ impl Note {
     pub fn is_warning(&self) -> bool {
         match self {
             Self::Cells(note) => note.is_warning(),
-            Self::Outcome { .. } | Self::Pooled { .. } | Self::Paired | Self::Tubes(_) | Self::Restates { .. } => false,
+            Self::Outcome { .. }
+            | Self::Pooled { .. }
+            | Self::Paired
+            | Self::Tubes(_)
+            | Self::Restates { .. } => false,
             _ => true,
         }
     }

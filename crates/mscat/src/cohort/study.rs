@@ -65,10 +65,15 @@ impl<'a> Study<'a> {
 
     /// One row for each sample of [`Self::cohort`].
     pub fn features(&self) -> Result<Vec<Features>> {
-        let (featuriser, tube) = (self.sole_featuriser()?.without_technical_channels(), &self.inspected.tubes[0]);
+        let (featuriser, tube) =
+            (self.sole_featuriser()?.without_technical_channels(), &self.inspected.tubes[0]);
         tube.check_size(1)?;
         let pass = Pass { sizes: &tube.sizes(), ..Pass::new(self.watcher) };
-        Ok(featuriser.measure(&tube.samples, &pass, |_, features, _| Ok(features))?.into_iter().flatten().collect())
+        Ok(featuriser
+            .measure(&tube.samples, &pass, |_, features, _| Ok(features))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// Cross-validates the model beside every baseline and control, and looks for populations and confounders.

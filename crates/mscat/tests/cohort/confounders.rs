@@ -22,7 +22,8 @@ fn a_batch_effect_is_named_and_vanishes_when_batches_are_held_out() {
         let batch = index / 8;
         let mut cells = noise(60, 4, index as u64);
         cells.column_mut(batch).mapv_inplace(|value| value + 3.0);
-        sample(index, (batch + usize::from(index.is_multiple_of(8))) % 2, cells).with("batch", batch.to_string())
+        sample(index, (batch + usize::from(index.is_multiple_of(8))) % 2, cells)
+            .with("batch", batch.to_string())
     };
     let findings = evaluated((0..32).map(member).collect(), &quick());
     let batch = only(&findings);
@@ -36,15 +37,26 @@ fn batches_that_nest_in_the_outcome_cannot_be_separated_from_it() {
     for (column, levels) in [("batch", 2), ("hospital", 2), ("slide", 6), ("freezer", 4)] {
         let samples = with_column(24, column, |index| format!("n{}", index % levels));
         let findings = evaluated(samples, &Config { group: Some("none".into()), ..quick() });
-        assert_eq!((&only(&findings).factor, &only(&findings).recheck), (&Factor::Column(column.into()), &Recheck::Inseparable));
+        assert_eq!(
+            (&only(&findings).factor, &only(&findings).recheck),
+            (&Factor::Column(column.into()), &Recheck::Inseparable)
+        );
     }
 }
 
 #[test]
 fn a_number_that_follows_the_outcome_is_found_under_any_name() {
     for column in ["age", "hours_on_ice"] {
-        let findings = evaluated(with_column(40, column, |index| (50.0 + 12.0 * (index % 2) as f64 + 8.0 * normal(index)).to_string()), &quick());
-        assert_eq!((&only(&findings).factor, &only(&findings).recheck), (&Factor::NumericColumn(column.into()), &Recheck::Untested));
+        let findings = evaluated(
+            with_column(40, column, |index| {
+                (50.0 + 12.0 * (index % 2) as f64 + 8.0 * normal(index)).to_string()
+            }),
+            &quick(),
+        );
+        assert_eq!(
+            (&only(&findings).factor, &only(&findings).recheck),
+            (&Factor::NumericColumn(column.into()), &Recheck::Untested)
+        );
     }
     let unrelated = evaluated(with_column(40, "age", |index| (50 + index / 2).to_string()), &quick());
     assert_eq!(unrelated.confounders, []);
@@ -52,8 +64,10 @@ fn a_number_that_follows_the_outcome_is_found_under_any_name() {
 
 #[test]
 fn a_column_that_restates_the_outcome_is_no_confounder() {
-    let recoded: [(&str, &dyn Fn(usize) -> String); 2] =
-        [("arm_code", &|index| (index % 2).to_string()), ("titre", &|index| format!("{}.5", 100 * (index % 2) + index))];
+    let recoded: [(&str, &dyn Fn(usize) -> String); 2] = [
+        ("arm_code", &|index| (index % 2).to_string()),
+        ("titre", &|index| format!("{}.5", 100 * (index % 2) + index)),
+    ];
     for (column, value) in recoded {
         let findings = evaluated(with_column(24, column, value), &quick());
         assert_eq!(findings.confounders, []);
@@ -63,10 +77,15 @@ fn a_column_that_restates_the_outcome_is_no_confounder() {
 
 #[test]
 fn classes_acquired_in_different_years_fail_the_control_though_no_date_is_shared() {
-    let date = |index: usize| format!("{} {} {}", 1 + index, ["Mar", "Jun", "Dec"][index % 3], 2017 + 4 * (index % 2) + index / 12);
+    let date = |index: usize| {
+        format!("{} {} {}", 1 + index, ["Mar", "Jun", "Dec"][index % 3], 2017 + 4 * (index % 2) + index / 12)
+    };
     let findings = study(with_column(24, "acquired", date), &quick()).unwrap().evaluate().unwrap();
     assert_eq!((&only(&findings).factor, &only(&findings).recheck), (&Factor::Period, &Recheck::Inseparable));
-    assert_eq!(findings.failed_controls().map(|(_, row)| &row.name).collect::<Vec<_>>(), ["acquisition_date"]);
+    assert_eq!(
+        findings.failed_controls().map(|(_, row)| &row.name).collect::<Vec<_>>(),
+        ["acquisition_date"]
+    );
 
     let interleaved = with_column(24, "acquired", |index| format!("2020-01-{:02}", 1 + index));
     let findings = study(interleaved, &quick()).unwrap().evaluate().unwrap();

@@ -41,7 +41,8 @@ fn shape_alone_is_found_where_summaries_are_blind() {
         .map(|(index, simulated)| sample(index, usize::from(simulated.label == "ring"), simulated.cells))
         .collect();
     let findings = study(samples, &quick()).unwrap().evaluate_beside(&[]).unwrap();
-    let [combined, scattering, summary] = ["combined", "scattering", "marker_summary"].map(|row| auc(&findings, row));
+    let [combined, scattering, summary] =
+        ["combined", "scattering", "marker_summary"].map(|row| auc(&findings, row));
     assert!(combined >= 0.95 && scattering >= 0.95 && (summary - 0.5).abs() < 0.2, "{:?}", findings.rows);
     assert!(findings.gain_over_summary.unwrap().estimate.low > 0.0);
 }
@@ -92,9 +93,10 @@ fn one_tiny_sample_is_named_and_shrinks_no_block() {
     assert_eq!(study.featuriser().points().unwrap().domain, mscat::cohort::Domain::Blocks(60));
     assert_eq!(study.features().unwrap().len(), 9);
     assert!(study.notes().contains(&Note::TooFewPoints {
- fewest: 60,
- samples: vec![("s4".into(), 20)],
- by_class: vec![("a".into(), 1), ("b".into(), 0)] }));
+        fewest: 60,
+        samples: vec![("s4".into(), 20)],
+        by_class: vec![("a".into(), 1), ("b".into(), 0)]
+    }));
 }
 
 #[test]
@@ -117,8 +119,14 @@ fn threads_change_no_byte_and_a_watcher_can_cancel() {
         let config = Config { sampling: Some(Sampling::Blocks(25)), ..quick() };
         pool.install(|| {
             let study = study(shifted(12), &config).unwrap();
- let findings = study.evaluate().unwrap();
- serde_json::to_string(&(findings.rows, findings.samples, findings.populations, study.fit().unwrap())).unwrap()
+            let findings = study.evaluate().unwrap();
+            serde_json::to_string(&(
+                findings.rows,
+                findings.samples,
+                findings.populations,
+                study.fit().unwrap(),
+            ))
+            .unwrap()
         })
     };
     assert_eq!(json(1), json(3));

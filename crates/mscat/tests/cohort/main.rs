@@ -63,7 +63,7 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T, Error>, phrases: &[&str]) {
+fn assert_refused<T>(result: Result<T, impl std::fmt::Display>, phrases: &[&str]) {
     let message = result.err().expect("an error").to_string();
     assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{message}");
 }

@@ -20,7 +20,8 @@ fn a_saved_model_predicts_as_it_did_in_memory() {
 #[test]
 fn small_or_strange_samples_get_no_verdict() {
     let model = study(shifted(12), &quick()).unwrap().fit().unwrap();
-    let [small, wide] = [noise(30, 3, 0), noise(60, 3, 0) * 40.0].map(|cells| model.predict(&sample(0, 0, cells)).unwrap());
+    let [small, wide] =
+        [noise(30, 3, 0), noise(60, 3, 0) * 40.0].map(|cells| model.predict(&sample(0, 0, cells)).unwrap());
     assert_eq!((small.class, wide.class), (None, None));
     assert_eq!(small.cautions[0], Caution::SmallerThanBlock { points: 30, block: 60 });
     assert!(matches!(wide.cautions.last(), Some(Caution::OutOfRange { spreads, .. }) if spreads[0] == "CD0"));
@@ -59,8 +60,11 @@ fn a_model_of_counts_gives_no_verdict_on_logarithms() {
 
 #[test]
 fn a_rare_class_is_found_in_new_samples_as_often_as_the_evaluation_said() {
-    let patient = |index: usize, class: usize| sample(index, class, noise(30, 2, index as u64) + 1.5 * class as f64 + normal(index));
-    let study = study((0..165).map(|index| patient(index, usize::from(index % 11 == 0))).collect(), &quick()).unwrap();
+    let patient = |index: usize, class: usize| {
+        sample(index, class, noise(30, 2, index as u64) + 1.5 * class as f64 + normal(index))
+    };
+    let study = study((0..165).map(|index| patient(index, usize::from(index % 11 == 0))).collect(), &quick())
+        .unwrap();
     let claimed = study.evaluate_beside(&[]).unwrap().headline().sensitivity.unwrap();
     let new: Vec<Sample> = (1000..1200).map(|index| patient(index, 1)).collect();
     let predictions = study.fit().unwrap().predict_all(&new, UNWATCHED).unwrap();
@@ -77,7 +81,10 @@ fn training_samples_are_marked_and_left_out_of_a_validation() {
 
     let findings = model.validate(&Cohort::new(shifted(32)).unwrap(), UNWATCHED).unwrap();
     assert_eq!((findings.samples.len(), findings.headline().auc), (20, Some(1.0)));
-    assert!(findings.is_predictive() && matches!(&findings.notes[..], [Note::TrainedOn(names)] if names.len() == 12));
+    assert!(
+        findings.is_predictive()
+            && matches!(&findings.notes[..], [Note::TrainedOn(names)] if names.len() == 12)
+    );
     assert_refused(model.validate(&Cohort::new(shifted(12)).unwrap(), UNWATCHED), &["trained on every one"]);
     let other = Cohort::new([sample(50, 2, noise(60, 3, 50))]).unwrap();
     assert_refused(model.validate(&other, UNWATCHED), &["s50", "\"c\"", "the classes are a, b"]);
@@ -89,15 +96,20 @@ fn a_model_holds_no_cell() {
     study(shifted(12), &quick()).unwrap().fit().unwrap().write(&mut saved).unwrap();
     let text = String::from_utf8(saved).unwrap();
     let numbers: Vec<f64> = text.split(['[', ']', ',', ':']).filter_map(|word| word.parse().ok()).collect();
-    let cells = (0..12).flat_map(|index| (noise(60, 3, index) + (index % 2) as f64).into_raw_vec_and_offset().0.as_chunks::<3>().0.to_vec());
-    let is_saved = |cell: [f64; 3]| numbers.windows(3).any(|run| run.iter().zip(cell).all(|(a, b)| (a - b).abs() < 1e-3));
+    let cells = (0..12).flat_map(|index| {
+        (noise(60, 3, index) + (index % 2) as f64).into_raw_vec_and_offset().0.as_chunks::<3>().0.to_vec()
+    });
+    let is_saved = |cell: [f64; 3]| {
+        numbers.windows(3).any(|run| run.iter().zip(cell).all(|(a, b)| (a - b).abs() < 1e-3))
+    };
     assert_eq!(cells.filter(|&cell| is_saved(cell)).count(), 0);
 }
 
 #[test]
 fn every_classifier_is_saved_as_it_was_evaluated() {
     for classifier in [ClassifierKind::Tree, ClassifierKind::Svm] {
-        let study = study(shifted(16), &Config { classifier: Some(classifier), permutations: 39, ..quick() }).unwrap();
+        let study = study(shifted(16), &Config { classifier: Some(classifier), permutations: 39, ..quick() })
+            .unwrap();
         let findings = study.evaluate_beside(&[]).unwrap();
         assert_eq!((findings.methods[0].name, findings.methods[0].model), ("scattering", classifier));
         assert!(findings.is_predictive(), "{:?}", findings.rows);

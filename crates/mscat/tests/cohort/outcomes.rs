@@ -16,16 +16,22 @@ fn survival() -> Config {
 
 fn followed_up(index: usize) -> Sample {
     let time = (3.0 - normal(index) + 0.3 * normal(500 + index)).exp();
-    at(index, normal(index)).with("months", time.min(40.0).to_string()).with("died", u8::from(time < 40.0).to_string())
+    at(index, normal(index))
+        .with("months", time.min(40.0).to_string())
+        .with("died", u8::from(time < 40.0).to_string())
 }
 
 #[test]
 fn a_number_is_predicted_in_its_own_units_unasked() {
-    let patient = |index: usize| at(index, normal(index)).with("label", (60.0 + 10.0 * normal(index)).to_string());
+    let patient =
+        |index: usize| at(index, normal(index)).with("label", (60.0 + 10.0 * normal(index)).to_string());
     let study = study((0..40).map(patient).collect(), &quick()).unwrap();
     let findings = study.evaluate().unwrap();
     let row = findings.headline();
-    assert_eq!((findings.outcome.kind, row.metric, row.accuracy), (OutcomeKind::Number, Measure::Spearman, None));
+    assert_eq!(
+        (findings.outcome.kind, row.metric, row.accuracy),
+        (OutcomeKind::Number, Measure::Spearman, None)
+    );
     assert!(row.score.unwrap() > 0.9 && row.r_squared.unwrap() > 0.85, "{row:?}");
     assert!(findings.rows.iter().all(|row| row.p_value.is_some()));
     let predicted = study.fit().unwrap().predict(&at(99, 1.0)).unwrap().value.unwrap();
@@ -34,8 +40,16 @@ fn a_number_is_predicted_in_its_own_units_unasked() {
 
 #[test]
 fn three_classes_in_a_row_are_told_apart_with_or_without_their_order() {
-    let samples = || (0..30).map(|index| at(index, (index % 3) as f64 * 1.5).with("label", ["low", "medium", "high"][index % 3])).collect();
-    for (outcome, classes) in [(None, ["high", "low", "medium"]), (Some(OutcomeKind::Ordinal), ["low", "medium", "high"])] {
+    let samples = || {
+        (0..30)
+            .map(|index| {
+                at(index, (index % 3) as f64 * 1.5).with("label", ["low", "medium", "high"][index % 3])
+            })
+            .collect()
+    };
+    for (outcome, classes) in
+        [(None, ["high", "low", "medium"]), (Some(OutcomeKind::Ordinal), ["low", "medium", "high"])]
+    {
         let study = study(samples(), &Config { outcome, ..quick() }).unwrap();
         let findings = study.evaluate_beside(&[]).unwrap();
         assert_eq!(findings.outcome.classes, classes);
@@ -46,9 +60,16 @@ fn three_classes_in_a_row_are_told_apart_with_or_without_their_order() {
 
 #[test]
 fn an_order_that_the_names_do_not_show_is_asked_for() {
-    let cohort = Cohort::new((0..12).map(|index| at(index, 0.0).with("label", ["PD", "PR", "CR"][index % 3]))).unwrap();
-    assert_refused(cohort.design(&Config { outcome: Some(OutcomeKind::Ordinal), ..quick() }), &["CR, PD, PR", "`levels`"]);
-    let levels = |names: &[&str]| cohort.design(&Config { levels: names.iter().map(|&name| name.into()).collect(), ..quick() });
+    let cohort =
+        Cohort::new((0..12).map(|index| at(index, 0.0).with("label", ["PD", "PR", "CR"][index % 3])))
+            .unwrap();
+    assert_refused(
+        cohort.design(&Config { outcome: Some(OutcomeKind::Ordinal), ..quick() }),
+        &["CR, PD, PR", "`levels`"],
+    );
+    let levels = |names: &[&str]| {
+        cohort.design(&Config { levels: names.iter().map(|&name| name.into()).collect(), ..quick() })
+    };
     assert_eq!(levels(&["pd", "PR", "CR"]).unwrap().classes(), ["PD", "PR", "CR"]);
     assert_refused(levels(&["PD", "PR"]), &["s2", "\"CR\""]);
     assert_refused(levels(&["PD", "SD", "PR", "CR"]), &["no class \"SD\""]);
@@ -67,7 +88,9 @@ fn risk_is_predicted_from_censored_times() {
 #[test]
 fn faults_in_the_outcome_name_the_sample_and_the_cause() {
     let design = |column: &str, value: &str, rows: std::ops::Range<usize>, config: &Config| {
-        let edited = |index| if rows.contains(&index) { followed_up(index).with(column, value) } else { followed_up(index) };
+        let edited = |index| {
+            if rows.contains(&index) { followed_up(index).with(column, value) } else { followed_up(index) }
+        };
         Cohort::new((0..20).map(edited)).unwrap().design(config)
     };
     assert_refused(design("months", "-3", 4..5, &survival()), &["s4", "\"-3\"", "never negative"]);
@@ -76,7 +99,10 @@ fn faults_in_the_outcome_name_the_sample_and_the_cause() {
     assert_refused(design("died", "0", 0..20, &survival()), &["event"]);
     let number = Config { label: "months".into(), ..quick() };
     assert_refused(design("months", "about 3", 7..8, &number), &["s7", "the outcome is a number"]);
-    assert_refused(design("months", "7", 0..20, &Config { outcome: Some(OutcomeKind::Number), ..number }), &["7"]);
+    assert_refused(
+        design("months", "7", 0..20, &Config { outcome: Some(OutcomeKind::Number), ..number }),
+        &["7"],
+    );
 }
 
 #[test]
@@ -88,16 +114,31 @@ fn an_unknown_label_is_a_question() {
         }
         let cohort = Cohort::new(samples).unwrap();
         assert_refused(cohort.design(&quick()), &["s9", "`where`", "`outcome=class`"]);
-        assert_eq!(cohort.design(&Config { outcome: Some(OutcomeKind::Class), ..quick() }).unwrap().classes().len(), 3);
+        assert_eq!(
+            cohort.design(&Config { outcome: Some(OutcomeKind::Class), ..quick() }).unwrap().classes().len(),
+            3
+        );
     }
 }
 
 #[test]
 fn the_positive_class_is_the_one_that_is_no_control_unless_another_is_named() {
-    let samples = || shifted(12).into_iter().enumerate().map(|(index, one)| one.with("label", ["healthy", "covid"][index % 2])).collect();
+    let samples = || {
+        shifted(12)
+            .into_iter()
+            .enumerate()
+            .map(|(index, one)| one.with("label", ["healthy", "covid"][index % 2]))
+            .collect()
+    };
     assert_eq!(evaluated(samples(), &quick()).outcome.positive, Some(0));
-    assert_eq!(evaluated(samples(), &Config { positive: Some("Healthy".into()), ..quick() }).outcome.positive, Some(1));
-    assert_refused(Cohort::new(samples()).unwrap().design(&Config { positive: Some("flu".into()), ..quick() }), &["\"flu\"", "covid, healthy"]);
+    assert_eq!(
+        evaluated(samples(), &Config { positive: Some("Healthy".into()), ..quick() }).outcome.positive,
+        Some(1)
+    );
+    assert_refused(
+        Cohort::new(samples()).unwrap().design(&Config { positive: Some("flu".into()), ..quick() }),
+        &["\"flu\"", "covid, healthy"],
+    );
 }
 
 #[test]

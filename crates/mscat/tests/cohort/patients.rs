@@ -9,15 +9,25 @@ use crate::{assert_refused, auc, evaluated, noise, normal, quick, sample, study}
 fn the_samples_of_one_patient_count_once_and_get_one_prediction() {
     let replicate = |index: usize| {
         let patient = index / 3;
-        sample(index, patient % 2, noise(40, 2, index as u64) + (patient % 2) as f64).with("patient", format!("p{patient}"))
+        sample(index, patient % 2, noise(40, 2, index as u64) + (patient % 2) as f64)
+            .with("patient", format!("p{patient}"))
     };
     let study = study((0..36).map(replicate).collect(), &quick()).unwrap();
     let findings = study.evaluate_beside(&[]).unwrap();
-    assert_eq!((findings.samples.len(), &*findings.samples[1].name, findings.samples[1].points), (12, "p1", 120));
+    assert_eq!(
+        (findings.samples.len(), &*findings.samples[1].name, findings.samples[1].points),
+        (12, "p1", 120)
+    );
     assert!(findings.notes.contains(&Note::Pooled { samples: 36, groups: 12 }));
-    let predictions = study.fit().unwrap().predict_all(&(36..42).map(replicate).collect::<Vec<_>>(), UNWATCHED).unwrap();
+    let predictions =
+        study.fit().unwrap().predict_all(&(36..42).map(replicate).collect::<Vec<_>>(), UNWATCHED).unwrap();
     for (patient, class) in predictions.chunks(3).zip(["a", "b"]) {
-        assert!(patient.iter().all(|own| own.class.as_deref() == Some(class) && own.probabilities == patient[0].probabilities));
+        assert!(
+            patient
+                .iter()
+                .all(|own| own.class.as_deref() == Some(class)
+                    && own.probabilities == patient[0].probabilities)
+        );
     }
 }
 
@@ -25,10 +35,15 @@ fn the_samples_of_one_patient_count_once_and_get_one_prediction() {
 fn a_small_change_within_patients_shows_though_they_differ_far_more() {
     let visit = |index: usize| {
         let shift = 5.0 * normal(index / 2) + 0.5 * (index % 2) as f64;
-        sample(index, index % 2, noise(200, 2, index as u64) + shift).with("patient", format!("p{}", index / 2))
+        sample(index, index % 2, noise(200, 2, index as u64) + shift)
+            .with("patient", format!("p{}", index / 2))
     };
     let findings = evaluated((0..24).map(visit).collect(), &quick());
-    assert!(findings.protocol.is_paired && findings.is_predictive() && auc(&findings, "combined") > 0.95, "{:?}", findings.rows);
+    assert!(
+        findings.protocol.is_paired && findings.is_predictive() && auc(&findings, "combined") > 0.95,
+        "{:?}",
+        findings.rows
+    );
 }
 
 #[test]
@@ -51,6 +66,9 @@ fn tubes_with_different_panels_are_joined() {
 
     let model = study.fit().unwrap();
     let predictions = model.predict_all(&[43, 40, 42, 41].map(tube), UNWATCHED).unwrap();
-    assert_eq!(predictions.iter().map(|own| own.class.as_deref().unwrap()).collect::<Vec<_>>(), ["b", "a", "b", "a"]);
+    assert_eq!(
+        predictions.iter().map(|own| own.class.as_deref().unwrap()).collect::<Vec<_>>(),
+        ["b", "a", "b", "a"]
+    );
     assert_refused(model.predict(&tube(40)), &["s40", "CD19", "missing"]);
 }

@@ -24,12 +24,21 @@ fn a_rare_population_is_found_with_a_gate_that_gives_its_cells() {
     let findings = whole.evaluate_beside(&[]).unwrap();
     let population = &findings.populations[0];
     let association = &population.association;
-    assert_eq!((association.direction, &*findings.outcome.classes[association.class.unwrap()]), (Direction::Higher, "case"));
-    assert!(population.name.starts_with("CD20+") && (association.frequencies[1] - 0.04).abs() < 0.01, "{population:?}");
+    assert_eq!(
+        (association.direction, &*findings.outcome.classes[association.class.unwrap()]),
+        (Direction::Higher, "case")
+    );
+    assert!(
+        population.name.starts_with("CD20+") && (association.frequencies[1] - 0.04).abs() < 0.01,
+        "{population:?}"
+    );
 
     let cells = whole.score_cells(&findings, 1).unwrap();
     let members: Vec<usize> = (0..CELLS).filter(|&row| cells.populations[row] == Some(0)).collect();
-    assert!(members.len() >= 20 && members.iter().all(|&row| row < 24 && cells.scores[row] > 0.0), "{members:?}");
+    assert!(
+        members.len() >= 20 && members.iter().all(|&row| row < 24 && cells.scores[row] > 0.0),
+        "{members:?}"
+    );
 
     let conditions = population.gate.iter().flat_map(|gate| &gate.conditions);
     config.preparation.gates = conditions.map(|condition| condition.to_string().parse().unwrap()).collect();
@@ -47,10 +56,15 @@ fn typed(index: usize, markers: usize) -> Sample {
     let b_cells = 20 + index % 7 + if is_case { 25 } else { 0 };
     let name = |cell: usize| if cell < b_cells { "B" } else { ["T", "NK"][cell % 2] };
     let mut cells = noise(150, markers, index as u64);
-    cells += &Array2::from_shape_fn(cells.dim(), |(cell, marker)| f64::from(is_case && marker == 1 && name(cell) == "T"));
+    cells += &Array2::from_shape_fn(cells.dim(), |(cell, marker)| {
+        f64::from(is_case && marker == 1 && name(cell) == "T")
+    });
     let source = Source::from(Points::named(["CD4", "Ki67"].into_iter().take(markers), cells));
-    Sample::new(format!("s{index}"), source.with_text("cell_type", (0..150).map(|cell| name(cell).into()).collect()))
-        .with("label", ["control", "case"][index % 2])
+    Sample::new(
+        format!("s{index}"),
+        source.with_text("cell_type", (0..150).map(|cell| name(cell).into()).collect()),
+    )
+    .with("label", ["control", "case"][index % 2])
 }
 
 #[test]
@@ -64,9 +78,15 @@ fn results_are_given_by_the_users_own_cell_types() {
 
 #[test]
 fn a_table_of_types_alone_serves() {
-    let study = study((0..20).map(|index| typed(index, 0)).collect(), &Config { permutations: 199, ..quick() }).unwrap();
+    let study =
+        study((0..20).map(|index| typed(index, 0)).collect(), &Config { permutations: 199, ..quick() })
+            .unwrap();
     let findings = study.evaluate().unwrap();
-    assert!(findings.is_predictive() && auc(&findings, "cell_types") == 1.0 && findings.row("scattering").is_none());
+    assert!(
+        findings.is_predictive()
+            && auc(&findings, "cell_types") == 1.0
+            && findings.row("scattering").is_none()
+    );
     assert_eq!(study.featuriser().names(), ["share(B)", "share(NK)", "share(T)"]);
     assert_eq!(study.fit().unwrap().predict(&typed(31, 0)).unwrap().class.as_deref(), Some("case"));
 }

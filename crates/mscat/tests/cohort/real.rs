@@ -35,11 +35,17 @@ fn the_default_earns_its_place() {
     let mean = |method| all.iter().map(|findings| auc(findings, method)).sum::<f64>() / all.len() as f64;
     assert!(mean("combined") >= mean("paper") + 0.10 && mean("combined") >= mean("marker_summary") - 0.01);
     let is_known_answer = |population: &&Population| {
-        let is_high = |name: &str| population.markers.iter().any(|own| own.name.starts_with(name) && own.deviation > 1.0);
+        let is_high = |name: &str| {
+            population.markers.iter().any(|own| own.name.starts_with(name) && own.deviation > 1.0)
+        };
         is_high("CD20") && is_high("pS6")
     };
-    let stimulated = &all[0].populations.iter().find(is_known_answer).expect("B cells high in pS6").association;
-    assert_eq!((stimulated.direction, &*all[0].outcome.classes[stimulated.class.unwrap()]), (Direction::Higher, "bcrxl"));
+    let stimulated =
+        &all[0].populations.iter().find(is_known_answer).expect("B cells high in pS6").association;
+    assert_eq!(
+        (stimulated.direction, &*all[0].outcome.classes[stimulated.class.unwrap()]),
+        (Direction::Higher, "bcrxl")
+    );
     assert_mass_cytometry(&all[0], "bcrxl_bodenmiller", 24);
     assert_eq!((&all[1].transform, &all[2].transform), (&Scale::arcsinh(150.0), &Scale::None));
 }

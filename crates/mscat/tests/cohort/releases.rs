@@ -32,7 +32,10 @@ fn assert_predicts_as_recorded(model: &Model, version: &str, kind: &str) {
     for ((now, class), chance) in predictions.iter().zip(classes).zip(chances) {
         assert_eq!(now.class.as_deref().unwrap_or_default(), class, "{version} {kind}: {now:?}");
         // Another processor rounds otherwise, within the accuracy contract.
-        assert!((now.probabilities[0] - chance.parse::<f64>().unwrap()).abs() < 1e-3, "{version} {kind}: {now:?}");
+        assert!(
+            (now.probabilities[0] - chance.parse::<f64>().unwrap()).abs() < 1e-3,
+            "{version} {kind}: {now:?}"
+        );
     }
 }
 
@@ -55,7 +58,9 @@ fn features_and_scores_are_those_of_the_first_release() {
     for kind in KINDS.into_iter().filter(|kind| !["tissue", "flow"].contains(kind)) {
         let mut config = Model::load(recorded("v1", kind, "model.json.gz")).unwrap().config().clone();
         config.cloud = config.cloud.map(|path| fixture("releases").join(path));
-        let study = Study::new(&Cohort::read(samples(kind), &config).unwrap(), &Config { permutations: 9, ..config }).unwrap();
+        let study =
+            Study::new(&Cohort::read(samples(kind), &config).unwrap(), &Config { permutations: 9, ..config })
+                .unwrap();
         let then = read_table(recorded("v1", kind, "features.csv.gz")).unwrap();
         assert_eq!(study.featuriser().names(), then.columns, "{kind}");
         for (now, then) in study.features().unwrap().iter().zip(then.values.outer_iter()) {
@@ -64,12 +69,17 @@ fn features_and_scores_are_those_of_the_first_release() {
         }
 
         let findings = study.evaluate().unwrap();
-        let scores: serde_json::Value = serde_json::from_slice(&read_bytes(recorded("v1", kind, "results.json")).unwrap()).unwrap();
+        let scores: serde_json::Value =
+            serde_json::from_slice(&read_bytes(recorded("v1", kind, "results.json")).unwrap()).unwrap();
         for (name, auc) in scores.as_object().unwrap() {
             // Trees are now linfa's, which breaks ties otherwise.
-            let is_tree = name == "paper" || (findings.config.preset == Preset::Paper && name == "cluster_proportions");
+            let is_tree =
+                name == "paper" || (findings.config.preset == Preset::Paper && name == "cluster_proportions");
             let now = findings.row(name).map(|row| row.auc.unwrap());
-            assert!(is_tree || now.is_some_and(|now| (now - auc.as_f64().unwrap()).abs() < 1e-9), "{kind} {name}: {now:?}");
+            assert!(
+                is_tree || now.is_some_and(|now| (now - auc.as_f64().unwrap()).abs() < 1e-9),
+                "{kind} {name}: {now:?}"
+            );
         }
     }
 }
@@ -77,8 +87,10 @@ fn features_and_scores_are_those_of_the_first_release() {
 #[test]
 fn a_model_that_was_damaged_or_is_from_a_later_release_is_refused() {
     let path = fixture("simulated_model_v1.json");
-    let prediction = Model::load(&path).unwrap().predict(&Sample::new("cells", fixture("simulated_cells.csv")));
-    let then = Sheet::read(fixture("simulated_prediction.csv")).unwrap().column("p_case").unwrap()[0].parse::<f64>();
+    let prediction =
+        Model::load(&path).unwrap().predict(&Sample::new("cells", fixture("simulated_cells.csv")));
+    let then =
+        Sheet::read(fixture("simulated_prediction.csv")).unwrap().column("p_case").unwrap()[0].parse::<f64>();
     assert!((prediction.unwrap().probabilities[0] - then.unwrap()).abs() < 1e-3);
 
     let text = std::fs::read_to_string(path).unwrap();

@@ -60,7 +60,10 @@ impl Covariate {
                 coding => coding,
             };
             covariates.push(Self { column: column.into(), coding, has_gaps: !lacking.is_empty() });
-            notes.extend((!lacking.is_empty()).then(|| Note::CovariateFilled { column: column.into(), samples: lacking }));
+            notes.extend(
+                (!lacking.is_empty())
+                    .then(|| Note::CovariateFilled { column: column.into(), samples: lacking }),
+            );
         }
         Ok(covariates)
     }
@@ -70,7 +73,9 @@ impl Covariate {
         let of_value = |value: &str| format!("{}={value}", self.column);
         let mut names = match &self.coding {
             Coding::Number { .. } => vec![self.column.clone()],
-            Coding::Categories(categories) => categories.iter().skip(1).map(|category| of_value(category)).collect(),
+            Coding::Categories(categories) => {
+                categories.iter().skip(1).map(|category| of_value(category)).collect()
+            }
         };
         names.extend(self.has_gaps.then(|| of_value("NA")));
         names
@@ -90,7 +95,9 @@ impl Covariate {
         let refuse = |requirement: String| Error::annotation(&self.column, value, requirement);
         let mut numbers = match &self.coding {
             Coding::Number { mean } if is_gap => vec![*mean],
-            Coding::Number { .. } => vec![as_number(value).ok_or_else(|| refuse("this covariate is a number".into()))?],
+            Coding::Number { .. } => {
+                vec![as_number(value).ok_or_else(|| refuse("this covariate is a number".into()))?]
+            }
             Coding::Categories(categories) => {
                 let place = categories.iter().position(|category| meaning(category) == meaning(value));
                 if place.is_none() && !is_gap {
@@ -107,21 +114,30 @@ impl Covariate {
 impl Coding {
     fn of(values: &[&str]) -> Self {
         let numbers: Vec<f64> = values.iter().filter_map(|value| as_number(value)).collect();
-        if numbers.len() == values.len() || (are_mostly_numbers(values) && count_distinct(values) > MOST_CODES + 1) {
+        if numbers.len() == values.len()
+            || (are_mostly_numbers(values) && count_distinct(values) > MOST_CODES + 1)
+        {
             Self::Number { mean: numbers.iter().sum::<f64>() / numbers.len() as f64 }
         } else {
-            Self::Categories(values.iter().map(|&value| value.to_owned()).collect::<BTreeSet<_>>().into_iter().collect())
+            Self::Categories(
+                values.iter().map(|&value| value.to_owned()).collect::<BTreeSet<_>>().into_iter().collect(),
+            )
         }
     }
 }
 
 /// One row for each unit: the mean of its samples' covariates.
-pub fn covariate_table(covariates: &[Covariate], samples: &[Sample], units: &[Vec<usize>]) -> Result<Array2<f64>> {
+pub fn covariate_table(
+    covariates: &[Covariate],
+    samples: &[Sample],
+    units: &[Vec<usize>],
+) -> Result<Array2<f64>> {
     let width = covariates.iter().map(|covariate| covariate.names().len()).sum();
     let mut table = Array2::zeros((units.len(), width));
     for (mut row, unit) in table.outer_iter_mut().zip(units) {
         for sample in unit.iter().map(|&index| &samples[index]) {
-            let encoded = covariates.iter().map(|covariate| covariate.encode(sample)).collect::<Result<Vec<_>>>();
+            let encoded =
+                covariates.iter().map(|covariate| covariate.encode(sample)).collect::<Result<Vec<_>>>();
             let encoded = encoded.map_err(|error| sample.blame(error))?.concat();
             row.scaled_add((unit.len() as f64).recip(), &aview1(&encoded));
         }

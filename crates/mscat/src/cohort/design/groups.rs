@@ -20,16 +20,22 @@ pub fn group_column<'a>(cohort: &'a Cohort, config: &Config) -> Result<Option<&'
     match config.group.as_deref() {
         Some("none") => return Ok(None),
         Some(name) => return Ok(Some(find_name(&columns, name, "group")?)),
-        None => columns.retain(|column| !config.design_columns().any(|name| name.eq_ignore_ascii_case(column))),
+        None => {
+            columns.retain(|column| !config.design_columns().any(|name| name.eq_ignore_ascii_case(column)))
+        }
     }
-    let ask = |candidates: &[&str]| Error::UnknownGroups(candidates.iter().map(|&name| name.into()).collect());
+    let ask =
+        |candidates: &[&str]| Error::UnknownGroups(candidates.iter().map(|&name| name.into()).collect());
     let distinct = |column: &str| count_distinct(cohort.column(column));
-    let named: Vec<_> = columns.iter().copied().filter(|column| Topic::of(column) == Some(Topic::Patient)).collect();
+    let named: Vec<_> =
+        columns.iter().copied().filter(|column| Topic::of(column) == Some(Topic::Patient)).collect();
     if let Some(first) = Topic::Patient.first(&named) {
         let agree = named.iter().all(|column| distinct(column) >= distinct(first));
         return if agree { Ok(Some(first)) } else { Err(ask(&named)) };
     }
-    columns.retain(|column| matches!(Topic::of(column), None | Some(Topic::Index)) && could_name(cohort.column(column)));
+    columns.retain(|column| {
+        matches!(Topic::of(column), None | Some(Topic::Index)) && could_name(cohort.column(column))
+    });
     if columns.is_empty() { Ok(None) } else { Err(ask(&columns)) }
 }
 

@@ -35,7 +35,8 @@ fn letters(value: &str) -> String {
 /// Whether a label, such as `unknown` or `?`, says that the outcome is not known. A lone `+` or `-` is a result.
 pub fn is_unknown(label: &str, all: &[&str]) -> bool {
     let is_sign = |label: &str| label.chars().all(|c| c == '+' || c == '-');
-    UNKNOWN.contains(&letters(label).as_str()) && !(is_sign(label) && all.iter().any(|other| other.starts_with('+')))
+    UNKNOWN.contains(&letters(label).as_str())
+        && !(is_sign(label) && all.iter().any(|other| other.starts_with('+')))
 }
 
 /// Whether a class, such as `healthy` or `no_relapse`, is the one that the other is measured against.
@@ -51,7 +52,9 @@ pub fn is_reference(class: &str) -> bool {
 /// Whether a value says that the event happened, or that follow-up ended before it.
 pub fn as_event(value: &str) -> Option<bool> {
     match as_number(value) {
-        Some(number) => [(1.0, true), (0.0, false)].iter().find(|(code, _)| *code == number).map(|(_, event)| *event),
+        Some(number) => {
+            [(1.0, true), (0.0, false)].iter().find(|(code, _)| *code == number).map(|(_, event)| *event)
+        }
         None if EVENTS.contains(&letters(value).as_str()) => Some(true),
         None => CENSORED.contains(&letters(value).as_str()).then_some(false),
     }
@@ -61,11 +64,13 @@ pub fn as_event(value: &str) -> Option<bool> {
 pub fn in_order<'a>(classes: &[&'a str]) -> Option<Vec<&'a str>> {
     let degree = |class: &str| DEGREES.iter().position(|words| words.contains(&letters(class).as_str()));
     let shares_stem = count_distinct(classes.iter().map(|class| numbered(class).map(|(stem, _)| stem))) == 1;
-    let readings: [&dyn Fn(&str) -> Option<f64>; 3] = [&as_number, &|class| degree(class).map(|at| at as f64), &|class| {
-        numbered(class).filter(|_| shares_stem).map(|(_, number)| number)
-    }];
+    let readings: [&dyn Fn(&str) -> Option<f64>; 3] =
+        [&as_number, &|class| degree(class).map(|at| at as f64), &|class| {
+            numbered(class).filter(|_| shares_stem).map(|(_, number)| number)
+        }];
     readings.into_iter().find_map(|rank| {
-        let mut ranked = classes.iter().map(|&class| Some((rank(class)?, class))).collect::<Option<Vec<_>>>()?;
+        let mut ranked =
+            classes.iter().map(|&class| Some((rank(class)?, class))).collect::<Option<Vec<_>>>()?;
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         ranked.is_sorted_by(|a, b| a.0 < b.0).then(|| ranked.into_iter().map(|(_, class)| class).collect())
     })
@@ -106,7 +111,9 @@ mod tests {
 
     #[test]
     fn unknown_labels_are_told_from_signs_and_classes() {
-        assert!(["Unknown", "?", "n.d.", "not available", "-"].iter().all(|label| is_unknown(label, &["a", "b"])));
+        assert!(
+            ["Unknown", "?", "n.d.", "not available", "-"].iter().all(|label| is_unknown(label, &["a", "b"]))
+        );
         assert!(["-", "+", "None", "NR"].iter().all(|label| !is_unknown(label, &["+", "-"])));
     }
 }

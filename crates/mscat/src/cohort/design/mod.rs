@@ -72,7 +72,9 @@ impl Labelling {
         let firsts: Vec<usize> = units.iter().map(|unit| unit[0]).collect();
         let design = Design::of(outcome.target(cohort, &firsts)?, firsts.iter().map(|&row| merged[row]));
         let located = |error| match error {
-            mscat_classify::Error::Row { row, cause } => cohort.samples()[firsts[row]].blame(Error::Row(cause)),
+            mscat_classify::Error::Row { row, cause } => {
+                cohort.samples()[firsts[row]].blame(Error::Row(cause))
+            }
             other => other.into(),
         };
         let design = design.map_err(located)?;
@@ -98,7 +100,8 @@ impl Labelling {
 
     /// The design in which a positive association is one with the positive class, where there are two classes.
     pub fn facing_positive(&self) -> Result<Design> {
-        let (Target::Classes { labels, names }, Some(0)) = (self.design.target(), self.outcome.positive) else {
+        let (Target::Classes { labels, names }, Some(0)) = (self.design.target(), self.outcome.positive)
+        else {
             return Ok(self.design.clone());
         };
         if names.len() != 2 {

@@ -52,7 +52,11 @@ impl Outcome {
             outcome.classes = classes_of(&labels, outcome.kind, config)?;
             let was_told = config.outcome == Some(OutcomeKind::Number) || !config.levels.is_empty();
             if outcome.kind != OutcomeKind::Class && !was_told {
-                notes.push(Note::Outcome { column: column.clone(), kind: outcome.kind, levels: outcome.classes.clone() });
+                notes.push(Note::Outcome {
+                    column: column.clone(),
+                    kind: outcome.kind,
+                    levels: outcome.classes.clone(),
+                });
             }
         }
         outcome.positive = match &config.positive {
@@ -98,7 +102,9 @@ impl Outcome {
         Ok(match self.kind {
             OutcomeKind::Class => Target::Classes { labels: labels()?, names },
             OutcomeKind::Ordinal => Target::Ordered { labels: labels()?, names },
-            OutcomeKind::Number => Target::Numbers(parsed(cohort, column, rows, "the outcome is a number", as_number)?),
+            OutcomeKind::Number => {
+                Target::Numbers(parsed(cohort, column, rows, "the outcome is a number", as_number)?)
+            }
             OutcomeKind::Survival => {
                 let time = |value: &str| as_number(value).filter(|&time| time >= 0.0);
                 let event_codes = "an event is 1, and 0 stands for censored";
@@ -119,13 +125,15 @@ fn parsed<T>(
     parse: impl Fn(&str) -> Option<T>,
 ) -> Result<Vec<T>> {
     let values = cohort.filled(column)?;
-    let refuse = |row: usize| cohort.samples()[row].blame(Error::annotation(column, values[row], requirement));
+    let refuse =
+        |row: usize| cohort.samples()[row].blame(Error::annotation(column, values[row], requirement));
     rows.iter().map(|&row| parse(values[row]).ok_or_else(|| refuse(row))).collect()
 }
 
 fn kind_of(labels: &[&str], config: &Config) -> OutcomeKind {
     let distinct = count_distinct(labels);
-    let has_fractions = labels.iter().filter_map(|label| as_number(label)).any(|number| number.fract() != 0.0);
+    let has_fractions =
+        labels.iter().filter_map(|label| as_number(label)).any(|number| number.fract() != 0.0);
     let are_many = distinct > MOST_NUMBERED_CLASSES
         || (distinct > 2 && 2 * distinct > labels.len())
         || (distinct > 4 && has_fractions);
@@ -144,16 +152,22 @@ fn classes_of(labels: &[&str], kind: OutcomeKind, config: &Config) -> Result<Vec
         OutcomeKind::Number | OutcomeKind::Survival => Ok(Vec::new()),
         _ if distinct.len() < 2 => Err(mscat_classify::Error::OneClass { found: owned(&distinct) }.into()),
         OutcomeKind::Class => Ok(owned(&distinct)),
-        OutcomeKind::Ordinal if config.levels.is_empty() => {
-            in_order(&distinct).map(|classes| owned(&classes)).ok_or_else(|| Error::UnknownOrder(owned(&distinct)))
-        }
-        OutcomeKind::Ordinal if count_distinct(config.levels.iter().map(|level| meaning(level))) < config.levels.len() => {
+        OutcomeKind::Ordinal if config.levels.is_empty() => in_order(&distinct)
+            .map(|classes| owned(&classes))
+            .ok_or_else(|| Error::UnknownOrder(owned(&distinct))),
+        OutcomeKind::Ordinal
+            if count_distinct(config.levels.iter().map(|level| meaning(level))) < config.levels.len() =>
+        {
             Err(Error::setting("levels", &config.levels, "a list that names each class once"))
         }
         OutcomeKind::Ordinal => {
             let spelt = |level: &String| {
                 let class = distinct.iter().find(|class| meaning(class) == meaning(level.trim()));
-                let unknown = || Error::UnknownClass { option: "levels", name: level.clone(), classes: owned(&distinct) };
+                let unknown = || Error::UnknownClass {
+                    option: "levels",
+                    name: level.clone(),
+                    classes: owned(&distinct),
+                };
                 class.map(|&class| class.to_owned()).ok_or_else(unknown)
             };
             config.levels.iter().map(spelt).collect()

@@ -53,13 +53,20 @@ pub fn by_type(
     let design = labelling.facing_positive()?;
     // Each column's strongest contrast, under one of `names` in turn.
     let test = |table: &Array2<f64>, names: &[String]| -> Result<Vec<MarkerResult>> {
-        let found = associate_columns(&design, table.view(), config.permutations, config.transform.seed, watcher)?;
-        let columns = found.statistics.outer_iter().zip(found.p_values.outer_iter()).zip(names.iter().cycle());
+        let found =
+            associate_columns(&design, table.view(), config.permutations, config.transform.seed, watcher)?;
+        let columns =
+            found.statistics.outer_iter().zip(found.p_values.outer_iter()).zip(names.iter().cycle());
         let strongest = columns.map(|((statistics, p_values), name)| {
             let by_size = |a: &usize, b: &usize| statistics[*a].abs().total_cmp(&statistics[*b].abs());
             let contrast = (0..statistics.len()).max_by(by_size).unwrap_or(0);
             let class = labelling.class_of(contrast);
-            MarkerResult { name: name.clone(), statistic: statistics[contrast], class, p_value: p_values[contrast] }
+            MarkerResult {
+                name: name.clone(),
+                statistic: statistics[contrast],
+                class,
+                p_value: p_values[contrast],
+            }
         });
         Ok(strongest.collect())
     };
@@ -73,7 +80,13 @@ pub fn by_type(
         statistic: own.statistic,
         class: own.class,
         p_value: own.p_value,
-        markers: within.next().unwrap_or_default().iter().filter(|marker| marker.p_value < LEVEL).cloned().collect(),
+        markers: within
+            .next()
+            .unwrap_or_default()
+            .iter()
+            .filter(|marker| marker.p_value < LEVEL)
+            .cloned()
+            .collect(),
     });
     Ok(results.collect())
 }

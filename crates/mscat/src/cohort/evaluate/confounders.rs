@@ -87,7 +87,11 @@ impl Inquiry<'_> {
             // The reading that tells most stands for the others.
             tested.sort_by_key(|(suspect, found)| {
                 let is_followed = found.association.p_value < LEVEL;
-                (!(found.gives_outcome_away && is_followed), !is_followed, suspect.standing != Standing::Batch)
+                (
+                    !(found.gives_outcome_away && is_followed),
+                    !is_followed,
+                    suspect.standing != Standing::Batch,
+                )
             });
             let Some((suspect, finding)) = tested.into_iter().next() else { continue };
             let is_followed = finding.association.p_value < LEVEL;
@@ -143,13 +147,18 @@ impl Inquiry<'_> {
     fn levels(&self, values: &Values) -> (Vec<String>, Vec<usize>) {
         match values {
             Values::Categories(levels) => {
-                let names: Vec<String> = levels.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+                let names: Vec<String> =
+                    levels.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
                 let places = levels.iter().map(|level| names.partition_point(|name| name < level)).collect();
                 (names, places)
             }
             Values::Flagged(samples) => {
-                let is_flagged = |unit: &Vec<usize>| usize::from(unit.iter().any(|sample| samples.contains(sample)));
-                (vec!["usual".into(), "flagged".into()], self.labelling.units.iter().map(is_flagged).collect())
+                let is_flagged =
+                    |unit: &Vec<usize>| usize::from(unit.iter().any(|sample| samples.contains(sample)));
+                (
+                    vec!["usual".into(), "flagged".into()],
+                    self.labelling.units.iter().map(is_flagged).collect(),
+                )
             }
             Values::Numbers(_) => (Vec::new(), Vec::new()),
         }
@@ -166,9 +175,9 @@ impl Inquiry<'_> {
             _ if finding.gives_outcome_away => Err(Recheck::Inseparable),
             Values::Numbers(_) => Err(Recheck::Untested),
             Values::Flagged(_) => self.folds_without(&levels).map_err(impossible),
-            Values::Categories(_) if names.len() > MOST_BATCHES => {
-                design.leave_groups_out(levels.iter().map(|level| format!("set {}", 1 + level % SETS))).map_err(impossible)
-            }
+            Values::Categories(_) if names.len() > MOST_BATCHES => design
+                .leave_groups_out(levels.iter().map(|level| format!("set {}", 1 + level % SETS)))
+                .map_err(impossible),
             Values::Categories(own) => design.leave_groups_out(own).map_err(impossible),
         };
         let flagged = if let Values::Flagged(samples) = &suspect.values { &samples[..] } else { &[] };
@@ -191,7 +200,10 @@ impl Inquiry<'_> {
         let others: Vec<usize> = (0..flags.len()).filter(|&row| flags[row] == 0).collect();
         let among_all = |rows: Vec<usize>| rows.into_iter().map(|row| others[row]).collect();
         let folds = self.design().subset(&others).folds(&self.config.splitting())?;
-        Ok(folds.into_iter().map(|Fold { train, test }| Fold { train: among_all(train), test: among_all(test) }).collect())
+        Ok(folds
+            .into_iter()
+            .map(|Fold { train, test }| Fold { train: among_all(train), test: among_all(test) })
+            .collect())
     }
 }
 

@@ -223,12 +223,17 @@ impl Findings {
         let found = blended.filter(|(_, row)| row.beats_chance() && self.is_predictive());
         // Of views that do equally well, the one that the blend leans on.
         let merit = |(method, row): &(&MethodResult, &Row)| (row.score, method.weight);
-        found.max_by(|a, b| merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal)).map(|(_, row)| row)
+        found
+            .max_by(|a, b| merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal))
+            .map(|(_, row)| row)
     }
 
     /// The controls that predict the outcome, though they should not.
     pub fn failed_controls(&self) -> impl Iterator<Item = (&MethodResult, &Row)> {
-        self.methods.iter().zip(&self.rows).filter(|(method, row)| method.role == Role::Control && row.beats_chance())
+        self.methods
+            .iter()
+            .zip(&self.rows)
+            .filter(|(method, row)| method.role == Role::Control && row.beats_chance())
     }
 
     /// The classes that have too few patients to tell, and how many each has.

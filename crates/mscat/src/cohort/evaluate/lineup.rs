@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mscat_classify::{Fold, Learner, Model, SvmGrid, FeatureView};
+use mscat_classify::{FeatureView, Fold, Learner, Model, SvmGrid};
 use mscat_progress::Watcher;
 
 use super::dates::acquisition_days;
@@ -35,7 +35,10 @@ pub struct Entry {
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     /// The model's own views, and those others that are named; or all, if there is no list.
-    Evaluate { folds: &'a [Fold], beside: Option<&'a [&'a str]> },
+    Evaluate {
+        folds: &'a [Fold],
+        beside: Option<&'a [&'a str]>,
+    },
     Fit,
 }
 
@@ -52,11 +55,13 @@ impl Lineup {
             Goal::Fit => (&[][..], Some(&[][..])),
         };
         let mut entries = entries(&inspected.tubes, labelling, config)?;
-        entries.retain(|entry| entry.is_blended || beside.is_none_or(|names| names.contains(&entry.view.name)));
+        entries
+            .retain(|entry| entry.is_blended || beside.is_none_or(|names| names.contains(&entry.view.name)));
         let days = acquisition_days(inspected, config);
         let of_tube = |tube: &Tube| {
             let context = context(tube, labelling, config);
-            let views: Vec<_> = entries.iter().map(|entry| entry.view).filter(|view| (view.applies)(&context)).collect();
+            let views: Vec<_> =
+                entries.iter().map(|entry| entry.view).filter(|view| (view.applies)(&context)).collect();
             let (units, sizes) = (tube.own(&labelling.units), tube.sizes());
             let known = |unit: &Vec<usize>| Known {
                 points: unit.iter().map(|&sample| sizes[sample]).sum(),
@@ -64,7 +69,18 @@ impl Lineup {
             };
             let known: Vec<Known> = units.iter().map(known).collect();
             let keeps_features = matches!(goal, Goal::Fit);
-            measure(tube, &Measuring { views: &views, units: &units, known: &known, folds, keeps_features, config, watcher })
+            measure(
+                tube,
+                &Measuring {
+                    views: &views,
+                    units: &units,
+                    known: &known,
+                    folds,
+                    keeps_features,
+                    config,
+                    watcher,
+                },
+            )
         };
         let measurements: Vec<_> = inspected.tubes.iter().map(of_tube).collect::<Result<_>>()?;
         entries.retain(|entry| measurements.iter().any(|tube| tube.has(entry.view)));
@@ -75,9 +91,11 @@ impl Lineup {
     pub fn tables(&self) -> Result<Vec<FeatureView<'_>>> {
         let table = |&Entry { view, ref learner, is_blended }: &Entry| {
             let all = joined(&self.measurements, view, 0)?;
-            let table = FeatureView { learner: learner.clone(), table: all, fold_tables: None, blended: is_blended };
+            let table =
+                FeatureView { learner: learner.clone(), table: all, fold_tables: None, blended: is_blended };
             let of_fold = move |fold: usize| -> mscat_classify::Result<Arc<_>> {
-                joined(&self.measurements, view, 1 + fold).map_err(|error| mscat_classify::Error::Table { cause: error.to_string() })
+                joined(&self.measurements, view, 1 + fold)
+                    .map_err(|error| mscat_classify::Error::Table { cause: error.to_string() })
             };
             let is_learnt = self.measurements.iter().any(|tube| tube.fits(view) > 1);
             Ok(if is_learnt { table.with_fold_tables(of_fold) } else { table })
@@ -105,7 +123,8 @@ fn entries(tubes: &[Tube], labelling: &Labelling, config: &Config) -> Result<Vec
         Some(Entry { view, learner: joined_learner(learners)?, is_blended: view.role == Role::View })
     };
     let mut entries: Vec<Entry> = VIEWS.iter().filter_map(entry).collect();
-    let first = entries.iter().find(|entry| entry.is_blended).ok_or(Error::Nothing("markers, nor two cell types"))?;
+    let first =
+        entries.iter().find(|entry| entry.is_blended).ok_or(Error::Nothing("markers, nor two cell types"))?;
     let lone = match (config.preset.recipe().headline, config.classifier) {
         (Some(name), _) => name,
         (_, Some(ClassifierKind::Tree | ClassifierKind::Svm)) => first.view.name,

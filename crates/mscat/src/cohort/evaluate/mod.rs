@@ -16,7 +16,7 @@ pub(super) use explain::explain;
 pub use explain::{Explanation, Importance};
 pub use findings::{Findings, MethodResult, Protocol, SampleScore};
 pub(super) use lineup::{COMBINED, Goal, Lineup};
-use mscat_classify::{Comparison, Fold, Performance, ValidationPlan, Splits, FeatureView, compare};
+use mscat_classify::{Comparison, FeatureView, Fold, Performance, Splits, ValidationPlan, compare};
 use mscat_progress::Watcher;
 pub(super) use populations::search;
 pub use populations::{CellScores, PopulationSearch};
@@ -41,10 +41,17 @@ pub(super) fn evaluate(
     let labelling = inspected.labelling(config)?;
     let folds = config.folds_of(&labelling.design)?;
     let suspects = suspects::suspects(inspected, &labelling, config)?;
-    let lineup = Lineup::measure(inspected, &labelling, config, Goal::Evaluate { folds: &folds, beside }, watcher)?;
+    let lineup =
+        Lineup::measure(inspected, &labelling, config, Goal::Evaluate { folds: &folds, beside }, watcher)?;
     let tables = lineup.tables()?;
-    let testing = |splits, permutations| ValidationPlan { splits, permutations, resampling: config.resampling() };
-    let comparison = compare(&labelling.design, &tables, &testing(Splits::Dealt(config.splitting()), config.permutations), watcher)?;
+    let testing =
+        |splits, permutations| ValidationPlan { splits, permutations, resampling: config.resampling() };
+    let comparison = compare(
+        &labelling.design,
+        &tables,
+        &testing(Splits::Dealt(config.splitting()), config.permutations),
+        watcher,
+    )?;
 
     let summary = lineup.entries.iter().position(|entry| SUMMARIES.contains(&entry.view.name));
     let alone = comparison.covariates.as_ref().map_or(&comparison.headline, |adjusted| &adjusted.without);
@@ -59,17 +66,22 @@ pub(super) fn evaluate(
     findings.gain_over_covariates = comparison.covariates.as_ref().and_then(|adjusted| adjusted.gain.clone());
     let (first, entry) = (&tables[0], &lineup.entries[0]);
     let is_scattering = entry.view.name == SCATTERING && entry.model() == ClassifierKind::Ridge;
-    findings.first_view = Some(FirstView { table: first.table.clone(), learner: first.learner.clone(), is_scattering });
+    findings.first_view =
+        Some(FirstView { table: first.table.clone(), learner: first.learner.clone(), is_scattering });
 
     // Other folds take the tables of all samples, which were made without a look at the outcome.
-    let rechecked: Vec<usize> = (0..tables.len()).filter(|&place| tables[place].blended || Some(place) == summary).collect();
-    let plain: Vec<FeatureView> = rechecked.iter().map(|&place| FeatureView { fold_tables: None, ..tables[place].clone() }).collect();
-    let (design, name) = (labelling.design.clone().without_covariates(), findings.samples_alone().name.clone());
+    let rechecked: Vec<usize> =
+        (0..tables.len()).filter(|&place| tables[place].blended || Some(place) == summary).collect();
+    let plain: Vec<FeatureView> =
+        rechecked.iter().map(|&place| FeatureView { fold_tables: None, ..tables[place].clone() }).collect();
+    let (design, name) =
+        (labelling.design.clone().without_covariates(), findings.samples_alone().name.clone());
     let recheck = |folds: Vec<Fold>| {
         let again = compare(&design, &plain, &testing(Splits::Given(folds), 0), watcher)?;
         let row = |name: &str, performance| Row::of(name, performance, labelling.outcome.positive);
         let summaries = rechecked.iter().zip(&again.views).filter(|&(&place, _)| Some(place) == summary);
-        let summaries = summaries.map(|(&place, performance)| row(lineup.entries[place].view.name, performance));
+        let summaries =
+            summaries.map(|(&place, performance)| row(lineup.entries[place].view.name, performance));
         Ok(std::iter::once(row(&name, &again.headline)).chain(summaries).collect())
     };
     let inquiry = Inquiry { labelling: &labelling, samples: cohort.samples(), config, recheck: &recheck };
@@ -97,15 +109,31 @@ fn methods(lineup: &Lineup, lone: Option<usize>, comparison: &Comparison) -> Vec
     };
     let of_entry = |place: usize| {
         let entry = &lineup.entries[place];
-        let role = if entry.view.role == Role::View && !entry.is_blended { Role::Baseline } else { entry.view.role };
+        let role =
+            if entry.view.role == Role::View && !entry.is_blended { Role::Baseline } else { entry.view.role };
         let weight = (entry.is_blended && lone.is_none()).then_some(comparison.weights[place]);
-        MethodResult { model: entry.model(), weight, ..method(entry.view.name, role, entry.view.reads, &comparison.views[place]) }
+        MethodResult {
+            model: entry.model(),
+            weight,
+            ..method(entry.view.name, role, entry.view.reads, &comparison.views[place])
+        }
     };
     let mut methods = match (lone, &comparison.covariates) {
-        (Some(place), _) => vec![MethodResult { role: Role::View, performance: comparison.headline.clone(), ..of_entry(place) }],
-        (None, None) => vec![method(COMBINED, Role::Combined, "the views below, blended", &comparison.headline)],
+        (Some(place), _) => vec![MethodResult {
+            role: Role::View,
+            performance: comparison.headline.clone(),
+            ..of_entry(place)
+        }],
+        (None, None) => {
+            vec![method(COMBINED, Role::Combined, "the views below, blended", &comparison.headline)]
+        }
         (None, Some(adjusted)) => vec![
-            method(COMBINED, Role::Combined, "the covariates, and the views below, blended", &comparison.headline),
+            method(
+                COMBINED,
+                Role::Combined,
+                "the covariates, and the views below, blended",
+                &comparison.headline,
+            ),
             method("covariates", Role::Covariates, "the covariates alone", &adjusted.alone),
             method(WITHOUT_COVARIATES, Role::Combined, "the views below, blended", &adjusted.without),
         ],

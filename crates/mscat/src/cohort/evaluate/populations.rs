@@ -58,12 +58,14 @@ pub fn search(
     watcher: Watcher<'_>,
 ) -> Result<Option<(PopulationSearch, Vec<Population>)>> {
     let searched = measurements.iter().filter(|tube| !tube.atlases.is_empty()).count() as f64;
-    let settings = Search { level: LEVEL / searched, permutations: config.permutations, seed: config.transform.seed };
+    let settings =
+        Search { level: LEVEL / searched, permutations: config.permutations, seed: config.transform.seed };
     let design = labelling.facing_positive()?;
     let mut search = PopulationSearch { neighbourhoods: 0, p_value: 1.0, map: Vec::new(), tubes: Vec::new() };
     let mut populations = Vec::new();
     for (tube, measured) in tubes.iter().zip(measurements) {
-        let (Some((atlas, counts)), Some(featuriser)) = (measured.atlases.first(), tube.featuriser.points()) else {
+        let (Some((atlas, counts)), Some(featuriser)) = (measured.atlases.first(), tube.featuriser.points())
+        else {
             search.tubes.push(None);
             continue;
         };
@@ -105,7 +107,8 @@ fn describe(
     let names: Vec<String> = columns.iter().map(|&marker| featuriser.panel.gate_name(marker)).collect();
     let raw = stack(stats.iter().map(|own| dense(&own.raw_pool, &columns)).collect());
     let transformed = stack(stats.iter().map(|own| dense(&own.pool, &columns)).collect());
-    let draw = Draw { points: points.view(), names: &names, raw: raw.view(), transformed: transformed.view() };
+    let draw =
+        Draw { points: points.view(), names: &names, raw: raw.view(), transformed: transformed.view() };
     Ok(discovery.describe(atlas, &draw)?)
 }
 
@@ -117,7 +120,9 @@ fn stack<T: Clone>(parts: Vec<Array2<T>>) -> Array2<T> {
 /// These rising columns of the values.
 fn dense(values: &Values, columns: &[usize]) -> Array2<f32> {
     match values {
-        Values::Dense(all) => Array2::from_shape_fn((all.nrows(), columns.len()), |(row, at)| all[(row, columns[at])] as f32),
+        Values::Dense(all) => {
+            Array2::from_shape_fn((all.nrows(), columns.len()), |(row, at)| all[(row, columns[at])] as f32)
+        }
         Values::Sparse(rows) => {
             let mut table = Array2::zeros((rows.len(), columns.len()));
             for (mut cell, entries) in table.outer_iter_mut().zip(rows) {
@@ -135,11 +140,16 @@ impl Charted {
     pub fn score_cells(&self, featuriser: &PointFeaturiser, sample: &Sample) -> Result<CellScores> {
         let score = || {
             let reading = featuriser.panel.read(&sample.source)?;
-            let landmarks = self.atlas.locate(reading.values.into_points(featuriser.reduction.as_ref())?.view())?;
-            let population = |&landmark: &u32| self.membership.population(landmark).map(|place| self.first + place);
+            let landmarks =
+                self.atlas.locate(reading.values.into_points(featuriser.reduction.as_ref())?.view())?;
+            let population =
+                |&landmark: &u32| self.membership.population(landmark).map(|place| self.first + place);
             Ok(CellScores {
                 rows: reading.rows,
-                all_rows: sample.source.rows().map_or_else(|| (0..reading.file_rows).collect(), <[usize]>::to_vec),
+                all_rows: sample
+                    .source
+                    .rows()
+                    .map_or_else(|| (0..reading.file_rows).collect(), <[usize]>::to_vec),
                 scores: landmarks.iter().map(|&landmark| self.membership.score(landmark)).collect(),
                 populations: landmarks.iter().map(population).collect(),
             })

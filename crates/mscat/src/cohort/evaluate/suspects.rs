@@ -87,7 +87,8 @@ pub enum Standing {
 /// The readings of each thing to test. The first reading that the outcome follows stands for them all.
 pub fn suspects(inspected: &Inspected, labelling: &Labelling, config: &Config) -> Result<Vec<Vec<Suspect>>> {
     let (cohort, units) = (&inspected.cohort, &labelling.units[..]);
-    let mut all: Vec<Vec<Suspect>> = processing(&inspected.tubes).into_iter().map(|sign| vec![sign]).collect();
+    let mut all: Vec<Vec<Suspect>> =
+        processing(&inspected.tubes).into_iter().map(|sign| vec![sign]).collect();
 
     let columns = cohort.columns();
     let batches = config.batches.iter().map(|name| find_name(&columns, name, "batch"));
@@ -106,23 +107,30 @@ pub fn suspects(inspected: &Inspected, labelling: &Labelling, config: &Config) -
             Some(Topic::Outcome | Topic::Time) => Standing::Outcome,
             _ => Standing::Unknown,
         };
-        let values: Vec<_> = cohort.column(column).into_iter().map(|value| (!is_missing(value)).then_some(value)).collect();
+        let values: Vec<_> =
+            cohort.column(column).into_iter().map(|value| (!is_missing(value)).then_some(value)).collect();
         let ordered = |numbers: Vec<Option<f64>>, standing| {
-            let factor = if dated == Some(column) { Factor::Period } else { Factor::NumericColumn(column.into()) };
+            let factor =
+                if dated == Some(column) { Factor::Period } else { Factor::NumericColumn(column.into()) };
             Suspect { factor, values: means(units, &numbers), standing }
         };
         let categories = batch(Factor::Column(column.into()), units, &values, standing);
         let numbers: Vec<Option<f64>> = values.iter().map(|value| as_number((*value)?)).collect();
         let distinct = count_distinct(values.iter().flatten());
-        let are_numbers = distinct > MOST_CODES && 5 * numbers.iter().flatten().count() >= 4 * values.iter().flatten().count();
+        let are_numbers = distinct > MOST_CODES
+            && 5 * numbers.iter().flatten().count() >= 4 * values.iter().flatten().count();
         all.push(match days(cohort, column) {
-            Some(days) => [Some(ordered(as_numbers(&days), standing.at_most_prior())), categories].into_iter().flatten().collect(),
+            Some(days) => [Some(ordered(as_numbers(&days), standing.at_most_prior())), categories]
+                .into_iter()
+                .flatten()
+                .collect(),
             None if are_numbers && standing == Standing::Batch => {
                 [categories, Some(ordered(numbers, Standing::Prior))].into_iter().flatten().collect()
             }
             None if are_numbers => {
                 // Few numbers that each repeat may be the names of slides or wards.
-                let codes = categories.filter(|_| 3 * distinct <= units.len() && standing == Standing::Unknown);
+                let codes =
+                    categories.filter(|_| 3 * distinct <= units.len() && standing == Standing::Unknown);
                 [Some(ordered(numbers, standing)), codes].into_iter().flatten().collect()
             }
             None => categories.into_iter().collect(),
@@ -147,9 +155,14 @@ impl Standing {
 /// The files' dates: in their order, unless the sheet has given that, and as batches of a day or a month.
 fn calendar(units: &[Vec<usize>], days: &[Option<Day>], is_ordered: bool) -> Vec<Suspect> {
     let by_month = 2 * count_distinct(days) > days.len();
-    let names: Vec<_> = days.iter().map(|day| day.map(|day| if by_month { day.month() } else { day.to_string() })).collect();
+    let names: Vec<_> =
+        days.iter().map(|day| day.map(|day| if by_month { day.month() } else { day.to_string() })).collect();
     let names: Vec<_> = names.iter().map(Option::as_deref).collect();
-    let period = Suspect { factor: Factor::Period, values: means(units, &as_numbers(days)), standing: Standing::Prior };
+    let period = Suspect {
+        factor: Factor::Period,
+        values: means(units, &as_numbers(days)),
+        standing: Standing::Prior,
+    };
     let batches = batch(if by_month { Factor::Month } else { Factor::Day }, units, &names, Standing::Batch);
     [is_ordered.then_some(period), batches].into_iter().flatten().collect()
 }
@@ -167,9 +180,15 @@ fn means(units: &[Vec<usize>], numbers: &[Option<f64>]) -> Values {
 }
 
 /// Categories, if at least two of them are shared. A row whose samples differ is in a category of that mixture.
-fn batch(factor: Factor, units: &[Vec<usize>], values: &[Option<&str>], standing: Standing) -> Option<Suspect> {
+fn batch(
+    factor: Factor,
+    units: &[Vec<usize>],
+    values: &[Option<&str>],
+    standing: Standing,
+) -> Option<Suspect> {
     let level = |unit: &Vec<usize>| {
-        let own: BTreeSet<&str> = unit.iter().map(|&sample| values[sample].unwrap_or("not recorded")).collect();
+        let own: BTreeSet<&str> =
+            unit.iter().map(|&sample| values[sample].unwrap_or("not recorded")).collect();
         Vec::from_iter(own).join(" + ")
     };
     let levels: Vec<String> = units.iter().map(level).collect();
@@ -184,7 +203,8 @@ fn processing(tubes: &[Tube]) -> Vec<Suspect> {
         if stats.is_empty() {
             continue;
         }
-        let negatives: Vec<f64> = stats.iter().map(|own| own.negative_share).filter(|&share| share > 0.0).collect();
+        let negatives: Vec<f64> =
+            stats.iter().map(|own| own.negative_share).filter(|&share| share > 0.0).collect();
         let are_negatives_common = !negatives.is_empty() && quantile(negatives, 0.5) > COMMON_SHARE;
         let usual = quantile(stats.iter().map(|own| own.peak), 0.5);
         let signs: [(Sign, &dyn Fn(&SampleStats) -> bool); 6] = [

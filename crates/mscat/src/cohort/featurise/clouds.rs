@@ -30,7 +30,12 @@ pub enum Domain {
 
 impl Domain {
     /// The first cloud that a sample's points give.
-    pub(in crate::cohort) fn first_cloud(&self, points: Points, seed: u64, watcher: Watcher<'_>) -> Result<Points> {
+    pub(in crate::cohort) fn first_cloud(
+        &self,
+        points: Points,
+        seed: u64,
+        watcher: Watcher<'_>,
+    ) -> Result<Points> {
         let values = match self {
             Self::Whole => return Ok(points),
             Self::Shared(cloud) => return Ok(cloud.clone()),
@@ -57,7 +62,12 @@ pub struct Scatterer<'a> {
 }
 
 impl Scatterer<'_> {
-    pub fn sample(&self, domain: &Domain, values: &Array2<f64>, triangles: &[[usize; 3]]) -> Result<Scattered> {
+    pub fn sample(
+        &self,
+        domain: &Domain,
+        values: &Array2<f64>,
+        triangles: &[[usize; 3]],
+    ) -> Result<Scattered> {
         let scattered = match *domain {
             Domain::Blocks(size @ 1..) => return self.blocks(values, size),
             Domain::Condensed(below) => {

@@ -44,7 +44,11 @@ impl Kind {
     /// Refuses a setting that this kind of sample would ignore.
     pub(in crate::cohort) fn check_suits(self, config: &Config) -> Result<()> {
         let MediaSettings { invariance, quality, segments } = &config.media;
-        let for_media = [("invariance", invariance.is_some()), ("quality", quality.is_some()), ("segments", segments.is_some())];
+        let for_media = [
+            ("invariance", invariance.is_some()),
+            ("quality", quality.is_some()),
+            ("segments", segments.is_some()),
+        ];
         let (given, usual) = (&config.preparation, Transform::default());
         let for_points = [
             ("preset", config.preset != Preset::Default),

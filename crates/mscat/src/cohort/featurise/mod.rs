@@ -40,7 +40,11 @@ impl Featuriser {
 
     /// The features of many samples, of which few are in memory at a time.
     pub fn features_of(&self, samples: &[Sample], watcher: Watcher<'_>) -> Result<Vec<Features>> {
-        Ok(self.measure(samples, &Pass::new(watcher), |_, features, _| Ok(features))?.into_iter().flatten().collect())
+        Ok(self
+            .measure(samples, &Pass::new(watcher), |_, features, _| Ok(features))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// Reads each sample once. For each sample, and each of the pass's reductions, it gives what `then` makes of the
@@ -61,7 +65,9 @@ impl Featuriser {
     pub fn names(&self) -> Vec<String> {
         match self {
             Self::Points(points) if self.has_signals() => points.transform.feature_names(&points.names()),
-            Self::Points(points) => points.panel.cell_types.iter().map(|name| format!("share({name})")).collect(),
+            Self::Points(points) => {
+                points.panel.cell_types.iter().map(|name| format!("share({name})")).collect()
+            }
             // Settings that give no names give no features either, and the error is told there.
             Self::Media(media) => media.0.names().unwrap_or_default(),
         }

@@ -45,12 +45,14 @@ impl PointFeaturiser {
         let counter = pass.counter(samples.len())?;
         let mut transform = self.transform.clone();
         transform.scattering.order = transform.scattering.order.max(pass.least_order);
-        let scatterer = Scatterer { transform, layout: self.layout(), names: self.names(), counter: &counter };
+        let scatterer =
+            Scatterer { transform, layout: self.layout(), names: self.names(), counter: &counter };
         let reductions: Vec<(usize, Option<&Reduction>)> = match pass.reductions {
             [] => vec![(0, self.reduction.as_ref())],
             each => each.iter().map(Some).enumerate().collect(),
         };
-        let bytes = samples.iter().enumerate().map(|(index, sample)| self.bytes(sample, pass.sizes.get(index)));
+        let bytes =
+            samples.iter().enumerate().map(|(index, sample)| self.bytes(sample, pass.sizes.get(index)));
         let finish = |place: usize, reading: &Reading, cells: &Cells, scattered: Scattered| {
             counter.points_done(reading.values.rows() - cells.values.nrows())?;
             let result = then(place, self.features(reading, cells, scattered), cells)?;
@@ -69,7 +71,9 @@ impl PointFeaturiser {
                     finish(place, &reading, &cells, scattered)
                 })
             };
-            return in_waves(bytes, |index| measure(&samples[index]).map_err(|error| samples[index].blame(error)));
+            return in_waves(bytes, |index| {
+                measure(&samples[index]).map_err(|error| samples[index].blame(error))
+            });
         };
 
         // The samples of a wave stand side by side as the columns of one cascade.
@@ -79,20 +83,31 @@ impl PointFeaturiser {
         let mut results = Vec::new();
         for wave in waves(bytes) {
             let loaded = in_parallel(&wave, |&index| {
-                self.signals_on(cloud, &samples[index], &reductions).map_err(|error| samples[index].blame(error))
+                self.signals_on(cloud, &samples[index], &reductions)
+                    .map_err(|error| samples[index].blame(error))
             })?;
-            let views: Vec<_> = loaded.iter().flat_map(|(_, each)| each).map(|cells| cells.values.view()).collect();
+            let views: Vec<_> =
+                loaded.iter().flat_map(|(_, each)| each).map(|cells| cells.values.view()).collect();
             let signals = ndarray::concatenate(Axis(1), &views).expect("the heights were checked");
             let all = transform.scattering.moments(&manifold, watched(signals.view(), watcher))?;
-            let mut parts =
-                all.values.axis_chunks_iter(Axis(0), layout.signals).zip(all.resolutions.chunks(layout.signals));
+            let mut parts = all
+                .values
+                .axis_chunks_iter(Axis(0), layout.signals)
+                .zip(all.resolutions.chunks(layout.signals));
             for (reading, each) in &loaded {
-                let own = each.iter().zip(&mut parts).enumerate().map(|(place, (cells, (values, resolutions)))| {
-                    let moments = Moments { values: values.to_owned(), resolutions: resolutions.to_vec() };
-                    let inputs = layout.of(cells.values.view(), &moments);
-                    counter.points_done(cells.values.nrows())?;
-                    finish(place, reading, cells, Scattered { moments: moments.values.into_iter().collect(), inputs })
-                });
+                let own =
+                    each.iter().zip(&mut parts).enumerate().map(|(place, (cells, (values, resolutions)))| {
+                        let moments =
+                            Moments { values: values.to_owned(), resolutions: resolutions.to_vec() };
+                        let inputs = layout.of(cells.values.view(), &moments);
+                        counter.points_done(cells.values.nrows())?;
+                        finish(
+                            place,
+                            reading,
+                            cells,
+                            Scattered { moments: moments.values.into_iter().collect(), inputs },
+                        )
+                    });
                 results.push(own.collect::<Result<_>>()?);
             }
         }
@@ -107,8 +122,15 @@ impl PointFeaturiser {
         reductions: &[(usize, Option<&Reduction>)],
     ) -> Result<(Reading, Vec<Cells>)> {
         let reading = self.panel.read(&sample.source)?;
-        Error::check_count("rows, one per point of the shared cloud", cloud.values.nrows(), reading.values.rows())?;
-        let each = reductions.iter().map(|&(_, reduction)| self.cells(&reading, reduction)).collect::<Result<_>>()?;
+        Error::check_count(
+            "rows, one per point of the shared cloud",
+            cloud.values.nrows(),
+            reading.values.rows(),
+        )?;
+        let each = reductions
+            .iter()
+            .map(|&(_, reduction)| self.cells(&reading, reduction))
+            .collect::<Result<_>>()?;
         Ok((reading, each))
     }
 
@@ -124,7 +146,9 @@ impl PointFeaturiser {
         if most < cells.values.nrows() {
             let mut rows = shuffled(&cells.values, &self.names(), seed);
             rows.truncate(most);
-            cells.values = Array2::from_shape_fn((most, cells.values.ncols()), |(row, at)| cells.values[(rows[row], at)]);
+            cells.values = Array2::from_shape_fn((most, cells.values.ncols()), |(row, at)| {
+                cells.values[(rows[row], at)]
+            });
             cells.types = rows.iter().filter_map(|&row| cells.types.get(row).copied()).collect();
         }
         let channels: Vec<String> = self.panel.technical.iter().map(|channel| channel.name.clone()).collect();
@@ -136,7 +160,12 @@ impl PointFeaturiser {
         Scattered { moments: cells.type_shares(self.panel.cell_types.len()), inputs: Vec::new() }
     }
 
-    fn features(&self, reading: &Reading, cells: &Cells, Scattered { moments, mut inputs }: Scattered) -> Features {
+    fn features(
+        &self,
+        reading: &Reading,
+        cells: &Cells,
+        Scattered { moments, mut inputs }: Scattered,
+    ) -> Features {
         let summary = summary(cells.values.view());
         // The cells themselves say more of a marker's mean than centroids or overlapping blocks do.
         if self.transform.signals == SignalFamily::Coordinates {

@@ -16,7 +16,8 @@ const SHUFFLES: usize = 199;
 /// Each sample that repeats an earlier one's values, after that sample.
 pub fn copies(fingerprints: impl Iterator<Item = u64>) -> Vec<[usize; 2]> {
     let mut firsts = HashMap::new();
-    let pairs = fingerprints.enumerate().map(|(row, fingerprint)| [*firsts.entry(fingerprint).or_insert(row), row]);
+    let pairs =
+        fingerprints.enumerate().map(|(row, fingerprint)| [*firsts.entry(fingerprint).or_insert(row), row]);
     pairs.filter(|[first, row]| first != row).collect()
 }
 
@@ -26,7 +27,8 @@ pub fn copies(fingerprints: impl Iterator<Item = u64>) -> Vec<[usize; 2]> {
 pub fn even_out(tube: &mut Tube, labelling: &Labelling, seed: u64) -> Result<Option<Note>> {
     let sizes = tube.sizes();
     let fewest = sizes.iter().copied().min().unwrap_or(0);
-    let mean_size = |unit: &Vec<usize>| unit.iter().map(|&row| sizes[row] as f64).sum::<f64>() / unit.len() as f64;
+    let mean_size =
+        |unit: &Vec<usize>| unit.iter().map(|&row| sizes[row] as f64).sum::<f64>() / unit.len() as f64;
     let means: Vec<f64> = tube.own(&labelling.units).iter().map(mean_size).collect();
     let Featuriser::Points(points) = &mut tube.featuriser else { return Ok(None) };
     if !matches!(points.domain, Domain::Blocks(_)) || sizes.iter().all(|&size| size == fewest) {

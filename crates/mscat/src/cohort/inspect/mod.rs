@@ -54,9 +54,12 @@ pub(super) fn inspect(cohort: &Cohort, config: &Config, watcher: Watcher<'_>) ->
     }
 
     let cohort = Cohort::new(tubes.iter().flat_map(|tube| tube.samples.iter().cloned()))?;
-    let copies = leaks::copies(tubes.iter().flat_map(|tube| &tube.outlines).map(|outline| outline.fingerprint));
+    let copies =
+        leaks::copies(tubes.iter().flat_map(|tube| &tube.outlines).map(|outline| outline.fingerprint));
     if !copies.is_empty() {
-        notes.push(Note::Copies(copies.iter().map(|pair| pair.map(|row| cohort.samples()[row].name.clone())).collect()));
+        notes.push(Note::Copies(
+            copies.iter().map(|pair| pair.map(|row| cohort.samples()[row].name.clone())).collect(),
+        ));
     }
     let mut inspected = Inspected { cohort, tubes, copies, notes };
     // Features need no outcome, so what is wrong with it is told only to those who ask for more.

@@ -21,7 +21,12 @@ const ESTIMATED_ON: usize = 5;
 /// About this many cells, from all samples alike, are what the components of genes are fitted to.
 const COMPONENT_CELLS: usize = 8192;
 
-pub fn inspect(cohort: &Cohort, config: &Config, watcher: Watcher<'_>, notes: &mut Vec<Note>) -> Result<Tube> {
+pub fn inspect(
+    cohort: &Cohort,
+    config: &Config,
+    watcher: Watcher<'_>,
+    notes: &mut Vec<Note>,
+) -> Result<Tube> {
     let all = cohort.samples();
     let purpose = Purpose {
         seed: config.transform.seed,
@@ -30,7 +35,8 @@ pub fn inspect(cohort: &Cohort, config: &Config, watcher: Watcher<'_>, notes: &m
         are_signals: config.cloud.is_some(),
         pool: Some(mscat_atlas::cells_to_draw(all.len())),
     };
-    let named: Vec<(&str, &Source)> = all.iter().map(|sample| (sample.name.as_str(), &sample.source)).collect();
+    let named: Vec<(&str, &Source)> =
+        all.iter().map(|sample| (sample.name.as_str(), &sample.source)).collect();
     let inspection = config.preparation.inspect(&named, &purpose, watcher)?;
     notes.extend(inspection.notes.iter().cloned().map(Note::Cells));
     if inspection.samples.iter().any(|stats| stats.non_finite > 0) {
@@ -41,7 +47,8 @@ pub fn inspect(cohort: &Cohort, config: &Config, watcher: Watcher<'_>, notes: &m
     let domain = domain(&inspection, config)?;
     let outlines = usable(cohort, &inspection, &domain, config, notes)?;
     let samples: Vec<Sample> = outlines.iter().map(|outline| all[outline.place].clone()).collect();
-    let pools: Vec<&Values> = outlines.iter().map(|outline| &inspection.samples[outline.place].pool).collect();
+    let pools: Vec<&Values> =
+        outlines.iter().map(|outline| &inspection.samples[outline.place].pool).collect();
     let is_mesh = matches!(config.transform.method, Method::Mesh { .. });
     let mut points = PointFeaturiser {
         panel: inspection.panel.clone(),
@@ -54,7 +61,14 @@ pub fn inspect(cohort: &Cohort, config: &Config, watcher: Watcher<'_>, notes: &m
     config.check_features(points.signal_names().len())?;
     points.transform.method = method(&points, &samples, watcher)?;
     let inspection = Some((all.iter().map(|sample| sample.name.clone()).collect(), inspection));
-    Ok(Tube { featuriser: Featuriser::Points(points), markers: BTreeSet::new(), samples, first: 0, outlines, inspection })
+    Ok(Tube {
+        featuriser: Featuriser::Points(points),
+        markers: BTreeSet::new(),
+        samples,
+        first: 0,
+        outlines,
+        inspection,
+    })
 }
 
 fn domain(inspection: &Inspection, config: &Config) -> Result<Domain> {
@@ -99,7 +113,8 @@ fn usable(
         Domain::Whole | Domain::Condensed(_) => FEWEST_CELLS,
     };
     let outlines = inspection.samples.iter().enumerate();
-    let outlines = outlines.map(|(place, stats)| Outline { points: stats.cells, fingerprint: stats.fingerprint, place });
+    let outlines =
+        outlines.map(|(place, stats)| Outline { points: stats.cells, fingerprint: stats.fingerprint, place });
     let (usable, tiny): (Vec<_>, Vec<_>) = outlines.partition(|outline| outline.points >= fewest);
     if usable.is_empty() {
         let largest = tiny.iter().map(|outline| outline.points).max().unwrap_or(0);
@@ -107,7 +122,10 @@ fn usable(
     } else if !tiny.is_empty() {
         notes.push(Note::TooFewPoints {
             fewest,
-            samples: tiny.iter().map(|outline| (cohort.samples()[outline.place].name.clone(), outline.points)).collect(),
+            samples: tiny
+                .iter()
+                .map(|outline| (cohort.samples()[outline.place].name.clone(), outline.points))
+                .collect(),
             by_class: by_class(cohort, config, |row| usize::from(inspection.samples[row].cells < fewest)),
         });
     }

@@ -37,7 +37,12 @@ pub struct Outline {
 }
 
 impl Tube {
-    pub(super) fn of_media(cohort: &Cohort, kind: Kind, config: &Config, watcher: Watcher<'_>) -> Result<Self> {
+    pub(super) fn of_media(
+        cohort: &Cohort,
+        kind: Kind,
+        config: &Config,
+        watcher: Watcher<'_>,
+    ) -> Result<Self> {
         let samples = cohort.samples().to_vec();
         let media = MediaFeaturiser::settle(&samples, kind, &config.media)?;
         let meter = Meter::start(watcher, Stage::Reading, samples.len())?;
@@ -57,8 +62,13 @@ impl Tube {
     /// Refuses a table of features, this many times over, that would not fit in memory.
     pub fn check_size(&self, copies: usize) -> Result<()> {
         let samples = self.samples.len();
-        let features = self.featuriser.points().map_or(0, |points| points.feature_count()).saturating_mul(copies);
-        if samples.saturating_mul(features) > MOST_VALUES { Err(Error::TooManyValues { samples, features }) } else { Ok(()) }
+        let features =
+            self.featuriser.points().map_or(0, |points| points.feature_count()).saturating_mul(copies);
+        if samples.saturating_mul(features) > MOST_VALUES {
+            Err(Error::TooManyValues { samples, features })
+        } else {
+            Ok(())
+        }
     }
 
     /// What was seen of each sample, if they are points.
@@ -69,7 +79,8 @@ impl Tube {
 
     /// Of each unit of the cohort's samples, those that are in this tube, by their places here.
     pub fn own(&self, units: &[Vec<usize>]) -> Vec<Vec<usize>> {
-        let place = |&sample: &usize| sample.checked_sub(self.first).filter(|&place| place < self.samples.len());
+        let place =
+            |&sample: &usize| sample.checked_sub(self.first).filter(|&place| place < self.samples.len());
         units.iter().map(|unit| unit.iter().filter_map(place).collect()).collect()
     }
 

@@ -38,8 +38,10 @@ pub fn split(cohort: &Cohort, config: &Config) -> Result<Vec<(BTreeSet<String>, 
             panels.push(names);
         }
     }
-    let panel_of = |row: usize| panels.iter().position(|panel| similarity(panel, &names[row]) >= ALIKE).unwrap_or(0);
-    let complete = units.iter().filter(|unit| count_distinct(unit.iter().map(|&row| panel_of(row))) == panels.len());
+    let panel_of =
+        |row: usize| panels.iter().position(|panel| similarity(panel, &names[row]) >= ALIKE).unwrap_or(0);
+    let complete =
+        units.iter().filter(|unit| count_distinct(unit.iter().map(|&row| panel_of(row))) == panels.len());
     if panels.len() < 2 || 2 * complete.count() <= units.len() {
         return whole();
     }
@@ -53,10 +55,13 @@ pub fn split(cohort: &Cohort, config: &Config) -> Result<Vec<(BTreeSet<String>, 
 /// Leaves out the patients who lack a tube, and names them.
 pub fn keep_complete(tubes: &mut [Tube], cohort: &Cohort, config: &Config) -> Result<Option<Note>> {
     let samples = cohort.samples();
-    let named = |(number, tube): (usize, &Tube)| tube.samples.iter().map(|own| (own.name.clone(), number)).collect::<Vec<_>>();
+    let named = |(number, tube): (usize, &Tube)| {
+        tube.samples.iter().map(|own| (own.name.clone(), number)).collect::<Vec<_>>()
+    };
     let tube_of: HashMap<String, usize> = tubes.iter().enumerate().flat_map(named).collect();
-    let is_incomplete =
-        |unit: &Vec<usize>| count_distinct(unit.iter().filter_map(|&row| tube_of.get(&samples[row].name))) < tubes.len();
+    let is_incomplete = |unit: &Vec<usize>| {
+        count_distinct(unit.iter().filter_map(|&row| tube_of.get(&samples[row].name))) < tubes.len()
+    };
     let incomplete: Vec<Vec<usize>> = units(cohort, config).into_iter().filter(is_incomplete).collect();
     let dropped: BTreeSet<&String> = incomplete.iter().flatten().map(|&row| &samples[row].name).collect();
     tubes.iter_mut().for_each(|tube| tube.retain(|sample, _| !dropped.contains(&sample.name)));
@@ -64,7 +69,8 @@ pub fn keep_complete(tubes: &mut [Tube], cohort: &Cohort, config: &Config) -> Re
         return Err(Error::Nothing("patients who have a usable sample of every tube"));
     }
     let column = group_column(cohort, config)?.unwrap_or_default();
-    let groups: Vec<String> = incomplete.iter().map(|unit| samples[unit[0]].annotation(column).to_owned()).collect();
+    let groups: Vec<String> =
+        incomplete.iter().map(|unit| samples[unit[0]].annotation(column).to_owned()).collect();
     Ok((!groups.is_empty()).then_some(Note::TubeMissing { groups }))
 }
 

@@ -73,10 +73,13 @@ impl Training {
             cautions.push(Caution::Fractions);
         }
         let far: Vec<usize> = self.summary_range.beyond(&sample.summary, FAR).collect();
-        let share = self.input_range.beyond(&sample.inputs, 1.0).count() as f64 / sample.inputs.len().max(1) as f64;
+        let share =
+            self.input_range.beyond(&sample.inputs, 1.0).count() as f64 / sample.inputs.len().max(1) as f64;
         if !far.is_empty() {
             let names = featuriser.columns();
-            let named = |first: usize| far.iter().filter_map(|at| names.get(at.checked_sub(first)?)).cloned().collect();
+            let named = |first: usize| {
+                far.iter().filter_map(|at| names.get(at.checked_sub(first)?)).cloned().collect()
+            };
             cautions.push(Caution::OutOfRange { means: named(0), spreads: named(names.len()) });
         } else if share > MANY {
             cautions.push(Caution::UnusualFeatures { share });
@@ -90,7 +93,10 @@ impl Range {
         let mut ranges = Vec::new();
         for row in rows {
             ranges.resize(row.len(), [f64::MAX, f64::MIN]);
-            ranges.iter_mut().zip(row).for_each(|([low, high], &value)| (*low, *high) = (low.min(value), high.max(value)));
+            ranges
+                .iter_mut()
+                .zip(row)
+                .for_each(|([low, high], &value)| (*low, *high) = (low.min(value), high.max(value)));
         }
         Self(ranges)
     }

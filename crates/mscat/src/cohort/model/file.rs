@@ -36,7 +36,9 @@ impl Model {
     /// Opens a model that this or an earlier release saved.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        opened(&read_bytes(path)?).map(Self).map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })
+        opened(&read_bytes(path)?)
+            .map(Self)
+            .map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })
     }
 
     /// Writes the model as JSON, with a checksum.
@@ -50,12 +52,15 @@ impl Model {
     /// Saves the model. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let save = |mut output: Output| self.write(&mut output).and_then(|()| output.commit());
-        Output::create(path).and_then(save).map_err(|cause| Error::Io { what: "the model is not saved".into(), cause })
+        Output::create(path)
+            .and_then(save)
+            .map_err(|cause| Error::Io { what: "the model is not saved".into(), cause })
     }
 }
 
 fn opened(bytes: &[u8]) -> Result<Record, String> {
-    let not_a_model = |cause: serde_json::Error| format!("this is damaged, or not a whole model of mscat's: {cause}");
+    let not_a_model =
+        |cause: serde_json::Error| format!("this is damaged, or not a whole model of mscat's: {cause}");
     let mut document: Value = serde_json::from_slice(bytes).map_err(not_a_model)?;
     let Header { format, version } = Header::deserialize(&document).map_err(not_a_model)?;
     if format != FORMAT {
@@ -67,7 +72,11 @@ fn opened(bytes: &[u8]) -> Result<Record, String> {
     if claimed.is_none_or(|claimed| claimed != checksum(&document)) {
         return Err("the model is damaged or was edited: its checksum does not match".into());
     }
-    let record = if version == 1 { ModelV1::deserialize(document).map(Into::into) } else { Record::deserialize(document) };
+    let record = if version == 1 {
+        ModelV1::deserialize(document).map(Into::into)
+    } else {
+        Record::deserialize(document)
+    };
     let record = record.map_err(|cause| format!("the model is damaged: {cause}"))?;
     if record.tubes.is_empty() || views_named(&record.views).len() < record.views.len() {
         return Err("the model has views that this mscat does not know; it needs a later release".into());

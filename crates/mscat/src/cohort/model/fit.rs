@@ -25,14 +25,17 @@ pub fn fit(inspected: &Inspected, config: &Config, watcher: Watcher<'_>) -> Resu
         Some(Chart { atlas: charted.atlas, membership: charted.membership, populations })
     };
     let views = || lineup.entries.iter().map(|entry| entry.view);
-    let tubes = inspected.tubes.iter().zip(&lineup.measurements).enumerate().map(|(place, (tube, measured))| TubeRecord {
-        featuriser: tube.featuriser.without_technical_channels(),
-        markers: tube.markers.clone(),
-        views: views().filter(|view| measured.has(view)).map(|view| view.name.into()).collect(),
-        fillings: measured.fillings.clone(),
-        chart: chart(place),
-        training: Training::of(&tube.featuriser, &measured.features),
-    });
+    let tubes =
+        inspected.tubes.iter().zip(&lineup.measurements).enumerate().map(|(place, (tube, measured))| {
+            TubeRecord {
+                featuriser: tube.featuriser.without_technical_channels(),
+                markers: tube.markers.clone(),
+                views: views().filter(|view| measured.has(view)).map(|view| view.name.into()).collect(),
+                fillings: measured.fillings.clone(),
+                chart: chart(place),
+                training: Training::of(&tube.featuriser, &measured.features),
+            }
+        });
     let outlines = inspected.tubes.iter().flat_map(|tube| &tube.outlines);
     Ok(Model(Record {
         data: inspected.cohort.provenance(),

@@ -73,16 +73,31 @@ impl Model {
     }
 
     /// Reads new samples under these filters, in place of the model's, and joins the columns of a sheet to them.
-    pub fn read_cohort_where(&self, path: impl AsRef<Path>, filters: &[Condition], sheet: Option<&Path>) -> Result<Cohort> {
+    pub fn read_cohort_where(
+        &self,
+        path: impl AsRef<Path>,
+        filters: &[Condition],
+        sheet: Option<&Path>,
+    ) -> Result<Cohort> {
         Cohort::read_new(path.as_ref(), &self.reading(filters, sheet))
     }
 
     /// As [`Self::read_cohort_where`], for the cells of many samples that are in memory.
-    pub fn cohort_of_cells(&self, source: Source, filters: &[Condition], sheet: Option<&Path>) -> Result<Cohort> {
+    pub fn cohort_of_cells(
+        &self,
+        source: Source,
+        filters: &[Condition],
+        sheet: Option<&Path>,
+    ) -> Result<Cohort> {
         Cohort::from_new_cells(source, &self.reading(filters, sheet))
     }
 
     fn reading(&self, filters: &[Condition], sheet: Option<&Path>) -> Config {
-        Config { batches: Vec::new(), filters: filters.to_vec(), sheet: sheet.map(Into::into), ..self.0.config.clone() }
+        Config {
+            batches: Vec::new(),
+            filters: filters.to_vec(),
+            sheet: sheet.map(Into::into),
+            ..self.0.config.clone()
+        }
     }
 }

@@ -61,12 +61,15 @@ impl Model {
 
     /// The [`Self::features`] of many samples.
     pub fn features_of(&self, samples: &[Sample], watcher: Watcher<'_>) -> Result<Vec<Features>> {
-        let places = in_parallel(samples, |sample| self.tube_of(sample).map_err(|error| sample.blame(error)))?;
+        let places =
+            in_parallel(samples, |sample| self.tube_of(sample).map_err(|error| sample.blame(error)))?;
         let mut all = vec![Features::default(); samples.len()];
         for rows in grouped_by(&places) {
             let own: Vec<Sample> = rows.iter().map(|&row| samples[row].clone()).collect();
             let features = self.0.tubes[places[rows[0]]].features(&own, watcher)?;
-            rows.iter().zip(features).for_each(|(&row, own)| all[row] = Features { tube: places[row], ..own });
+            rows.iter()
+                .zip(features)
+                .for_each(|(&row, own)| all[row] = Features { tube: places[row], ..own });
         }
         Ok(all)
     }
@@ -81,13 +84,18 @@ impl Model {
         let (predictions, frequencies) = self.predict_units(samples, features, &units)?;
         let mut each = Vec::new();
         for (row, unit) in units.iter().enumerate() {
-            let cautions: Vec<Caution> = unit.iter().flat_map(|&sample| self.cautions(&features[sample])).collect();
+            let cautions: Vec<Caution> =
+                unit.iter().flat_map(|&sample| self.cautions(&features[sample])).collect();
             let class = predictions.classes.get(row).copied();
             let estimate = class.map_or_else(|| predictions.values[row], |class| class as f64);
             let is_number = matches!(self.0.outcome.kind, OutcomeKind::Number | OutcomeKind::Survival);
             let prediction = |&sample: &usize| Prediction {
                 class: class.filter(|_| cautions.is_empty()).map(|class| self.classes()[class].clone()),
-                probabilities: if is_number { Vec::new() } else { predictions.probabilities.row(row).to_vec() },
+                probabilities: if is_number {
+                    Vec::new()
+                } else {
+                    predictions.probabilities.row(row).to_vec()
+                },
                 value: (is_number && cautions.is_empty()).then_some(estimate),
                 estimate,
                 points: features[sample].points,
@@ -114,16 +122,21 @@ impl Model {
             let own = |unit: &Vec<usize>| {
                 let own = unit.iter().map(|&sample| &features[sample]).filter(|own| own.tube == place);
                 let own: Vec<_> = own.map(|own| (own, tube.featuriser.used(own.points))).collect();
-                let missing = || samples[unit[0]].blame(Error::MissingTube { markers: tube.featuriser.columns() });
+                let missing =
+                    || samples[unit[0]].blame(Error::MissingTube { markers: tube.featuriser.columns() });
                 if own.is_empty() { Err(missing()) } else { Ok(own) }
             };
             let (views, own) = (views_named(&tube.views), units.iter().map(own).collect::<Result<Vec<_>>>()?);
-            let measured = Measurements::of_features(&views, tube.chart.as_ref().map(|chart| &chart.atlas), &own);
+            let measured =
+                Measurements::of_features(&views, tube.chart.as_ref().map(|chart| &chart.atlas), &own);
             if !views.iter().all(|view| measured.has(view)) {
                 return Err(Error::Nothing("features of this model's views; get them from the model itself"));
             }
             for (chart, (_, counts)) in tube.chart.iter().zip(&measured.atlases) {
-                frequencies.iter_mut().zip(counts).for_each(|(own, counts)| own.extend(chart.membership.frequencies(counts)));
+                frequencies
+                    .iter_mut()
+                    .zip(counts)
+                    .for_each(|(own, counts)| own.extend(chart.membership.frequencies(counts)));
             }
             measurements.push(measured);
         }
@@ -183,7 +196,10 @@ impl TubeRecord {
         let views = views_named(&self.views);
         let measured = self.featuriser.measure(samples, &Pass::new(watcher), |_, mut features, cells| {
             for view in &views {
-                let Some(mut row) = view.rows.own().and_then(|row| row(&self.featuriser, &features, cells)) else { continue };
+                let Some(mut row) = view.rows.own().and_then(|row| row(&self.featuriser, &features, cells))
+                else {
+                    continue;
+                };
                 self.fillings.get(view.name).into_iter().for_each(|means| fill_gaps(&mut row, means));
                 features.views.insert(view.name.into(), row);
             }

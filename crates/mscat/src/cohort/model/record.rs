@@ -58,7 +58,10 @@ pub struct Chart {
 pub enum Rule {
     Blend(Predictor),
     /// That of version 1, whose probabilities take the classes to be as common as they were in training.
-    Calibrated { classifier: Box<Classifier>, calibration: Calibration },
+    Calibrated {
+        classifier: Box<Classifier>,
+        calibration: Calibration,
+    },
 }
 
 /// The views of these names, but for any that this release does not know.

@@ -139,18 +139,27 @@ impl From<ConfigV1> for Config {
 
 impl From<FeaturiserV1> for Featuriser {
     fn from(old: FeaturiserV1) -> Self {
-        let PointsV1 { panel: ReducedPanelV1 { reduction, panel }, domain, most_points, transform } = match old {
-            FeaturiserV1::Points(points) => *points,
-            // Its training images were read without their EXIF rotation.
-            FeaturiserV1::Media(media) => return Self::Media(MediaFeaturiser(media.ignoring_exif())),
-        };
+        let PointsV1 { panel: ReducedPanelV1 { reduction, panel }, domain, most_points, transform } =
+            match old {
+                FeaturiserV1::Points(points) => *points,
+                // Its training images were read without their EXIF rotation.
+                FeaturiserV1::Media(media) => return Self::Media(MediaFeaturiser(media.ignoring_exif())),
+            };
         let domain = match domain {
             DomainV1::Blocks(size) => Domain::Blocks(size),
             DomainV1::Whole => Domain::Whole,
             DomainV1::Condensed(below) => Domain::Condensed(below),
             DomainV1::Shared(cloud) => Domain::Shared(cloud),
         };
-        let are_cells = matches!(transform.method, Method::Markov { .. }) && !matches!(domain, Domain::Shared(_));
-        Self::Points(PointFeaturiser { panel: panel.into(), reduction, are_cells, domain, most_points, transform })
+        let are_cells =
+            matches!(transform.method, Method::Markov { .. }) && !matches!(domain, Domain::Shared(_));
+        Self::Points(PointFeaturiser {
+            panel: panel.into(),
+            reduction,
+            are_cells,
+            domain,
+            most_points,
+            transform,
+        })
     }
 }

@@ -28,7 +28,8 @@ impl Model {
         // Faults in the sheet show before any sample is read.
         Labelling::new(cohort, config, structure)?;
         let measured = cohort.samples().iter().cloned().zip(self.features_of(cohort.samples(), watcher)?);
-        let (known, new): (Vec<_>, Vec<_>) = measured.partition(|(_, features)| self.was_trained_on(features));
+        let (known, new): (Vec<_>, Vec<_>) =
+            measured.partition(|(_, features)| self.was_trained_on(features));
         if new.is_empty() {
             return Err(Error::Nothing("new samples: the model was trained on every one of these"));
         }
@@ -51,7 +52,14 @@ impl Model {
         let model = config.classifier.unwrap_or(usual);
         let methods = vec![MethodResult { name, role, reads, model, weight: None, performance }];
         let sizes: Vec<usize> = features.iter().map(|own| own.points).collect();
-        let mut findings = Findings::new(&cohort, &sizes, &labelling, self.featurisers().cloned().collect(), methods, config);
+        let mut findings = Findings::new(
+            &cohort,
+            &sizes,
+            &labelling,
+            self.featurisers().cloned().collect(),
+            methods,
+            config,
+        );
         if self.0.data == Provenance::Simulated {
             findings.data = Provenance::Simulated;
         }

@@ -25,6 +25,8 @@ fn learn(training: &Training<'_>) -> Result<Describer> {
     })?;
     // A root evens out the sampling noise of large and small shares.
     Ok(Box::new(move |_, cells| {
-        in_parallel(&clusterings, |clusters| Ok(clusters.proportions(cells.values.view())?.sqrt().into_iter().collect()))
+        in_parallel(&clusterings, |clusters| {
+            Ok(clusters.proportions(cells.values.view())?.sqrt().into_iter().collect())
+        })
     }))
 }

@@ -49,7 +49,8 @@ pub const ACQUISITION_DATE: View = View {
 
 fn sizes(featuriser: &Featuriser, units: &[Known]) -> Option<Array2<f64>> {
     let says_something = featuriser.holds_cells() || units.iter().any(|unit| unit.points != units[0].points);
-    says_something.then(|| Array2::from_shape_fn((units.len(), 1), |(row, _)| (units[row].points as f64).ln()))
+    says_something
+        .then(|| Array2::from_shape_fn((units.len(), 1), |(row, _)| (units[row].points as f64).ln()))
 }
 
 fn calendar(_: &Featuriser, units: &[Known]) -> Option<Array2<f64>> {
@@ -61,5 +62,6 @@ fn calendar(_: &Featuriser, units: &[Known]) -> Option<Array2<f64>> {
         let number = (wave + 1) as f64;
         (number * PI * ranks as f64 / (2 * days.len()) as f64).cos() / number
     };
-    (2 * days.len() > units.len() && days.first() != days.last()).then(|| Array2::from_shape_fn((units.len(), WAVES), wave))
+    (2 * days.len() > units.len() && days.first() != days.last())
+        .then(|| Array2::from_shape_fn((units.len(), WAVES), wave))
 }

@@ -26,14 +26,16 @@ pub const KERNEL_MEAN_EMBEDDING: View = View {
 };
 
 fn learn(training: &Training<'_>) -> Result<Describer> {
-    let bandwidths: Vec<i32> = training.sets.par_iter().map(|set| bandwidth(training.cells(set).view())).collect();
+    let bandwidths: Vec<i32> =
+        training.sets.par_iter().map(|set| bandwidth(training.cells(set).view())).collect();
     let origin = || training.pools[0].row(0).to_owned();
     let mut embeddings = BTreeMap::new();
     for &width in &bandwidths {
         embeddings.entry(width).or_insert_with(|| MeanEmbedding::new(origin(), width, training.seed));
     }
     Ok(Box::new(move |_, cells| {
-        let mean = |(&width, embedding): (&i32, &MeanEmbedding)| (width, embedding.of(cells.values.view()).into());
+        let mean =
+            |(&width, embedding): (&i32, &MeanEmbedding)| (width, embedding.of(cells.values.view()).into());
         let means: BTreeMap<i32, SampleRow> = embeddings.par_iter().map(mean).collect();
         Ok(bandwidths.iter().map(|width| means[width].clone()).collect())
     }))

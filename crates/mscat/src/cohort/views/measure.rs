@@ -50,7 +50,8 @@ struct Described {
 pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
     let Measuring { views, units, folds, watcher, .. } = *measuring;
     let samples_of = |fold: &Fold| fold.train.iter().flat_map(|&unit| units[unit].iter().copied()).collect();
-    let sets: Vec<Vec<usize>> = once((0..tube.samples.len()).collect()).chain(folds.iter().map(samples_of)).collect();
+    let sets: Vec<Vec<usize>> =
+        once((0..tube.samples.len()).collect()).chain(folds.iter().map(samples_of)).collect();
 
     // All fits share one space of points, unless each has components of its own.
     let reductions = reductions(tube, &sets, watcher)?;
@@ -58,10 +59,12 @@ pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
         true => vec![(None, 0..sets.len())],
         false => reductions.iter().enumerate().map(|(fit, own)| (Some(own), fit..fit + 1)).collect(),
     };
-    let learnt = in_parallel(&spaces, |(reduction, fits)| learn(tube, measuring, *reduction, &sets[fits.clone()]))?;
+    let learnt =
+        in_parallel(&spaces, |(reduction, fits)| learn(tube, measuring, *reduction, &sets[fits.clone()]))?;
 
     let featuriser = reading_only_what_is_wanted(&tube.featuriser, views);
-    let wants_paper = views.iter().any(|view| view.name == PAPER) && measuring.config.preset.recipe().order.is_none();
+    let wants_paper =
+        views.iter().any(|view| view.name == PAPER) && measuring.config.preset.recipe().order.is_none();
     let raises_order = wants_paper && featuriser.points().is_some_and(PointFeaturiser::walks_on_markers);
     let least_order = if raises_order { PAPER_ORDER } else { 0 };
     let pass = Pass { reductions: &reductions, least_order, sizes: &tube.sizes(), watcher };
@@ -87,17 +90,38 @@ fn reductions(tube: &Tube, sets: &[Vec<usize>], watcher: Watcher<'_>) -> Result<
     in_waves(bytes, |fit| {
         poll(watcher)?;
         let expected = all.components();
-        let own = if fit == 0 { all.clone() } else { Reduction::fit(&training(&sets[fit]), panel.markers.len(), expected)? };
-        if own.components() == expected { Ok(own) } else { Err(Error::FewerComponents { expected, found: own.components() }) }
+        let own = if fit == 0 {
+            all.clone()
+        } else {
+            Reduction::fit(&training(&sets[fit]), panel.markers.len(), expected)?
+        };
+        if own.components() == expected {
+            Ok(own)
+        } else {
+            Err(Error::FewerComponents { expected, found: own.components() })
+        }
     })
 }
 
-fn learn(tube: &Tube, measuring: &Measuring<'_>, reduction: Option<&Reduction>, sets: &[Vec<usize>]) -> Result<Learnt> {
+fn learn(
+    tube: &Tube,
+    measuring: &Measuring<'_>,
+    reduction: Option<&Reduction>,
+    sets: &[Vec<usize>],
+) -> Result<Learnt> {
     let (featuriser, config) = (&tube.featuriser, measuring.config);
     let pools = tube.stats().into_iter().map(|stats| stats.pool.points(reduction));
     let pools: Vec<Array2<f64>> = pools.collect::<Result<_, _>>()?;
-    let training = Training { featuriser, recipe: config.preset.recipe(), pools: &pools, sets, seed: config.transform.seed };
-    let describer = |view: &&View| if let Rows::Learnt(learn) = view.rows { learn(&training).map(Some) } else { Ok(None) };
+    let training = Training {
+        featuriser,
+        recipe: config.preset.recipe(),
+        pools: &pools,
+        sets,
+        seed: config.transform.seed,
+    };
+    let describer = |view: &&View| {
+        if let Rows::Learnt(learn) = view.rows { learn(&training).map(Some) } else { Ok(None) }
+    };
     let describers = measuring.views.iter().map(describer).collect::<Result<_>>()?;
 
     let mut atlases = Vec::new();
@@ -105,10 +129,13 @@ fn learn(tube: &Tube, measuring: &Measuring<'_>, reduction: Option<&Reduction>, 
         // Where samples are cut to one size, a large one must not weigh more in the atlas either.
         let used = tube.sizes().into_iter().map(|size| featuriser.used(size));
         let pools = pools.iter().zip(used);
-        let pools: Vec<Pool> =
-            pools.map(|(all, cells)| Pool { points: all.slice(s![..cells.min(all.nrows()), ..]), cells }).collect();
-        let is_embedding = featuriser.points().is_some_and(|points| matches!(points.panel.matrix, Matrix::Obsm(_)));
-        let settings = Settings { shared_scale: reduction.is_some() || is_embedding, seed: config.transform.seed };
+        let pools: Vec<Pool> = pools
+            .map(|(all, cells)| Pool { points: all.slice(s![..cells.min(all.nrows()), ..]), cells })
+            .collect();
+        let is_embedding =
+            featuriser.points().is_some_and(|points| matches!(points.panel.matrix, Matrix::Obsm(_)));
+        let settings =
+            Settings { shared_scale: reduction.is_some() || is_embedding, seed: config.transform.seed };
         let sets: Vec<Fold> = sets.iter().map(|set| Fold { train: set.clone(), test: Vec::new() }).collect();
         atlases = Atlas::fit_folds(&pools, &sets, &settings, measuring.watcher)?;
     }
@@ -124,7 +151,13 @@ fn reading_only_what_is_wanted(featuriser: &Featuriser, views: &[&View]) -> Feat
 }
 
 impl Learnt {
-    fn describe(&self, views: &[&View], featuriser: &Featuriser, features: &Features, cells: &Cells) -> Result<Described> {
+    fn describe(
+        &self,
+        views: &[&View],
+        featuriser: &Featuriser,
+        features: &Features,
+        cells: &Cells,
+    ) -> Result<Described> {
         let rows = |(view, describer): (&&View, &Option<Describer>)| match (view.rows.own(), describer) {
             (Some(row), _) => Ok(row(featuriser, features, cells).map(Into::into).into_iter().collect()),
             (_, Some(describe)) => describe(features, cells),
@@ -160,12 +193,15 @@ fn tabulate(
 ) -> Measurements {
     let used: Vec<usize> = tube.sizes().into_iter().map(|size| tube.featuriser.used(size)).collect();
     let table = |rows: &[SampleRow]| {
-        let unit = |unit: &Vec<usize>| pooled(&unit.iter().map(|&sample| (&*rows[sample], used[sample])).collect::<Vec<_>>());
+        let unit = |unit: &Vec<usize>| {
+            pooled(&unit.iter().map(|&sample| (&*rows[sample], used[sample])).collect::<Vec<_>>())
+        };
         stacked(measuring.units.iter().map(unit).collect()).map(Arc::new)
     };
     let mut measurements = Measurements::default();
     for (place, view) in measuring.views.iter().enumerate() {
-        let own: Vec<Vec<SampleRow>> = samples.iter_mut().map(|sample| std::mem::take(&mut sample.rows[place])).collect();
+        let own: Vec<Vec<SampleRow>> =
+            samples.iter_mut().map(|sample| std::mem::take(&mut sample.rows[place])).collect();
         let fits = own.iter().map(Vec::len).min().unwrap_or(0);
         let rows_of = |fit: usize| own.iter().map(|each| each[fit.min(fits - 1)].clone()).collect::<Vec<_>>();
         let tables: Vec<_> = match view.rows {
@@ -184,7 +220,8 @@ fn tabulate(
     }
     measurements.tables.retain(|_, tables| !tables.is_empty());
     for (fit, atlas) in atlases.enumerate() {
-        let counts = |unit: &Vec<usize>| summed(unit.iter().map(|&sample| &samples[sample].counts[fit].0[..]));
+        let counts =
+            |unit: &Vec<usize>| summed(unit.iter().map(|&sample| &samples[sample].counts[fit].0[..]));
         measurements.atlases.push((atlas, measuring.units.iter().map(counts).collect()));
     }
     measurements.features = samples.into_iter().filter_map(|sample| sample.features).collect();

@@ -16,7 +16,7 @@ pub(super) use cell_types::{CELL_TYPE_MEANS, CELL_TYPES, log_share};
 pub(super) use measure::{Measuring, measure};
 pub(super) use table::{Measurements, fill_gaps, joined, joined_learner};
 pub use view::Role;
-pub(super) use view::{Context, Known, Rows, View};
+pub(super) use view::{Context, Known, View};
 
 /// Every view, baseline and control, in the order of the results.
 pub(super) static VIEWS: &[View] = &[

@@ -25,7 +25,9 @@ pub const PAPER: View = View {
     name: "paper",
     role: Role::Baseline,
     reads: "10 principal components of the moments (for cells, to order 3)",
-    applies: |context| (OF_POINTS.applies)(context) && (context.has_classes || context.recipe.headline.is_some()),
+    applies: |context| {
+        (OF_POINTS.applies)(context) && (context.has_classes || context.recipe.headline.is_some())
+    },
     rows: Rows::Own(|_, features, _| Some(features.moments.clone())),
     learner: |_| Learner {
         scaling: Scaling::Centre,
@@ -44,7 +46,8 @@ pub const FIRST_ORDER: View = View {
 };
 
 fn first_order(training: &Training<'_>) -> Result<Describer> {
-    let orders = if let Featuriser::Media(media) = training.featuriser { media.0.orders()? } else { Vec::new() };
+    let orders =
+        if let Featuriser::Media(media) = training.featuriser { media.0.orders()? } else { Vec::new() };
     Ok(Box::new(move |features, _| {
         let low = features.inputs.iter().zip(&orders).filter(|&(_, &order)| order <= 1);
         Ok(vec![low.map(|(&value, _)| value).collect()])

@@ -29,11 +29,17 @@ pub struct Measurements {
 
 impl Measurements {
     /// The rows of a model's views, for units of samples that [`Features::views`] and [`Features::counts`] describe.
-    pub fn of_features(views: &[&'static View], atlas: Option<&Atlas>, units: &[Vec<(&Features, usize)>]) -> Self {
+    pub fn of_features(
+        views: &[&'static View],
+        atlas: Option<&Atlas>,
+        units: &[Vec<(&Features, usize)>],
+    ) -> Self {
         let mut measurements = Self::default();
         for view in views {
             let rows = |unit: &Vec<(&'_ Features, usize)>| -> Option<Vec<f64>> {
-                let rows = unit.iter().map(|(features, points)| Some((&features.views.get(view.name)?[..], *points)));
+                let rows = unit
+                    .iter()
+                    .map(|(features, points)| Some((&features.views.get(view.name)?[..], *points)));
                 Some(pooled(&rows.collect::<Option<Vec<_>>>()?))
             };
             let rows = units.iter().map(rows).collect::<Option<Vec<_>>>();

@@ -102,7 +102,8 @@ impl Training<'_> {
     pub fn cells(&self, set: &[usize]) -> Array2<f64> {
         let each = TRAINING_CELLS.div_ceil(set.len());
         let head = |&sample: &usize| self.pools[sample].slice(s![..each.min(self.pools[sample].nrows()), ..]);
-        ndarray::concatenate(Axis(0), &set.iter().map(head).collect::<Vec<_>>()).expect("every pool has one width")
+        ndarray::concatenate(Axis(0), &set.iter().map(head).collect::<Vec<_>>())
+            .expect("every pool has one width")
     }
 }
 
