@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use mscat::Provenance;
 use mscat::cohort::{Cohort, Config, Model, Note, Study};
-use mscat::options::NewSampleOptions;
+use mscat::options::{Input, NewSampleOptions};
 use mscat::progress::Watcher;
 use mscat_report::cohort::{self as words, Report};
 
@@ -46,11 +46,9 @@ pub fn open_model(path: &Path) -> Result<Model> {
 }
 
 /// Lists the new samples for a model, and tells the user of any conditions that they had to pass.
-pub fn read_new(model: &Model, path: &Path, options: &NewSampleOptions) -> Result<Cohort> {
-    let cohort = model.read_cohort_where(path, &options.conditions(model), options.sheet.as_deref())?;
-    if let Some((sentence, is_warning)) =
-        words::filtering(&cohort, &options.filters, &options.inherited(model))
-    {
+pub fn read_new(model: &Model, input: Input, options: &NewSampleOptions) -> Result<Cohort> {
+    let (cohort, inherited) = options.read(model, input)?;
+    if let Some((sentence, is_warning)) = words::filtering(&cohort, &options.filters, &inherited) {
         pass_on(&sentence, is_warning);
     }
     Ok(cohort)

@@ -10,7 +10,7 @@ use mscat_report::cohort::{self as report, Report};
 use pyo3::prelude::*;
 
 use crate::pool::run;
-use crate::samples::{Input, Row, listed, rows};
+use crate::samples::{Row, input_of, listed, rows};
 use crate::settings::{Json, Keywords, respell};
 use crate::words::{Evaluation, Settings, settings, warnings};
 
@@ -18,48 +18,21 @@ use crate::words::{Evaluation, Settings, settings, warnings};
 #[pyclass(frozen, module = "mscat._mscat")]
 pub struct Model(pub cohort::Model);
 
-/// New samples, as a cohort unless they were listed one by one, when names may repeat.
-enum NewSamples {
-    Read(Cohort),
-    Listed(Vec<Sample>),
-}
-
-impl NewSamples {
-    fn samples(&self) -> &[Sample] {
-        match self {
-            Self::Read(cohort) => cohort.samples(),
-            Self::Listed(samples) => samples,
-        }
-    }
-}
-
 impl Model {
     /// Lists new samples, with a warning if the model's own conditions dropped some.
-    fn open(
-        &self,
-        input: &Bound<'_, PyAny>,
-        options: &NewSampleOptions,
-    ) -> PyResult<(NewSamples, Vec<String>)> {
-        let (py, input) = (input.py(), Input::new(input, &self.0.config().preparation.matrix)?);
-        run(py, |_| {
-            let (conditions, sheet) = (options.conditions(&self.0), options.sheet.as_deref());
-            let cohort = match input {
-                Input::File(path) => self.0.read_cohort_where(path, &conditions, sheet)?,
-                Input::Cells(source) => self.0.cohort_of_cells(source, &conditions, sheet)?,
-                Input::Listed(samples) => {
-                    options.check_suits_list()?;
-                    return Ok((NewSamples::Listed(samples), Vec::new()));
-                }
-            };
-            let filtering = report::filtering(&cohort, &options.filters, &options.inherited(&self.0));
-            let warning =
-                filtering.filter(|(_, is_warning)| *is_warning).map(|(sentence, _)| respell(&sentence));
-            Ok((NewSamples::Read(cohort), warning.into_iter().collect()))
-        })
+    fn open(&self, cohort: &Bound<'_, PyAny>, options: &NewSampleOptions) -> PyResult<(Cohort, Vec<String>)> {
+        let input = input_of(cohort, &self.0.config().preparation.matrix)?;
+        let (cohort, inherited) = run(cohort.py(), |_| Ok(options.read(&self.0, input)?))?;
+        let warning =
+            report::filtering(&cohort, &options.filters, &inherited).filter(|(_, is_warning)| *is_warning);
+        Ok((cohort, warning.iter().map(|(sentence, _)| respell(sentence)).collect()))
     }
 
-    fn table(&self, samples: &[Sample], predictions: &[Prediction]) -> Json<Table> {
-        Json(report::predictions(&self.0, samples, predictions))
+    /// The table of `mscat predict`, and its warnings.
+    fn table(&self, samples: &[Sample], predictions: &[Prediction]) -> (Json<Table>, Vec<String>) {
+        let warnings =
+            report::prediction_warnings(samples, predictions).iter().map(|text| respell(text)).collect();
+        (Json(report::predictions(&self.0, samples, predictions)), warnings)
     }
 }
 
@@ -123,9 +96,10 @@ impl Model {
         cohort: &Bound<'_, PyAny>,
         options: Keywords<NewSampleOptions>,
     ) -> PyResult<(Json<Table>, Vec<String>)> {
-        let (new, warnings) = self.open(cohort, &options.0)?;
+        let (new, filtering) = self.open(cohort, &options.0)?;
         let predictions = run(cohort.py(), |watcher| Ok(self.0.predict_all(new.samples(), watcher)?))?;
-        Ok((self.table(new.samples(), &predictions), warnings))
+        let (table, warnings) = self.table(new.samples(), &predictions);
+        Ok((table, [filtering, warnings].concat()))
     }
 
     /// For each listed sample, even one with cautions: its estimate, its probabilities and those cautions.
@@ -153,7 +127,7 @@ impl Model {
         &self,
         samples: &Bound<'_, PyAny>,
         features: Json<Vec<Features>>,
-    ) -> PyResult<Json<Table>> {
+    ) -> PyResult<(Json<Table>, Vec<String>)> {
         let (py, samples) = (samples.py(), listed(samples)?);
         run(py, |_| Ok(self.table(&samples, &self.0.predict_from(&samples, &features.0)?)))
     }
@@ -167,11 +141,7 @@ impl Model {
     ) -> PyResult<(Evaluation, Vec<String>)> {
         let (new, filtering) = self.open(cohort, &options.0)?;
         run(cohort.py(), |watcher| {
-            let cohort = match new {
-                NewSamples::Read(cohort) => cohort,
-                NewSamples::Listed(samples) => Cohort::new(samples)?,
-            };
-            let findings = self.0.validate(&cohort, watcher)?;
+            let findings = self.0.validate(&new, watcher)?;
             let call = Spelling::Python.call("Model.validate", &["model".to_owned(), argument], &options.0);
             let report = Report::new(&findings).spelt_for(Spelling::Python).run_as(call);
             Ok((Evaluation::from(&report), [filtering, warnings(&findings.notes)].concat()))

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use mscat::cells::{Matrix, Points, Source, SparseMatrix};
 use mscat::cohort::Sample;
 use mscat::formats::SYMBOL_COLUMNS;
+use mscat::options::Input;
 use ndarray::{Array2, Ix1, Ix2};
 use pyo3::prelude::*;
 
@@ -24,26 +25,14 @@ pub fn rows(samples: &[Sample]) -> Vec<Row> {
     samples.iter().map(row).collect()
 }
 
-/// A cohort in one of the ways in which it can be given.
-pub enum Input {
-    /// A sheet, a long table or an `.h5ad` file.
-    File(PathBuf),
-    /// An AnnData, whose rows are yet to be sorted into samples.
-    Cells(Source),
-    /// Samples that are given one by one.
-    Listed(Vec<Sample>),
-}
-
-impl Input {
-    /// An AnnData comes as a function of the matrix that is wanted, so that no other matrix is converted.
-    pub fn new(object: &Bound<'_, PyAny>, matrix: &Matrix) -> PyResult<Self> {
-        if object.is_callable() {
-            source_of(object, matrix).map(Self::Cells)
-        } else if let Ok(path) = object.extract() {
-            Ok(Self::File(path))
-        } else {
-            listed(object).map(Self::Listed)
-        }
+/// A cohort. An AnnData comes as a function of the matrix that is wanted, so that no other matrix is converted.
+pub fn input_of(object: &Bound<'_, PyAny>, matrix: &Matrix) -> PyResult<Input> {
+    if object.is_callable() {
+        source_of(object, matrix).map(Input::Cells)
+    } else if let Ok(path) = object.extract() {
+        Ok(Input::File(path))
+    } else {
+        listed(object).map(Input::List)
     }
 }
 

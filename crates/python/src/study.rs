@@ -1,11 +1,11 @@
 //! A cohort with its options: its features, its evaluation and its model.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mscat::Options;
 use mscat::cohort::{self, Cohort, Config, Findings};
 use mscat::formats::OutputFolder;
-use mscat::options::Spelling;
+use mscat::options::{self, Input, Spelling};
 use mscat::progress::Watcher;
 use mscat_report::Table;
 use mscat_report::cohort::{Inventory, Report};
@@ -16,7 +16,7 @@ use crate::failure::{Failure, Result};
 use crate::featuriser::{Featuriser, Moments, moments_of};
 use crate::model::Model;
 use crate::pool::run;
-use crate::samples::{Input, Row, rows};
+use crate::samples::{Row, input_of, rows};
 use crate::settings::{Json, Keywords};
 use crate::words::{Evaluation, warnings};
 
@@ -35,24 +35,13 @@ pub struct Study {
 
 impl Study {
     fn open(
-        input: &Bound<'_, PyAny>,
+        cohort: &Bound<'_, PyAny>,
         options: Options,
-        read: fn(&Path, &Config) -> cohort::Result<Cohort>,
+        read: fn(&Options, Input) -> options::Result<(Cohort, Config)>,
     ) -> PyResult<Self> {
-        let config = options.config().map_err(Failure::from)?;
-        let (py, input) = (input.py(), Input::new(input, &config.preparation.matrix)?);
-        run(py, |_| {
-            let cohort = match input {
-                Input::File(path) => read(&path, &config)?,
-                Input::Cells(source) => Cohort::from_cells(source, &config)?,
-                Input::Listed(samples) => {
-                    options.check_suits_list()?;
-                    Cohort::new(samples)?
-                }
-            };
-            options.check_suits(&cohort)?;
-            Ok(Self { cohort, config, options })
-        })
+        let input = input_of(cohort, &options.cells.matrix().map_err(Failure::from)?)?;
+        let (cohort, config) = run(cohort.py(), |_| Ok(read(&options, input)?))?;
+        Ok(Self { cohort, config, options })
     }
 
     fn settled<'a>(&self, watcher: Watcher<'a>) -> Result<cohort::Study<'a>> {
@@ -70,7 +59,7 @@ impl Study {
 impl Study {
     #[new]
     fn new(cohort: &Bound<'_, PyAny>, options: Keywords<Options>) -> PyResult<Self> {
-        Self::open(cohort, options.0, |path, config| Cohort::read(path, config))
+        Self::open(cohort, options.0, Options::read)
     }
 
     fn rows(&self) -> Vec<Row> {
@@ -150,7 +139,7 @@ pub fn inspect(
     cohort: &Bound<'_, PyAny>,
     options: Keywords<Options>,
 ) -> PyResult<(String, String, Json<Table>, Json<Table>)> {
-    let listed = Study::open(cohort, options.0, |path, config| Cohort::read_any(path, config))?;
+    let listed = Study::open(cohort, options.0, Options::read_any)?;
     run(py, |watcher| {
         let study = listed.settled(watcher)?;
         let inventory = Inventory::new(&study).spelt_for(Spelling::Python);

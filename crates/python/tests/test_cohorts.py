@@ -183,7 +183,7 @@ def test_every_option_of_the_command_is_a_keyword(command: Command) -> None:
 
 
 def test_messages_name_keywords_and_no_flags(clouds: Any, obs: Any) -> None:
-    mistakes: list[dict[str, Any]] = [{"label": "outcome"}, {"gates": "CD99>1"}, {"preprocess": "cube"}, {"where": "a=b"}]
+    mistakes: list[dict[str, Any]] = [{"label": "outcome"}, {"gates": "CD99>1"}, {"preprocess": "cube"}, {"where": "patient=p99"}]
     for settings in mistakes:
         with pytest.raises(ValueError, match=next(iter(settings))) as raised:
             mscat.evaluate(clouds, obs, **settings)

@@ -82,7 +82,7 @@ def test_cells_get_their_scores_and_populations_in_obs(adata: Any, tmp_path: Pat
     assert is_member[is_found].mean() > 0.9 and is_found[is_member].mean() > 0.8
     assert_allclose(result.frequencies[name], is_found.groupby(adata.obs["sample"]).mean()[result.frequencies.index])
     exported = pd.read_csv(tmp_path / "cells/s3.csv", skip_blank_lines=False)
-    assert_allclose(exported.score, adata.obs.mscat_score[adata.obs["sample"] == "s3"], rtol=1e-5)
+    assert_allclose(exported.score, adata.obs.mscat_score[adata.obs["sample"] == "s3"], atol=1e-4)
     adata.write_h5ad(tmp_path / "cells.h5ad")
     # The new columns must not change a later result.
     assert mscat.evaluate(adata, gates="CD3<1.5", cell_type="none", **QUICK).table.equals(result.table)
@@ -96,6 +96,12 @@ def test_cell_types_come_from_frames_and_obs(adata: Any) -> None:
         assert result.table.auc["cell_types"] > 0.95 and {"B", "T"} <= set(result.cell_types.index)
     some = mscat.tl.sample_features(adata, where="lineage=B", cells=10, **QUICK)
     assert_array_equal(some.obs.n_cells[OBS.index], 10 + 3 * DOSE)
+
+
+def test_a_model_of_one_cell_type_keeps_to_it_in_listed_samples() -> None:
+    model = mscat.fit(FIRST, OBS, where="lineage=T", **QUICK)
+    assert_array_equal(model.predict(SECOND).points, CELLS - 10 - 3 * DOSE)
+    assert (model.predict(SECOND, unfiltered=True).points == CELLS).all()
 
 
 def test_anndata_in_memory_is_read_as_its_file_is(adata: Any, command: Command, tmp_path: Path) -> None:

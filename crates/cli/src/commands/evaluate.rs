@@ -39,7 +39,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { cohort: path, files, export, options }: Arguments) -> Result<()> {
-    let (cohort, config) = options.read(&path)?;
+    let (cohort, config) = options.read(path.as_path().into())?;
     let inputs: Vec<&Path> = cohort.files().chain(options.files()).collect();
     let outputs = files.open(&inputs)?;
     if let Some(folder) = &export {

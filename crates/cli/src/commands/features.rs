@@ -58,7 +58,7 @@ fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &Opt
 }
 
 fn of_cohort(sheet: &Path, output: Option<&Path>, options: &Options) -> Result<()> {
-    let (cohort, config) = options.read(sheet)?;
+    let (cohort, config) = options.read(sheet.into())?;
     let destination = Destination::table(output, cohort.files().chain(options.files()))?;
     let monitor = Monitor::default();
     let watcher = monitor.watcher();

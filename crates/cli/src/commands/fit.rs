@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { cohort, output, options }: Arguments) -> Result<()> {
-    let (cohort, config) = options.read(&cohort)?;
+    let (cohort, config) = options.read(cohort.as_path().into())?;
     let destination = Destination::open(Some(&output), &["json"], cohort.files().chain(options.files()))?;
     // Faults in the outcome show before any sample is read.
     cohort.design(&config)?;

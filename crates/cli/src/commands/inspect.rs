@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use mscat::Options;
-use mscat::cohort::{Cohort, Study};
+use mscat::cohort::Study;
 use mscat_report::cohort::Inventory;
 
 use crate::destination::Destination;
@@ -32,9 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { cohort, json, options }: Arguments) -> Result<()> {
-    let config = options.config()?;
-    let cohort = Cohort::read_any(&cohort, &config)?;
-    options.check_suits(&cohort)?;
+    let (cohort, config) = options.read_any(cohort.as_path().into())?;
     let inputs = || cohort.files().chain(options.files());
     let json = json.map(|path| Destination::open(Some(&path), &["json"], inputs())).transpose()?;
     let printed = Destination::open(None, &[], inputs())?;

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::cohort::{Cohort, Sample};
-use mscat::options::NewSampleOptions;
+use mscat::cohort::Sample;
+use mscat::options::{Input, NewSampleOptions};
 use mscat_report::cohort::{prediction_warnings, predictions};
 
 use crate::destination::Destination;
@@ -39,19 +39,13 @@ pub struct Arguments {
 
 pub fn run(Arguments { model: path, files, cohort, output, options }: Arguments) -> Result<()> {
     let model = open_model(&path)?;
-    let cohort = cohort.map(|sheet| read_new(&model, &sheet, &options)).transpose()?;
-    let samples: Vec<Sample> = match &cohort {
-        Some(cohort) => cohort.samples().to_vec(),
-        None => {
-            options.check_suits_list()?;
-            files.iter().map(|file| Sample::new(file.to_string_lossy(), file.as_path())).collect()
-        }
-    };
-    let inputs =
-        files.iter().chain([&path]).map(PathBuf::as_path).chain(cohort.iter().flat_map(Cohort::files));
-    let destination = Destination::open(output.as_deref(), &["csv"], inputs)?;
+    let sample = |file: &PathBuf| Sample::new(file.to_string_lossy(), file.as_path());
+    let input = cohort.map_or_else(|| Input::List(files.iter().map(sample).collect()), Input::File);
+    let cohort = read_new(&model, input, &options)?;
+    let destination = Destination::open(output.as_deref(), &["csv"], cohort.files().chain([path.as_path()]))?;
 
-    let predicted = shown(|watcher| model.predict_all(&samples, watcher))?;
-    prediction_warnings(&samples, &predicted).iter().for_each(|warning| pass_on(warning, true));
-    destination.write(|output| predictions(&model, &samples, &predicted).write_csv(output))
+    let samples = cohort.samples();
+    let predicted = shown(|watcher| model.predict_all(samples, watcher))?;
+    prediction_warnings(samples, &predicted).iter().for_each(|warning| pass_on(warning, true));
+    destination.write(|output| predictions(&model, samples, &predicted).write_csv(output))
 }

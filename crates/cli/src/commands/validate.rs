@@ -31,7 +31,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { model: model_path, cohort: path, files, options }: Arguments) -> Result<()> {
     let model = open_model(&model_path)?;
-    let cohort = read_new(&model, &path, &options)?;
+    let cohort = read_new(&model, path.as_path().into(), &options)?;
     let inputs: Vec<&Path> = cohort.files().chain([model_path.as_path()]).collect();
     let outputs = files.open(&inputs)?;
 

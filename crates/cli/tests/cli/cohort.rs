@@ -46,7 +46,11 @@ fn every_output_says_simulated_and_keeps_names_as_text() {
     let names: Vec<_> =
         results["rows"].as_array().unwrap().iter().map(|row| row["name"].as_str().unwrap()).collect();
     assert_eq!(names[0], "combined");
-    assert!(["scattering", "paper", "marker_summary", "cluster_proportions"].iter().all(|row| names.contains(row)));
+    assert!(
+        ["scattering", "paper", "marker_summary", "cluster_proportions"]
+            .iter()
+            .all(|row| names.contains(row))
+    );
     assert_eq!(results["data"], "simulated");
     let page = read_to_string(scratch.path("report.html")).unwrap();
     assert!(page.contains("Simulated data.") && page.contains("&lt;script&gt;"));

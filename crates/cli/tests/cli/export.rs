@@ -30,12 +30,17 @@ fn cells_come_in_their_files_order_with_the_true_population_and_its_gate() {
     let [[_, wrongly], [missed, found]] = counts;
     assert!(found > 9 * wrongly && found > 4 * missed, "{counts:?}");
 
-    let figures: Vec<_> = fs::read_dir(scratch.path("new/out/figures")).unwrap().map(|file| file.unwrap().path()).collect();
+    let figures: Vec<_> =
+        fs::read_dir(scratch.path("new/out/figures")).unwrap().map(|file| file.unwrap().path()).collect();
     let pictures: Vec<_> = figures.iter().filter(|file| file.extension().unwrap() == "svg").collect();
     assert!(pictures.len() > 2 && pictures.iter().all(|picture| picture.with_extension("csv").exists()));
 
     let mut gated = scratch.command("convert a1.csv -o gated.csv");
-    population["gate"].as_array().unwrap().iter().for_each(|gate| _ = gated.arg("--gate").arg(gate.as_str().unwrap()));
+    population["gate"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|gate| _ = gated.arg("--gate").arg(gate.as_str().unwrap()));
     assert!(gated.output().unwrap().status.success());
     let members = (0..CELLS).filter(|&cell| is_member(1, cell)).count();
     assert!(scratch.read_table("gated.csv").values.nrows().abs_diff(members) <= members / 4);
@@ -45,7 +50,10 @@ fn cells_come_in_their_files_order_with_the_true_population_and_its_gate() {
 fn awkward_names_stay_inside_the_folder_and_a_second_export_leaves_nothing_stale() {
     let scratch = two_cohorts();
     let sheet = fs::read_to_string(scratch.path("a.csv")).unwrap();
-    scratch.write("odd.csv", sheet.replace("\na0,", "\n../up,").replace("\na1,", "\nx/y,").replace("\na2,", "\nx:y,"));
+    scratch.write(
+        "odd.csv",
+        sheet.replace("\na0,", "\n../up,").replace("\na1,", "\nx/y,").replace("\na2,", "\nx:y,"),
+    );
     let exported = || fs::read_dir(scratch.path("out/cells")).unwrap().count();
     scratch.run(&format!("evaluate odd.csv {QUICK} --export out"));
     assert_eq!(exported(), SAMPLES);
@@ -63,8 +71,12 @@ fn an_export_never_replaces_a_sample_and_then_writes_nothing() {
     fs::create_dir(scratch.path("cells")).unwrap();
     fs::rename(scratch.path("a7.csv"), scratch.path("cells/a7.csv")).unwrap();
     let before = fs::read(scratch.path("cells/a7.csv")).unwrap();
-    scratch.write("a.csv", fs::read_to_string(scratch.path("a.csv")).unwrap().replace(",a7.csv", ",cells/a7.csv"));
-    scratch.refuses(&format!("evaluate a.csv {QUICK} --export . --json out.json"), &["a7.csv", "is an input"]);
+    scratch.write(
+        "a.csv",
+        fs::read_to_string(scratch.path("a.csv")).unwrap().replace(",a7.csv", ",cells/a7.csv"),
+    );
+    scratch
+        .refuses(&format!("evaluate a.csv {QUICK} --export . --json out.json"), &["a7.csv", "is an input"]);
     assert_eq!(fs::read(scratch.path("cells/a7.csv")).unwrap(), before);
     assert!(["out.json", "populations.csv", "cells/a0.csv"].iter().all(|name| !scratch.path(name).exists()));
 

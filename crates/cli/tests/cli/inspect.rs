@@ -19,8 +19,11 @@ fn write_tissue(scratch: &Scratch, name: &str, shift: usize) {
 }
 
 fn roles(found: &Value) -> Vec<(&str, &str)> {
-    let columns = found["tubes"][0]["columns"].as_array().unwrap();
-    columns.iter().map(|column| (column["name"].as_str().unwrap(), column["role"].as_str().unwrap())).collect()
+    let columns = found["columns"].as_array().unwrap();
+    columns
+        .iter()
+        .map(|column| (column["name"].as_str().unwrap(), column["role"].as_str().unwrap()))
+        .collect()
 }
 
 #[test]
@@ -61,7 +64,9 @@ fn a_sheet_is_joined_to_a_long_table_with_cell_types() {
     let rows = labels.iter().enumerate().rev().map(|(sample, label)| format!("a{sample},{label}\n"));
     scratch.write("labels.csv", format!("sample,label\n{}", rows.collect::<String>()));
 
-    scratch.run(&format!("evaluate long.csv --sheet labels.csv --cell-type lineage {QUICK} --json results.json"));
+    scratch.run(&format!(
+        "evaluate long.csv --sheet labels.csv --cell-type lineage {QUICK} --json results.json"
+    ));
     let results = scratch.read_json("results.json");
     let by_type = results["rows"].as_array().unwrap().iter().find(|row| row["name"] == "cell_types").unwrap();
     assert!(by_type["auc"].as_f64().unwrap() > 0.95);
@@ -78,7 +83,9 @@ fn a_tables_layout_can_be_stated() {
         let output = scratch.run(&format!("{command} {layout}"));
         assert!(text(&output.stdout).starts_with("1,2\n1.5,1\n2.5,4\n"), "{}", text(&output.stdout));
     }
-    assert!(text(&scratch.run(&format!("series odd.csv --segments 1 {layout}")).stderr).contains("channels: 2"));
+    assert!(
+        text(&scratch.run(&format!("series odd.csv --segments 1 {layout}")).stderr).contains("channels: 2")
+    );
     for command in ["features", "embed", "spectrum", "condense", "inspect"] {
         scratch.run(&format!("{command} odd.csv {layout}"));
     }

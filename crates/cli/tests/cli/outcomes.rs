@@ -10,7 +10,8 @@ fn row<'a>(results: &'a Value, name: &str) -> &'a Value {
 
 /// The share of pairs of samples that the values put in the order of their doses.
 fn agreement(values: &[f64]) -> f64 {
-    let pairs = (0..SAMPLES).flat_map(|a| (0..SAMPLES).map(move |b| (a, b))).filter(|&(a, b)| dose(a) < dose(b));
+    let pairs =
+        (0..SAMPLES).flat_map(|a| (0..SAMPLES).map(move |b| (a, b))).filter(|&(a, b)| dose(a) < dose(b));
     pairs.filter(|&(a, b)| values[a] < values[b]).count() as f64 / (SAMPLES * (SAMPLES - 1) / 2) as f64
 }
 
@@ -34,7 +35,11 @@ fn every_kind_of_outcome_is_evaluated_saved_and_validated() {
             assert!(first["p_value"].as_f64().unwrap() < 0.05, "{outcome}, {file}: {first}");
         }
         assert!(text(&output.stdout).contains(scratch.read_json("new.json")["verdict"].as_str().unwrap()));
-        assert!(std::fs::read_to_string(scratch.path("new.html")).unwrap().contains("mscat validate model.json b.csv"));
+        assert!(
+            std::fs::read_to_string(scratch.path("new.html"))
+                .unwrap()
+                .contains("mscat validate model.json b.csv")
+        );
 
         scratch.run("predict model.json --cohort b.csv -o new.csv");
         let agreement = agreement(&scratch.numbers("new.csv", rising));
@@ -105,7 +110,10 @@ fn predict_says_what_it_filters_and_marks_what_it_was_trained_on() {
     };
     let (rows, trained_on, message) = predict("");
     assert_eq!((rows, trained_on), (12, 12));
-    assert!(["visit=pre", "12", "24", "--unfiltered"].iter().all(|phrase| message.contains(phrase)), "{message}");
+    assert!(
+        ["visit=pre", "12", "24", "--unfiltered"].iter().all(|phrase| message.contains(phrase)),
+        "{message}"
+    );
     let (rows, trained_on, message) = predict("--where visit=post");
     assert_eq!((rows, trained_on), (12, 0));
     assert!(message.contains("visit=post") && !message.contains("visit=pre"), "{message}");
@@ -115,7 +123,10 @@ fn predict_says_what_it_filters_and_marks_what_it_was_trained_on() {
 
     let table = std::fs::read_to_string(scratch.path("out.csv")).unwrap();
     assert!(table.starts_with("sample,prediction,p_case,p_control,points,caution,trained_on"), "{table}");
-    scratch.refuses("predict model.json a0.csv --where visit=post", &["--where", "--cohort"]);
+    scratch.refuses("predict model.json a0.csv --where visit=post", &["--where", "\"visit\""]);
+
+    scratch.write("bare.csv", "file\nb0.csv\n");
+    scratch.refuses("predict model.json --cohort bare.csv", &["\"visit\"", "--unfiltered"]);
 
     scratch.refuses("validate model.json a.csv", &["trained on"]);
     scratch.run("validate model.json a.csv --unfiltered --json results.json");

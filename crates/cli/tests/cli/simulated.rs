@@ -43,7 +43,8 @@ impl Scratch {
             let shoe = 40.0 + noise[[sample, 1]];
             let visit = ["pre", "post"][dose % 2];
             let outcomes = format!("{label},{grade},{level},{months},{died}");
-            writeln!(sheet, "{name}{sample},{name}{sample}.csv,{outcomes},{age},{shoe},{visit},simulated").unwrap();
+            writeln!(sheet, "{name}{sample},{name}{sample}.csv,{outcomes},{age},{shoe},{visit},simulated")
+                .unwrap();
         }
         self.write(&format!("{name}.csv"), sheet);
     }

@@ -94,7 +94,8 @@ fn a_mesh_in_pieces_is_welded_and_its_points_keep_the_files_order() {
     let corners = ball.faces().as_flattened();
     let mut points = ball.vertices().select(ndarray::Axis(0), corners);
     points.push_row(ndarray::aview1(&[9.0; 3])).unwrap();
-    let mut faces: Vec<_> = (0..ball.faces().len()).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+    let mut faces: Vec<_> =
+        (0..ball.faces().len()).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
     faces.push([0, 0, 1]);
     write("apart.ply", points.view(), &faces);
     scratch.write_table("signals.csv", points.view());

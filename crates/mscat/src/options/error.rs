@@ -1,4 +1,5 @@
 use crate::TransformError;
+use crate::cells::{Condition, listed};
 
 /// The result of resolving options.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,6 +19,15 @@ pub enum Error {
         #[source]
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
+    #[error(
+        "{cause}; the model was trained with {}, which `unfiltered` turns off",
+        listed(conditions.iter().map(|condition| format!("`where={condition}`")))
+    )]
+    Inherited {
+        conditions: Vec<Condition>,
+        #[source]
+        cause: Box<Error>,
+    },
     #[error(transparent)]
     Transform(#[from] TransformError),
     #[error(transparent)]
@@ -30,6 +40,7 @@ impl Error {
         match self {
             Self::Inapplicable { option, .. } => Some(option),
             Self::Conflict { option, .. } | Self::Value { option, .. } => Some(option),
+            Self::Inherited { .. } => Some("unfiltered"),
             Self::Transform(_) => None,
             Self::Cohort(cause) => cause.option(),
         }

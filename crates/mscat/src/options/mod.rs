@@ -19,6 +19,7 @@
 mod cells;
 mod cohort;
 mod error;
+mod input;
 mod media;
 mod method;
 mod new_samples;
@@ -36,6 +37,7 @@ pub use self::cohort::{FoldOptions, OutcomeOptions, SampleOptions};
 pub use self::media::{FilterFamily, MediaOptions};
 pub use cells::{CellOptions, TextOptions};
 pub use error::{Error, Result};
+pub use input::Input;
 pub use method::{MethodName, MethodOptions};
 pub use new_samples::NewSampleOptions;
 pub use scattering::ScatteringOptions;
@@ -51,8 +53,6 @@ use values::given;
 const FOR_MEDIA: [&str; 3] = ["invariance", "quality", "segments"];
 /// Those that only points have, besides the groups on cells, the method and the scattering.
 const FOR_POINTS: [&str; 4] = ["cells", "condense", "components", "cloud"];
-const NO_SHEET: &str =
-    "samples that are listed one by one; it is for a `cohort` in a sheet, a long table or AnnData";
 
 /// Every option for clouds and cohorts. What is not given keeps its default, or is settled from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,8 +119,34 @@ impl Options {
         Ok(config)
     }
 
+    /// Lists a cohort's samples, with the configuration for them.
+    pub fn read(&self, input: Input) -> Result<(Cohort, Config)> {
+        self.read_by(input, |path, config| Cohort::read(path, config))
+    }
+
+    /// As [`Self::read`], but a file may also hold a single sample.
+    pub fn read_any(&self, input: Input) -> Result<(Cohort, Config)> {
+        self.read_by(input, |path, config| Cohort::read_any(path, config))
+    }
+
+    fn read_by(
+        &self,
+        input: Input,
+        read_file: fn(&Path, &Config) -> crate::cohort::Result<Cohort>,
+    ) -> Result<(Cohort, Config)> {
+        let config = self.config()?;
+        let cohort = match input {
+            Input::File(path) => read_file(&path, &config)?,
+            Input::Cells(source) => Cohort::from_cells(source, &config)?,
+            Input::List(_) if config.sheet.is_some() => return Err(input::no_sheet()),
+            Input::List(samples) => Cohort::from_list(samples, &config)?,
+        };
+        self.check_suits(&cohort)?;
+        Ok((cohort, config))
+    }
+
     /// Refuses an option that the cohort's kind of sample would ignore, even one that repeats a default.
-    pub fn check_suits(&self, cohort: &Cohort) -> Result<()> {
+    fn check_suits(&self, cohort: &Cohort) -> Result<()> {
         let kind = cohort.kind()?;
         let mut unused = given(&self.samples);
         if matches!(kind, Kind::Recordings | Kind::Images) {
@@ -132,21 +158,6 @@ impl Options {
             unused.retain(|option| FOR_MEDIA.contains(&option.as_str()));
         }
         Error::refuse(unused, kind.name())
-    }
-
-    /// Refuses what samples that are given one by one would ignore.
-    pub fn check_suits_list(&self) -> Result<()> {
-        let mut unused = given(&self.samples);
-        unused.retain(|option| ["where", "sheet"].contains(&option.as_str()));
-        Error::refuse(unused, NO_SHEET)
-    }
-
-    /// Lists the samples of a sheet, a long table or an `.h5ad` file, with the configuration for them.
-    pub fn read(&self, path: &Path) -> Result<(Cohort, Config)> {
-        let config = self.config()?;
-        let cohort = Cohort::read(path, &config)?;
-        self.check_suits(&cohort)?;
-        Ok((cohort, config))
     }
 
     /// The files that the options may name, which no output may replace.

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::values::{given, path_as_text, repeated};
-use super::{Error, NO_SHEET, Result};
-use crate::cohort::{Condition, Model};
+use super::input::{Input, no_sheet};
+use super::values::{path_as_text, repeated};
+use super::{Error, Result};
+use crate::cells::LongTable;
+use crate::cohort::{Cohort, Condition, Model};
 
 /// Which of a cohort's samples a model predicts, or is validated on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,21 +30,46 @@ pub struct NewSampleOptions {
 }
 
 impl NewSampleOptions {
-    /// The model's own conditions that still hold.
-    pub fn inherited(&self, model: &Model) -> Vec<Condition> {
+    /// Lists the samples, and gives those of the model's own conditions that were applied to them.
+    pub fn read(&self, model: &Model, input: Input) -> Result<(Cohort, Vec<Condition>)> {
+        let inherited = self.inherited(model, &input);
+        match self.read_under(model, input.clone(), &[&inherited[..], &self.filters].concat()) {
+            Ok(cohort) => Ok((cohort, inherited)),
+            Err(cause) if !inherited.is_empty() && self.read_under(model, input, &self.filters).is_ok() => {
+                Err(Error::Inherited { conditions: inherited, cause: Box::new(cause) })
+            }
+            Err(cause) => Err(cause),
+        }
+    }
+
+    /// The model's own conditions that still hold. Whoever lists samples has chosen them, so for a list these are
+    /// only the conditions that choose among a sample's cells.
+    fn inherited(&self, model: &Model, input: &Input) -> Vec<Condition> {
         let is_replaced = |own: &Condition| {
             self.unfiltered || self.filters.iter().any(|new| new.column.eq_ignore_ascii_case(&own.column))
         };
-        model.config().filters.iter().filter(|own| !is_replaced(own)).cloned().collect()
+        let mut inherited = model.config().filters.clone();
+        inherited.retain(|own| !is_replaced(own));
+        if let Input::List(samples) = input
+            && !inherited.is_empty()
+        {
+            // A pipe can be opened only once, and what is wrong with a file shows when it is read.
+            let sources = samples.iter().map(|sample| &sample.source);
+            let mut sources =
+                sources.filter(|source| source.path().is_none_or(|path| path.is_file() || path.is_dir()));
+            let table = sources.find_map(|source| LongTable::open(source, &model.config().preparation).ok());
+            inherited.retain(|own| table.as_ref().is_some_and(|table| table.has_column(&own.column)));
+        }
+        inherited
     }
 
-    /// All the conditions that new samples must pass.
-    pub fn conditions(&self, model: &Model) -> Vec<Condition> {
-        [self.inherited(model), self.filters.clone()].concat()
-    }
-
-    /// Refuses what samples that are given one by one would ignore.
-    pub fn check_suits_list(&self) -> Result<()> {
-        Error::refuse(given(&Self { unfiltered: false, ..self.clone() }), NO_SHEET)
+    fn read_under(&self, model: &Model, input: Input, conditions: &[Condition]) -> Result<Cohort> {
+        let sheet = self.sheet.as_deref();
+        Ok(match input {
+            Input::File(path) => model.read_cohort_where(path, conditions, sheet)?,
+            Input::Cells(source) => model.cohort_of_cells(source, conditions, sheet)?,
+            Input::List(_) if sheet.is_some() => return Err(no_sheet()),
+            Input::List(samples) => Cohort::from_new_list(samples, conditions)?,
+        })
     }
 }

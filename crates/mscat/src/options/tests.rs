@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{CellCount, MediaOptions, Options, Spelling};
-use crate::cohort::{ClassifierKind, Cohort, Config, OutcomeKind, Points, Preset, Sample, Sampling};
+use super::{CellCount, Input, MediaOptions, Options, Spelling};
+use crate::cohort::{ClassifierKind, Config, OutcomeKind, Preset, Sample, Sampling};
 use crate::media::Domain;
 
 fn options(fields: Value) -> Options {
@@ -54,10 +54,25 @@ fn a_refusal_carries_its_option() {
     }
     assert_eq!(options(json!({"label": "a"})).transform().unwrap_err().option(), Some("label"));
     assert_eq!(options(json!({"knn": 3})).transform_on_graph().unwrap_err().option(), Some("knn"));
-    assert_eq!(options(json!({"where": "a=b"})).check_suits_list().unwrap_err().option(), Some("where"));
-    let cells =
-        Cohort::new([Sample::new("s", Points::named(["a"], ndarray::Array2::zeros((1, 1))))]).unwrap();
-    assert_eq!(options(json!({"segments": 4})).check_suits(&cells).unwrap_err().option(), Some("segments"));
+    for (fields, option) in [(json!({"segments": 4}), "segments"), (json!({"sheet": "labels.csv"}), "sheet")]
+    {
+        assert_eq!(options(fields).read(two_samples()).unwrap_err().option(), Some(option));
+    }
+}
+
+fn two_samples() -> Input {
+    let sample = |name: &str| Sample::new(name, ndarray::Array2::zeros((1, 1))).with("Visit", name);
+    Input::List(vec![sample("pre"), sample("post")])
+}
+
+#[test]
+fn a_list_is_filtered_as_a_sheet_is() {
+    let (cohort, _) = options(json!({"where": "visit=post"})).read(two_samples()).unwrap();
+    assert_eq!((cohort.samples()[0].name.as_str(), cohort.samples().len(), cohort.dropped()), ("post", 1, 1));
+    assert_eq!(
+        options(json!({"where": "visit=psot"})).read(two_samples()).unwrap_err().option(),
+        Some("where")
+    );
 }
 
 #[test]

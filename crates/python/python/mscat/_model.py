@@ -64,7 +64,7 @@ class Model:
         cohort, obs
             As for `evaluate`. No outcome is needed, but the model's covariates are.
         where
-            What a row of a sheet, long table or `obs` must satisfy. A condition replaces any that the model was trained
+            What a sample or a cell must satisfy to be kept. A condition replaces any that the model was trained
             with on the same column. The model's others hold too, with a warning if they drop samples.
         unfiltered
             Apply none of the conditions that the model was trained with.

@@ -222,7 +222,7 @@ class CohortSettings(ModelSettings):
     sheet
         The file of a sheet with one row per sample, whose columns are joined to a long table or AnnData.
     where
-        What a row of a sheet, long table or `obs` must satisfy to be kept, such as `"timepoint=pre"`.
+        What a sample or a cell must satisfy to be kept, such as `"timepoint=pre"` or `"cell_type=B"`.
     batches
         Columns to check as confounders, besides those that are found by their values.
     permutations

@@ -72,7 +72,9 @@ def predict(
     warn(warnings)
     samples, version = _in_files(rows), hashlib.sha256(model._native.json().encode()).hexdigest()
     tasks = (dask.delayed(_model_features)(shared, version, _literal(sample), folder) for sample in samples)
-    return from_table(model._native.predict_from(samples, to_json(dask.compute(*tasks))))
+    table, warnings = model._native.predict_from(samples, to_json(dask.compute(*tasks)))
+    warn(warnings)
+    return from_table(table)
 
 
 def _is_file(value: object) -> TypeGuard[FilePath]:

@@ -1,5 +1,6 @@
 //! Samples, what is known of them, and where their points lie.
 
+mod list;
 mod long;
 mod sheet;
 
