@@ -54,15 +54,19 @@ fn a_rare_population_is_found_with_a_gate_that_gives_its_cells() {
 fn typed(index: usize, markers: usize) -> Sample {
     let is_case = index % 2 == 1;
     let b_cells = 20 + index % 7 + if is_case { 25 } else { 0 };
-    let name = |cell: usize| if cell < b_cells { "B" } else { ["T", "NK"][cell % 2] };
+    let code = |cell: usize| if cell < b_cells { 0 } else { 1 + cell as u32 % 2 };
     let mut cells = noise(150, markers, index as u64);
     cells += &Array2::from_shape_fn(cells.dim(), |(cell, marker)| {
-        f64::from(is_case && marker == 1 && name(cell) == "T")
+        f64::from(is_case && marker == 1 && code(cell) == 1)
     });
     let source = Source::from(Points::named(["CD4", "Ki67"].into_iter().take(markers), cells));
     Sample::new(
         format!("s{index}"),
-        source.with_text("cell_type", (0..150).map(|cell| name(cell).into()).collect()),
+        source.with_text(
+            "cell_type",
+            ["B", "T", "NK"].map(String::from).into(),
+            (0..150).map(code).collect(),
+        ),
     )
     .with("label", ["control", "case"][index % 2])
 }
