@@ -4,6 +4,7 @@ use mscat_cells::{find_name, meaning};
 use mscat_classify::Predictions;
 use mscat_formats::is_missing;
 use mscat_progress::{UNWATCHED, Watcher, in_parallel};
+use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 
 use super::Model;
@@ -151,7 +152,11 @@ impl Model {
             Rule::Calibrated { classifier, calibration } => {
                 // Its calibration was fitted to scores that were held within this range.
                 let scores = classifier.scores(tables[0])?.clamp(-3.0, 3.0);
-                Predictions::of_probabilities(calibration.probabilities(scores.view())?)
+                let probabilities = calibration.probabilities(scores.view())?;
+                let last_likeliest =
+                    |row: ArrayView1<f64>| (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b]));
+                let classes = probabilities.outer_iter().filter_map(last_likeliest).collect();
+                Predictions { classes, probabilities, values: Vec::new() }
             }
         };
         Ok((predictions, frequencies))
