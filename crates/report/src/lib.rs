@@ -1,7 +1,8 @@
-//! Results to figures and HTML.
+//! Results to sentences, tables, figures and HTML.
 //!
-//! [`cohort::page`] makes the report of an evaluation, [`filters`] draws a filter bank, and [`surface`] draws values
-//! on a shape. None of them needs a font, a script or a system library.
+//! A [`cohort::Report`] gives an evaluation as a verdict, as text, as JSON, as one HTML page and as a folder of
+//! files. With the feature `plots`, `filters` draws a filter bank and `surface` draws values on a shape. None of them
+//! needs a font, a script or a system library.
 //!
 //! ```
 //! use mscat_report::ndarray;
@@ -19,14 +20,25 @@
 //! let study = Study::new(&Cohort::new((0..8).map(sample))?, &Config::default())?;
 //! let findings = study.evaluate()?;
 //!
+//! println!("{}", mscat_report::cohort::Report::new(&findings).verdict());
 //! let html = mscat_report::cohort::page(&findings, &study.explain(&findings)?);
 //! assert!(html.contains("narrow versus wide"));
 //! # Ok::<(), mscat_report::mscat::cohort::Error>(())
 //! ```
 
+mod chart;
 pub mod cohort;
+#[cfg(feature = "plots")]
 pub mod filters;
+mod markup;
+mod prose;
+mod results;
+#[cfg(feature = "plots")]
 pub mod surface;
+mod table;
 
+pub use chart::Figure;
+pub use results::results_text;
+pub use table::{Table, Value};
 // Callers need the same versions of these.
 pub use {mscat, ndarray};
