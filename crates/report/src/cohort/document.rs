@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::words::populations::{Abundance, conditions};
-use super::words::{problems, protocol, settings, terms};
+use super::words::{problems, settings, terms};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -154,7 +154,7 @@ pub fn json(report: &Report) -> String {
     pretty(&Document {
         data: findings.data,
         verdict: report.verdict(),
-        description: protocol::description(findings),
+        description: report.description(),
         rows: &findings.rows,
         kind: findings.kind,
         outcome: outcome.kind,

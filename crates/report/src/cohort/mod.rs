@@ -71,6 +71,11 @@ impl<'a> Report<'a> {
         verdict::sentences(self.findings).join(" ")
     }
 
+    /// The samples and how they were tested, in two sentences.
+    pub fn description(&self) -> String {
+        protocol::description(self.findings)
+    }
+
     /// The findings as a JSON document.
     pub fn json(&self) -> String {
         document::json(self)
@@ -117,7 +122,7 @@ impl<'a> Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let findings = self.findings;
-        f.write_str(&results::text(findings.data, &protocol::description(findings), &findings.rows))?;
+        f.write_str(&results::text(findings.data, &self.description(), &findings.rows))?;
         let mut paragraph = |lines: &[String]| match lines {
             [] => Ok(()),
             _ => writeln!(f, "\n{}", lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")),
