@@ -21,6 +21,7 @@ pub fn reason(reason: &Reason) -> String {
         Reason::Numbers => "numbers",
         Reason::Antibody => "an antibody",
         Reason::Asked => "asked for",
+        Reason::Wildcard => "matching a wildcard",
         Reason::NotAsked => "not asked for",
         Reason::PanelFile => "the panel file says",
         Reason::Declared(kind) => return format!("declared by the file ({kind})"),
@@ -28,6 +29,7 @@ pub fn reason(reason: &Reason) -> String {
         Reason::Coordinates => "a shape's coordinates",
         Reason::Unstained => "a channel with no antibody",
         Reason::RawCopy => "the raw copy of a compensated or unmixed channel",
+        Reason::OtherPulse => "the height or width of a pulse whose area is used",
         Reason::Repeated => "a repeat of an earlier name",
         Reason::Text => "text",
         Reason::Reserved => "a description of the samples",
@@ -104,6 +106,9 @@ pub fn cell_note(note: &Note) -> String {
             format!("No transform was applied to markers that look transformed already: {}.", listed(markers))
         }
         Note::Standardised => "The columns are in unlike units, so each was divided by its spread.".into(),
+        Note::Rescaled { divisor } => {
+            format!("The values are very large or small, so all were divided by {divisor:e}.")
+        }
         Note::RowsSumToOne => "Every row sums to 1 already, so log-l1 was not applied again.".into(),
         Note::NegativeValues => "The paper's log-l1 was not applied, since some values are negative.".into(),
         Note::DataSet { chosen, of } => {
