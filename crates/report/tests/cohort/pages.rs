@@ -70,9 +70,10 @@ fn numbers_and_survival_have_their_own_figures() {
 #[test]
 fn cell_types_have_a_section() {
     let member = |index: usize| {
-        let kind = |cell: usize| if cell < [10, 40][index % 2] + index { "B" } else { ["T", "NK"][cell % 2] };
-        let types = (0..CELLS).map(|cell| kind(cell).to_owned()).collect();
-        let source = Source::from(Points::named(MARKERS, noise(CELLS, index))).with_text("cell_type", types);
+        let kind = |cell: usize| if cell < [10, 40][index % 2] + index { 0 } else { 1 + cell as u32 % 2 };
+        let (types, codes) = (["B", "T", "NK"].map(String::from).into(), (0..CELLS).map(kind).collect());
+        let source =
+            Source::from(Points::named(MARKERS, noise(CELLS, index))).with_text("cell_type", types, codes);
         Sample::new(format!("s{index}"), source)
             .with("label", ["control", "case"][index % 2])
             .with("data", "simulated")
