@@ -55,12 +55,61 @@ fn a_long_file_of_floats_gives_its_chosen_channels() {
 }
 
 #[test]
-fn data_sets_follow_one_another() {
+fn data_sets_follow_one_another_and_one_must_be_chosen() {
     let length = mixed("$NEXTDATA/0000/").len();
-    let path = file(".lmd", [mixed(&format!("$NEXTDATA/{length:04}/")), mixed("$TOT/1/")].concat());
-    let second = Fcs::open(&path).unwrap().next_data_set().unwrap().unwrap();
-    assert_eq!(second.stored().unwrap(), array![[3.0, 512.0, -6.0]]);
+    let first = mixed(&format!("$NEXTDATA/{length:04}/"));
+    let path = file(".lmd", [first.clone(), mixed("$P2N/Second/")].concat());
+    let open = |number| Fcs::open(&path).unwrap().data_set(number);
+    let second = open(Some(2)).unwrap();
+    assert_eq!((second.channels()[1].name.as_str(), second.stored().unwrap()[(0, 1)]), ("Second", 512.0));
     assert!(second.next_data_set().unwrap().is_none());
+    assert_refused(open(None), "holds 2 data sets; choose one with `data_set`");
+    assert_refused(open(Some(3)), "sets 1 to 2");
+    assert_eq!(Fcs::open(file("", first)).unwrap().data_set(None).unwrap().number(), 1);
+}
+
+#[test]
+fn an_lmd_file_gives_its_finer_half_with_labels_and_spillover() {
+    let common = "$PAR/2/$TOT/1/$DATATYPE/I/$BYTEORD/1,2/$P1B/16/$P2B/16/$DFC1TO2/20.0/";
+    let coarse = |next: usize| {
+        let own = "$P1N/FL2 Log/$P1S/CD4/$P1R/1024/$P2N/FL1 Log/$P2R/1024/";
+        data_set(format!("$NEXTDATA/{next:04}/{common}{own}").as_bytes(), &[1, 0, 2, 0])
+    };
+    let fine =
+        data_set(format!("{common}$P1N/FL1/$P1R/65536/$P2N/FL2/$P2R/65536/").as_bytes(), &[0, 9, 0, 8]);
+    let first = Fcs::open(file(".lmd", [coarse(coarse(0).len()), fine].concat())).unwrap();
+    assert_eq!(first.spillover().unwrap(), None);
+    let chosen = first.data_set(None).unwrap();
+    assert_eq!(
+        (chosen.stored().unwrap(), chosen.channels()[1].label.as_deref()),
+        (array![[2304.0, 2048.0]], Some("CD4"))
+    );
+    assert_eq!(chosen.spillover().unwrap().unwrap().matrix, array![[1.0, 0.2], [0.0, 1.0]]);
+}
+
+#[test]
+fn gain_is_for_linear_channels_and_a_declared_time_is_in_seconds() {
+    let table = TableFile::open(file("", mixed("$P2G/2/$P1N/T/$P1TYPE/Time/"))).unwrap();
+    assert_eq!(table.columns()[0].declared.as_deref(), Some("Time"));
+    let top = |channel: usize| table.fcs().unwrap().channels()[channel].full_scale().map(f64::round);
+    assert_eq!((top(1), top(2)), (Some(10_000.0), None));
+    let error = &table.read_all().unwrap().values.row(0) - &array![1.5, 100.0, -1.5];
+    assert!(error.iter().all(|error| error.abs() < 1e-12), "{error}");
+}
+
+#[test]
+fn events_beyond_the_stated_total_are_refused_unless_they_are_padding() {
+    let open = |total: usize, data: &[u8]| {
+        let keywords = format!("$PAR/1/$TOT/{total}/$DATATYPE/I/$BYTEORD/1,2/$P1B/16/");
+        Fcs::open(file("", data_set(keywords.as_bytes(), data))).map(|fcs| fcs.events())
+    };
+    assert_refused(
+        open(1, &[1, 0, 2, 0, 3, 0]),
+        "$TOT claims 1 events of 2 bytes, but the DATA segment holds 3",
+    );
+    assert_refused(open(0, &[1, 0, 2, 0]), "$TOT claims 0 events");
+    assert_eq!(open(1, &[1, 0, 0, 0, 0, 0]).unwrap(), 1);
+    assert_eq!(open(1, &[1, 0, 7]).unwrap(), 1);
 }
 
 #[test]
@@ -78,7 +127,8 @@ fn short_and_over_claiming_files_are_refused_on_opening() {
     ] {
         assert_refused(Fcs::open(file("", mixed(keyword))), expected);
     }
-    assert_refused(read_table(file("", mixed("$TOT/0/"))), "no rows");
+    let empty = data_set(b"$PAR/1/$TOT/0/$DATATYPE/I/$BYTEORD/1,2/$P1B/16/", &[]);
+    assert_refused(read_table(file("", empty)), "no rows");
 }
 
 #[test]
