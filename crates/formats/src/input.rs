@@ -38,6 +38,11 @@ pub(crate) struct Input {
 impl Input {
     /// Of a 10x folder, this opens the matrix.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_as(path, Format::recognise)
+    }
+
+    /// Opens a file whose format `recognise` tells from its first bytes and its name.
+    pub fn open_as(path: &Path, recognise: fn(&[u8], &Path) -> Result<Format, Cause>) -> Result<Self> {
         let path = &if path.is_dir() { matrix_in(path).in_file(path)? } else { path.to_owned() };
         let open = || -> Result<Self, Cause> {
             let file = File::open(path)?;
@@ -53,7 +58,7 @@ impl Input {
             if start.is_empty() {
                 return Err(Cause::Empty("data"));
             }
-            Ok(Self { path: path.to_owned(), format: Format::recognise(&start, path)?, size, stream })
+            Ok(Self { path: path.to_owned(), format: recognise(&start, path)?, size, stream })
         };
         open().in_file(path)
     }

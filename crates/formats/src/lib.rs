@@ -10,6 +10,7 @@
 //! | An array of any shape (NPY, IDX) | [`read_array`] |
 //! | Some rows of an `.h5ad` or 10x matrix, a layer, `obs` | [`AnnData`] |
 //! | A mesh or point cloud (PLY, OBJ, OFF, STL, XYZ) | [`read_shape`], then [`Shape::welded`] |
+//! | A graph: an edge list or a matrix (text, NPY, Matrix Market) | [`read_graph`] |
 //! | A WAV or FLAC recording; a PNG or JPEG image | [`read_recording`]; [`read_image`] |
 //!
 //! The Cargo features `hdf5`, `excel`, `audio` and `images` are on by default. Without one, its readers are still
@@ -52,6 +53,7 @@ mod fcs;
 mod folder;
 mod foreign;
 mod format;
+mod graph;
 mod image;
 mod input;
 mod limits;
@@ -77,6 +79,7 @@ pub use error::{Cause, Error, Place, Result};
 pub use fcs::{Channel, Fcs, Spillover};
 pub use folder::{OutputFolder, file_names};
 pub use format::{Format, extension};
+pub use graph::{Edge, GraphDialect, GraphFile, GraphFormat, read_graph};
 pub use image::{read_image, read_image_as_stored};
 pub use input::read_bytes;
 pub use limits::{MAX_EXPANSION, MAX_VALUES};

@@ -8,7 +8,7 @@ mod footer;
 mod header;
 mod layout;
 mod parse;
-mod records;
+pub(crate) mod records;
 mod sample;
 mod sequence;
 

@@ -10,7 +10,7 @@ use crate::error::{Error, malformed};
 
 /// What ends a field and a row.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Syntax {
+pub(crate) struct Syntax {
     /// A space stands for any run of spaces.
     pub delimiter: u8,
     /// One byte: under its own rule for CRLF the `csv` crate miscounts lines. A CR before LF is trimmed as space.
@@ -18,14 +18,14 @@ pub(super) struct Syntax {
 }
 
 #[derive(Default, Clone)]
-pub(super) struct Record {
+pub(crate) struct Record {
     pub line: u64,
     /// Where it lies in the text, with any empty lines before it.
     pub span: Range<usize>,
     pub fields: ByteRecord,
 }
 
-pub(super) struct Records<'a> {
+pub(crate) struct Records<'a> {
     reader: csv::Reader<Chain<&'a [u8], Cursor<[u8; 3]>>>,
     syntax: Syntax,
     text: &'a [u8],
@@ -96,7 +96,7 @@ impl<'a> Records<'a> {
     }
 }
 
-pub(super) fn never_closed(path: &Path, line: u64) -> Error {
+pub(crate) fn never_closed(path: &Path, line: u64) -> Error {
     malformed("a quotation mark is never closed").in_file(path).at_line(line)
 }
 

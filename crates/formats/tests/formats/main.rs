@@ -6,6 +6,7 @@ mod dialects;
 mod fcs;
 mod folders;
 mod foreign;
+mod graphs;
 mod limits;
 mod media;
 mod mutation;
