@@ -4,7 +4,8 @@
 //!
 //! - For the Markov method: [`AdaptiveKernel`] over all pairs, or a [`SparseGraph`].
 //! - For the spectral and mesh methods: a [`Laplacian`], with settings from [`estimate_geometry`].
-//! - For surfaces: [`Mesh`], [`estimate_normals`], [`shot`], [`icosphere`] and [`fibonacci_sphere`].
+//! - For surfaces: [`Mesh`], [`estimate_normals`], [`shot`], [`rigid_invariants`], [`icosphere`] and
+//!   [`fibonacci_sphere`].
 //! - On their own: [`nearest_neighbours`], [`locality_order`] and [`connected_components`].
 //!
 //! ```
@@ -29,12 +30,14 @@ mod error;
 mod estimate;
 #[cfg(feature = "hnsw")]
 mod hnsw;
+mod invariants;
 mod kernel;
 mod laplacian;
 mod locations;
 mod mesh;
 mod neighbours;
 mod normals;
+mod patches;
 mod pruned;
 mod search;
 mod shot;
@@ -48,6 +51,7 @@ pub use cloud::Cloud;
 pub use components::{ConnectedComponents, connected_components};
 pub use error::Error;
 pub use estimate::{GeometryEstimate, estimate_geometry};
+pub use invariants::{rigid_invariant_names, rigid_invariants};
 pub use kernel::AdaptiveKernel;
 pub use laplacian::{Laplacian, Stiffness};
 pub use mesh::Mesh;

@@ -21,7 +21,7 @@ pub(super) fn of_text(text: &Text<'_>, dialect: &GraphDialect) -> Result<Option<
     };
     let format = match stated(dialect) {
         Some(format) => format,
-        None if names_both_ends(&text.head[0]) => GraphFormat::Edges,
+        None if names_both_ends(&text.head[0][..text.head[0].len().min(WIDEST_LIST)]) => GraphFormat::Edges,
         None if text.width() > WIDEST_LIST || (margins.header && margins.row_names) => GraphFormat::Matrix,
         None => {
             let rows = &text.head[usize::from(margins.header)..];
