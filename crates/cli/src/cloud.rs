@@ -7,7 +7,7 @@ use mscat::cells::Points;
 use mscat::formats::{Dialect, TableFile};
 use mscat::options::{CellOptions, MethodOptions, Spelling, TextOptions};
 use mscat::progress::watched;
-use mscat::{Cloud, Manifold, Method, Transform, Weld};
+use mscat::{Cloud, Graph, Manifold, Method, Transform, Weld};
 use mscat_report::cohort::cell_note;
 use ndarray::{CowArray, Ix2};
 
@@ -41,6 +41,12 @@ pub struct CloudFile {
 impl CloudFile {
     pub fn read(path: &Path, cells: &CellOptions, text: &TextOptions) -> Result<Self> {
         let points = read_points(path, cells, text)?;
+        if Graph::resembles(points.values.view()) {
+            pass_on(
+                "this looks like an adjacency matrix, but its rows are taken as points; see `graph`",
+                true,
+            );
+        }
         Ok(Self { path: path.to_owned(), dialect: text.dialect(), weld: Weld::of(points.cloud()), points })
     }
 

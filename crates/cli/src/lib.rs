@@ -7,9 +7,11 @@
 mod cloud;
 mod commands;
 mod destination;
+mod graph;
 mod interrupt;
 mod progress;
 mod study;
+mod subject;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -90,7 +90,8 @@ impl Frame {
         if !(1..=3).contains(&points.ncols()) {
             return Err(Error::NotSpatial { columns: points.ncols() });
         }
-        let padded = |row: ndarray::ArrayView1<f64>| [0, 1, 2].map(|axis| row.get(axis).copied().unwrap_or(0.0));
+        let padded =
+            |row: ndarray::ArrayView1<f64>| [0, 1, 2].map(|axis| row.get(axis).copied().unwrap_or(0.0));
         let mut points: Vec<Vector> = points.outer_iter().map(padded).collect();
         require_finite(points.as_flattened(), 3)?;
         if points.iter().all(|point| *point == points[0]) {
@@ -135,7 +136,8 @@ impl Frame {
             for (lane, (row, &point)) in rows.iter_mut().zip(points).enumerate() {
                 let mass = masses[lane].max(f64::MIN_POSITIVE);
                 let offset = offsets.map(|sums| sums[lane] / mass / radius);
-                let variances = minus(squares.map(|sums| sums[lane] / mass / radius / radius), offset.map(|x| x * x));
+                let variances =
+                    minus(squares.map(|sums| sums[lane] / mass / radius / radius), offset.map(|x| x * x));
                 let [first, second, third] = self.along_axes(variances);
                 let values = [first, second, third, length(offset), dot(offset, point)];
                 row[GLOBAL.len() + index * LOCAL.len()..][..LOCAL.len()].copy_from_slice(&values);

@@ -25,7 +25,8 @@ pub(crate) fn patches(
     most: usize,
     watcher: Watcher,
 ) -> Result<Vec<Patch>, Cancelled> {
-    let cells = if points.len() <= most { (0..points.len()).collect() } else { cells(points, most, watcher)? };
+    let cells =
+        if points.len() <= most { (0..points.len()).collect() } else { cells(points, most, watcher)? };
     let members = || cells.iter().zip(points.iter().zip(masses));
     let mut patches = vec![Patch::default(); most];
     members().for_each(|(&cell, (_, mass))| patches[cell].mass += mass);
@@ -63,7 +64,12 @@ fn cells(points: &[Vector], count: usize, watcher: Watcher) -> Result<Vec<usize>
             }
             farthest
         };
-        seed = points.par_chunks(STRIPE).zip(nearest.par_chunks_mut(STRIPE)).map(claim).reduce(|| none, farther).1;
+        seed = points
+            .par_chunks(STRIPE)
+            .zip(nearest.par_chunks_mut(STRIPE))
+            .map(claim)
+            .reduce(|| none, farther)
+            .1;
     }
     Ok(nearest.into_iter().map(|(_, cell)| cell).collect())
 }

@@ -19,6 +19,7 @@
 //! Each layer is a crate of its own, re-exported here.
 
 pub mod cohort;
+mod given_graph;
 mod linfa_traits;
 mod manifold;
 pub mod media;
@@ -27,6 +28,7 @@ mod quantile;
 mod results;
 mod weld;
 
+pub use given_graph::{Graph, GraphError, GraphSettings, GraphSource, Listing, Merge, Naming, RowNames};
 pub use linfa_traits::Batch;
 pub use manifold::{
     Cloud, LaplacianKind, Manifold, Method, SignalFamily, Spectrum, Transform, TransformError,

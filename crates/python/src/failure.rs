@@ -57,6 +57,9 @@ fn wrapped<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'sta
     if let Some(cells::Error::File(cause)) = error.downcast_ref() {
         return Some(cause);
     }
+    if let Some(mscat::GraphError::File(cause)) = error.downcast_ref() {
+        return Some(cause);
+    }
     if let Some(MediaError::File(cause)) = error.downcast_ref() {
         return Some(cause);
     }
@@ -69,6 +72,7 @@ fn wrapped<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'sta
     match error.downcast_ref()? {
         cohort::Error::File(cause) => Some(cause),
         cohort::Error::Cells(cause) => Some(cause),
+        cohort::Error::Graph(cause) => Some(cause),
         cohort::Error::Media(cause) => Some(cause),
         _ => None,
     }

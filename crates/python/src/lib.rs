@@ -18,6 +18,7 @@ mod arrays;
 mod euclidean;
 mod failure;
 mod featuriser;
+mod graph;
 mod layers;
 mod manifold;
 mod model;
@@ -43,6 +44,7 @@ mod _mscat {
     use crate::{
         euclidean::Network,
         featuriser::Featuriser,
+        graph::Graph,
         layers::{affinities, concordance, condense, nearest_neighbours, read_cloud, read_fcs, shot},
         manifold::Manifold,
         model::Model,

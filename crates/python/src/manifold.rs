@@ -15,7 +15,13 @@ use crate::pool::run;
 use crate::settings::{Json, Keywords};
 
 /// A SciPy matrix of compressed rows: its width, `indptr`, `indices` and `data`.
-type Adjacency = (usize, Borrowed<usize, Ix1>, Borrowed<u32, Ix1>, Borrowed<f64, Ix1>);
+pub type Adjacency = (usize, Borrowed<usize, Ix1>, Borrowed<u32, Ix1>, Borrowed<f64, Ix1>);
+
+pub fn compressed((width, starts, columns, values): &Adjacency) -> Result<CsMatI<f64, u32, usize>> {
+    let (starts, columns) = (starts.view().to_vec(), columns.view().to_vec());
+    let shape = (starts.len().saturating_sub(1), *width);
+    Ok(CsMatI::try_new(shape, starts, columns, values.view().to_vec()).map_err(|(.., cause)| cause)?)
+}
 
 /// What is wanted of the signals.
 #[derive(Clone, Copy, Deserialize)]
@@ -30,7 +36,7 @@ enum Output {
 }
 
 /// The transform that keywords ask for. Signals of one's own come as an array, so text must name a family.
-fn transform_of(options: &Options, has_graph: bool) -> Result<Transform> {
+pub fn transform_of(options: &Options, has_graph: bool) -> Result<Transform> {
     options.scattering.signals.as_deref().map(str::parse::<SignalFamily>).transpose()?;
     Ok(if has_graph { options.transform_on_graph() } else { options.transform() }?)
 }
@@ -57,12 +63,7 @@ impl Manifold {
         // Built outside the cell: a thread that waits in parallel work may take up another call on this manifold.
         let manifold = match &self.adjacency {
             None => self.transform.prepare_watched(self.cloud(), watcher)?,
-            Some((width, starts, columns, values)) => {
-                let (starts, columns) = (starts.view().to_vec(), columns.view().to_vec());
-                let shape = (starts.len().saturating_sub(1), *width);
-                let matrix = CsMatI::try_new(shape, starts, columns, values.view().to_vec());
-                mscat::Manifold::from_affinities(matrix.map_err(|(.., cause)| cause)?)?
-            }
+            Some(matrix) => mscat::Manifold::from_affinities(compressed(matrix)?)?,
         };
         Ok(self.prepared.get_or_init(|| manifold))
     }
@@ -97,7 +98,7 @@ impl Manifold {
             let manifold = self.prepared(watcher)?;
             let signals = match &signals {
                 Some(signals) => self.weld.gather(signals.view())?,
-                None => self.transform.signals_on(watched(self.cloud(), watcher))?,
+                None => self.transform.signals_with(watched(self.cloud(), watcher), manifold)?,
             };
             let signals = watched(signals.view(), watcher);
             let scattering = &self.transform.scattering;

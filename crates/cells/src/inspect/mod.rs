@@ -72,6 +72,8 @@ pub struct SampleStats {
     pub non_finite: usize,
     /// Whether its file has no rows at all.
     pub is_empty: bool,
+    /// Whether it is a mesh.
+    pub has_faces: bool,
     /// Its file's format.
     pub format: Option<Format>,
     /// The cytometer's model and serial number.

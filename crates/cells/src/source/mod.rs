@@ -4,6 +4,7 @@ mod annotation;
 mod open;
 mod points;
 mod read;
+mod row_names;
 mod spool;
 mod store;
 

@@ -2,20 +2,23 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use mscat::formats::write_ply;
-use mscat::options::{CellOptions, MethodOptions, ScatteringOptions, TextOptions};
+use mscat::options::{CellOptions, GraphOptions, MethodOptions, ScatteringOptions, TextOptions};
 use mscat::progress::watched;
 use mscat_report::surface::colours;
 use ndarray::s;
 
-use crate::cloud::CloudFile;
 use crate::destination::Destination;
+use crate::graph::write_by_node;
 use crate::note;
 use crate::progress::shown;
+use crate::subject::{Geometry, Subject};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ)
-    cloud: PathBuf,
+    /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ).
+    /// With --graph, the signals
+    #[arg(required_unless_present = "graph")]
+    cloud: Option<PathBuf>,
     /// Where to write: CSV, NPY if it ends in .npy, or if it ends in .ply the shape coloured by one column,
     /// positive red and negative blue [default: standard output]
     #[arg(short, long, value_name = "FILE")]
@@ -38,29 +41,30 @@ pub struct Arguments {
     options: ScatteringOptions,
     #[command(flatten)]
     method: MethodOptions,
+    #[command(flatten)]
+    graph: GraphOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { cloud: path, output, low_pass, signed, column, cells, text, options, method } = arguments;
+    let Arguments { cloud, output, low_pass, signed, column, cells, text, options, method, graph } =
+        arguments;
+    let source = graph.source(&method)?;
     let transform = options.transform(&method)?;
     let destination = Destination::open(
         output.as_deref(),
-        &["csv", "npy", "ply"],
-        cells.files().chain([path.as_path()]).chain(options.signal_file()),
+        if source.is_some() { &["csv", "npy"] } else { &["csv", "npy", "ply"] },
+        cells.files().chain(cloud.as_deref()).chain(graph.graph.as_deref()).chain(options.signal_file()),
     )?;
-    let file = CloudFile::read(&path, &cells, &text)?;
-    let cloud = file.points.cloud();
+    let subject = Subject::read(cloud.as_deref(), source.as_ref(), &transform, &options, &cells, &text)?;
+    let Subject { geometry, place, names, signals } = &subject;
     let is_ply = destination.has_extension("ply");
-    let dimensions = cloud.points.ncols();
-    ensure!(
-        !is_ply || dimensions == 3,
-        "{} has {dimensions} columns, but a PLY file needs 3",
-        path.display()
-    );
+    if let (Geometry::Cloud(file), Some(path), true) = (geometry, &cloud, is_ply) {
+        let dimensions = file.points.values.ncols();
+        ensure!(dimensions == 3, "{} has {dimensions} columns, but a PLY file needs 3", path.display());
+    }
 
-    let (names, signals) = file.signals(&transform, options.signal_file())?;
     let scattering = &transform.scattering;
-    let header = if signed { scattering.wavelet_names(&names) } else { scattering.embedding_names(&names) };
+    let header = if signed { scattering.wavelet_names(names) } else { scattering.embedding_names(names) };
     let each = header.len() / names.len().max(1);
     let columns = match &column {
         Some(name) => find(&header, name).map(|at| at..at + 1)?,
@@ -72,19 +76,24 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if !signed {
         scattering.validate_embedding(signals.nrows(), needed.len())?;
     }
-    let manifold = file.prepare(&transform, &method)?;
+    let manifold = subject.prepare(&transform, &method)?;
     let signals = signals.slice(s![.., needed.clone()]);
     let values = shown(|watcher| match (signed, low_pass) {
         (true, _) => scattering.wavelet_transform(&manifold, watched(signals, watcher)),
         (_, true) => scattering.smoothed_embedding(&manifold, watched(signals, watcher)),
         _ => scattering.embedding(&manifold, watched(signals, watcher)),
     });
-    let values = values.with_context(|| options.signal_file().unwrap_or(&path).display().to_string())?;
-    let values = file.weld.spread(values.into_shape_with_order((signals.nrows(), needed.len() * each))?);
+    let values = values.with_context(|| place.display().to_string())?;
+    let values = values.into_shape_with_order((signals.nrows(), needed.len() * each))?;
+    let values = if let Geometry::Cloud(file) = geometry { file.weld.spread(values) } else { values };
     let values = values.slice(s![.., columns.start % each..columns.start % each + columns.len()]);
-    if !is_ply {
-        return destination.write_table(&header[columns], values);
-    }
+    let cloud = match geometry {
+        Geometry::Cloud(file) if is_ply => file.points.cloud(),
+        Geometry::Graph(graph) if !destination.has_extension("npy") => {
+            return destination.write(|output| write_by_node(output, graph, &header[columns], values));
+        }
+        _ => return destination.write_table(&header[columns], values),
+    };
     if column.is_none() {
         note(format_args!("coloured by '{}'; --column picks another", header[columns.start]));
     }

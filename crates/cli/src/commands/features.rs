@@ -6,15 +6,16 @@ use mscat::progress::watched;
 use mscat::{Options, scatter};
 use ndarray::{Array2, ArrayView2, Axis, aview1};
 
-use crate::cloud::CloudFile;
 use crate::destination::Destination;
 use crate::progress::{Monitor, shown};
 use crate::study::open_study;
+use crate::subject::Subject;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ)
-    #[arg(required_unless_present = "cohort")]
+    /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ).
+    /// With --graph, the signals
+    #[arg(required_unless_present_any = ["cohort", "graph"])]
     cloud: Option<PathBuf>,
     /// Give one comparable row for each sample of a sheet, a long table or an .h5ad file
     #[arg(long, value_name = "SHEET", conflicts_with = "cloud")]
@@ -32,17 +33,18 @@ pub struct Arguments {
 pub fn run(Arguments { cloud, cohort, output, covariances, options }: Arguments) -> Result<()> {
     match cohort {
         Some(sheet) => of_cohort(&sheet, output.as_deref(), &options),
-        None => of_cloud(&cloud.unwrap_or_default(), output.as_deref(), covariances, &options),
+        None => of_cloud(cloud.as_deref(), output.as_deref(), covariances, &options),
     }
 }
 
-fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &Options) -> Result<()> {
+fn of_cloud(path: Option<&Path>, output: Option<&Path>, covariances: bool, options: &Options) -> Result<()> {
+    let graph = options.graph.source(&options.method)?;
     let transform = options.transform()?;
-    let destination = Destination::table(output, options.files().chain([path]))?;
-    let file = CloudFile::read(path, &options.cells, &options.text)?;
-    let signal_file = options.scattering.signal_file();
-    let (names, signals) = file.signals(&transform, signal_file)?;
-    let manifold = file.prepare(&transform, &options.method)?;
+    let destination = Destination::table(output, options.files().chain(path))?;
+    let subject =
+        Subject::read(path, graph.as_ref(), &transform, &options.scattering, &options.cells, &options.text)?;
+    let manifold = subject.prepare(&transform, &options.method)?;
+    let Subject { place, names, signals, .. } = subject;
     let scattering = &transform.scattering;
     let values: Result<Vec<f64>, scatter::Error> = shown(|watcher| {
         let signals = watched(signals.view(), watcher);
@@ -51,10 +53,11 @@ fn of_cloud(path: &Path, output: Option<&Path>, covariances: bool, options: &Opt
             false => scattering.moments(&manifold, signals)?.values.into_raw_vec_and_offset().0,
         })
     });
-    let values = values.with_context(|| signal_file.unwrap_or(path).display().to_string())?;
+    let values = values.with_context(|| place.display().to_string())?;
     let header =
         || if covariances { scattering.correlation_names(&names) } else { scattering.feature_names(&names) };
-    write(destination, header, &[&path.to_string_lossy()], aview1(&values).insert_axis(Axis(0)))
+    let sample = path.or(options.graph.graph.as_deref()).unwrap_or(&place);
+    write(destination, header, &[&sample.to_string_lossy()], aview1(&values).insert_axis(Axis(0)))
 }
 
 fn of_cohort(sheet: &Path, output: Option<&Path>, options: &Options) -> Result<()> {

@@ -33,11 +33,11 @@ pub enum Command {
     Validate(validate::Arguments),
     /// Write a small simulated cohort to try the other commands on
     Demo(demo::Arguments),
-    /// Scattering moments of one cloud, or one comparable row for each sample of a cohort
+    /// Scattering moments of one cloud or graph, or one comparable row for each sample of a cohort
     Features(features::Arguments),
-    /// Scattering values at each point of a cloud
+    /// Scattering values at each point of a cloud, or each node of a graph
     Embed(embed::Arguments),
-    /// The lowest eigenvalues of a cloud's or mesh's Laplacian
+    /// The lowest eigenvalues of the Laplacian of a cloud, a mesh or a graph
     Spectrum(spectrum::Arguments),
     /// Merge cells into a few hundred clusters by diffusion condensation
     Condense(condense::Arguments),

@@ -68,7 +68,9 @@ fn square_reading(text: &Text<'_>) -> Option<Margins> {
     let columns = &first[first.len().saturating_sub(width - 1)..];
     let repeats_columns = || below.iter().all(|row| columns.contains(&row[0]));
     let margins = match text.rows.checked_sub(width) {
-        Some(0) if first.len() == width && has_numbers(first, 0) => Margins { header: false, row_names: false },
+        Some(0) if first.len() == width && has_numbers(first, 0) => {
+            Margins { header: false, row_names: false }
+        }
         Some(0) if width > 1 && repeats_columns() => Margins { header: true, row_names: true },
         // R numbers the rows, and calls the columns V1, V2 and so on.
         Some(0) if width > WIDEST_LIST && (first[0].is_empty() || first.len() < width) => {

@@ -46,7 +46,8 @@ struct Builder {
 
 pub(super) fn from_text(text: &Text<'_>, dialect: &GraphDialect) -> Result<GraphFile> {
     let has_header = dialect.header.map_or_else(|| has_header(text), Ok)?;
-    let first = text.head.get(usize::from(has_header)).ok_or_else(|| Cause::Empty("edges").in_file(text.path))?;
+    let first =
+        text.head.get(usize::from(has_header)).ok_or_else(|| Cause::Empty("edges").in_file(text.path))?;
     let header = has_header.then(|| {
         // R's `write.table` puts no field above the row names.
         let unnamed = usize::from(text.head[0].len() + 1 == first.len());
@@ -69,7 +70,8 @@ pub(super) fn from_array(array: ArrayView2<f64>, dialect: &GraphDialect) -> Resu
     let Columns { ends, weight } = Columns::of(None, &vec!["0".into(); array.ncols()], dialect)?;
     let mut graph = Builder::default();
     for (index, row) in array.rows().into_iter().enumerate() {
-        let added = graph.add(ends.map(|column| row[column].to_string()), weight.map_or(1.0, |column| row[column]));
+        let added =
+            graph.add(ends.map(|column| row[column].to_string()), weight.map_or(1.0, |column| row[column]));
         added.map_err(|cause| malformed(format!("row {}: {cause}", index + 1)))?;
     }
     Ok(graph.finish())
@@ -174,7 +176,8 @@ fn find(stated: &str, header: &[String], others: &[usize]) -> Result<usize, Caus
         Ok(number) => number.wrapping_sub(1),
         Err(_) => Column::find(&columns, stated)?,
     };
-    let refusal = || malformed(format!("`edge_weights` is {stated:?}, which is not a column beside the nodes'"));
+    let refusal =
+        || malformed(format!("`edge_weights` is {stated:?}, which is not a column beside the nodes'"));
     others.contains(&column).then_some(column).ok_or_else(refusal)
 }
 
@@ -210,6 +213,11 @@ impl Builder {
     }
 
     fn finish(self) -> GraphFile {
-        GraphFile { format: GraphFormat::Edges, nodes: self.names.len(), names: self.names, edges: self.edges }
+        GraphFile {
+            format: GraphFormat::Edges,
+            nodes: self.names.len(),
+            names: self.names,
+            edges: self.edges,
+        }
     }
 }

@@ -19,7 +19,8 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<GraphFile> {
     let mut lines = (1..).zip(bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii));
     let banner = Banner::of(lines.next().unwrap_or_default().1).map_err(at(1))?;
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && line[0] != b'%');
-    let (number, size) = lines.next().ok_or(malformed("the file is truncated: it has no size")).in_file(path)?;
+    let (number, size) =
+        lines.next().ok_or(malformed("the file is truncated: it has no size")).in_file(path)?;
     let (nodes, claimed) = banner.size(size).map_err(at(number))?;
 
     // A dense matrix is stored column by column.
@@ -64,7 +65,8 @@ impl Banner {
 
     /// The nodes, and the entries that are to follow.
     fn size(&self, line: &[u8]) -> Result<(u32, u64), Cause> {
-        let [rows, columns, entries] = numbers(line, if self.is_sparse { 3 } else { 2 })?.map(|count| count as u64);
+        let [rows, columns, entries] =
+            numbers(line, if self.is_sparse { 3 } else { 2 })?.map(|count| count as u64);
         if rows != columns {
             return Err(malformed(format!("the matrix is {rows} x {columns}, but a graph's must be square")));
         }

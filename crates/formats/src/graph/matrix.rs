@@ -50,7 +50,11 @@ pub(super) fn from_array(array: ArrayView2<f64>) -> Result<GraphFile, Cause> {
     let mut edges = Vec::new();
     for ((row, column), &weight) in array.indexed_iter().filter(|(_, weight)| **weight != 0.0) {
         let located = |cause| malformed(format!("row {}, column {}: {cause}", row + 1, column + 1));
-        edges.push(Edge { from: row as u32, to: column as u32, weight: checked_weight(weight).map_err(located)? });
+        edges.push(Edge {
+            from: row as u32,
+            to: column as u32,
+            weight: checked_weight(weight).map_err(located)?,
+        });
     }
     Ok(GraphFile { format: GraphFormat::Matrix, nodes: array.nrows(), names: Vec::new(), edges })
 }
@@ -63,8 +67,11 @@ fn match_columns(edges: &mut [Edge], rows: &[String], columns: &[String]) -> Res
     if let Some(order) = matched.iter().copied().collect::<Option<Vec<u32>>>() {
         edges.iter_mut().for_each(|edge| edge.to = order[edge.to as usize]);
     } else if (0..).zip(&matched).any(|(column, row)| row.is_some_and(|row| row != column)) {
-        let lacking = rows.iter().find(|name| !column_of.contains_key(name.as_str())).cloned().unwrap_or_default();
-        return Err(malformed(format!("the rows and the columns name different nodes: {lacking:?} has no column")));
+        let lacking =
+            rows.iter().find(|name| !column_of.contains_key(name.as_str())).cloned().unwrap_or_default();
+        return Err(malformed(format!(
+            "the rows and the columns name different nodes: {lacking:?} has no column"
+        )));
     }
     Ok(())
 }

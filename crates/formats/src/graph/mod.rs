@@ -83,12 +83,16 @@ pub fn read_graph(path: impl AsRef<Path>, dialect: &GraphDialect) -> Result<Grap
             bytes if bytes.starts_with(BANNER) => market::read(&bytes, path)?,
             bytes => from_text(&text::Text::new(bytes, path)?, dialect)?,
         },
-        _ => return Err(Cause::Unsupported("a graph must be text, NPY or Matrix Market".into()).in_file(path)),
+        _ => {
+            return Err(Cause::Unsupported("a graph must be text, NPY or Matrix Market".into()).in_file(path));
+        }
     };
     let is_for_lists = dialect.header.is_some() || dialect.weights.is_some();
     let refusal = match (graph.format, dialect.format) {
         (GraphFormat::Matrix, Some(GraphFormat::Edges)) => "this is a matrix; leave out `graph_format`",
-        (GraphFormat::Matrix, _) if is_for_lists => "this is a matrix; leave out `edge_header` and `edge_weights`",
+        (GraphFormat::Matrix, _) if is_for_lists => {
+            "this is a matrix; leave out `edge_header` and `edge_weights`"
+        }
         _ => return check_nodes(graph.nodes).map(|()| graph).in_file(path),
     };
     Err(malformed(refusal).in_file(path))
@@ -124,7 +128,9 @@ fn check_nodes(count: usize) -> Result<(), Cause> {
 fn checked_weight(weight: f64) -> Result<f64, Cause> {
     match weight {
         _ if !weight.is_finite() => Err(Cause::NotFinite(weight)),
-        ..0.0 => Err(malformed(format!("the weight is {weight}, but a walk needs weights that are not negative"))),
+        ..0.0 => {
+            Err(malformed(format!("the weight is {weight}, but a walk needs weights that are not negative")))
+        }
         _ => Ok(weight),
     }
 }

@@ -95,7 +95,8 @@ fn without_comments(mut bytes: Vec<u8>, terminator: u8) -> Vec<u8> {
     for line in bytes.split_mut(|&byte| byte == terminator) {
         if matches!(line.first(), Some(b'#' | b'%')) {
             let words = line[1..].trim_ascii();
-            let names: Vec<String> = words.split(|&byte| byte == delimiter_of(words)).map(cell::text).collect();
+            let names: Vec<String> =
+                words.split(|&byte| byte == delimiter_of(words)).map(cell::text).collect();
             let is_header = !has_rows && names.get(..2).is_some_and(names_both_ends);
             let blanked = if is_header { 1 } else { line.len() };
             line[..blanked].fill(b' ');

@@ -18,7 +18,8 @@ fn npy(array: Array2<f64>) -> Vec<u8> {
 /// Each edge as `from-to:weight`, in order.
 fn spelt(graph: &GraphFile) -> String {
     let name = |node: u32| graph.names.get(node as usize).cloned().unwrap_or_else(|| node.to_string());
-    let edges = graph.edges.iter().map(|edge| format!("{}-{}:{}", name(edge.from), name(edge.to), edge.weight));
+    let edges =
+        graph.edges.iter().map(|edge| format!("{}-{}:{}", name(edge.from), name(edge.to), edge.weight));
     let mut edges: Vec<_> = edges.collect();
     edges.sort();
     edges.join(" ")
@@ -50,7 +51,10 @@ fn edge_lists_are_read_as_their_writers_meant() {
     }
     assert_eq!(spelt(&read(gzip("0,1\n1,2\n2,3\n")).unwrap()), plain);
     assert_eq!(spelt(&read(npy(array![[0., 1., 0.5], [1., 2., 2.]])).unwrap()), weighted);
-    assert_eq!(spelt(&read(npy(array![[0., 1., 2., 3.], [1., 2., 3., 4.]])).unwrap()), format!("{plain} 3-4:1"));
+    assert_eq!(
+        spelt(&read(npy(array![[0., 1., 2., 3.], [1., 2., 3., 4.]])).unwrap()),
+        format!("{plain} 3-4:1")
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod cancelling;
 mod clouds;
+mod invariants;
 mod kernel;
 mod laplacian;
 mod sparse;

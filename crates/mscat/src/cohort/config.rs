@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use super::preset::Preset;
-use crate::{Method, SignalFamily, Transform};
+use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
 const MOST_FEATURES: usize = 1_000_000;
@@ -45,6 +45,11 @@ pub struct Config {
     pub sampling: Option<Sampling>,
     /// A cloud or mesh that all samples share. Each sample is then signals on it, one row a point.
     pub cloud: Option<PathBuf>,
+    /// A graph that all samples share, in the same way. Its lazy walk takes the place of the transform's method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub graph: Option<GraphSource>,
+    /// Which of the transform's defaults give way if the samples are shapes.
+    pub shapes: ShapeDefaults,
     /// The scattering. Its seed also seeds the blocks, folds, clusters and permutations.
     pub transform: Transform,
     /// The scattering of recordings or images, for which the settings from `preparation` to `transform` are left
@@ -77,6 +82,16 @@ impl MediaSettings {
     fn is_unset(&self) -> bool {
         *self == Self::default()
     }
+}
+
+/// The default transform is made for cells. These say what changes if the samples are shapes; by default, both do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShapeDefaults {
+    /// If every sample has faces, [`Method::Mesh`] replaces the default method.
+    pub use_faces: bool,
+    /// Signals that no rigid motion changes replace the coordinates.
+    pub ignore_placement: bool,
 }
 
 /// What is predicted.
@@ -137,6 +152,8 @@ impl Default for Config {
             preparation: Preparation::default(),
             sampling: None,
             cloud: None,
+            graph: None,
+            shapes: ShapeDefaults { use_faces: true, ignore_placement: true },
             transform: Transform::default(),
             media: MediaSettings::default(),
             classifier: None,
@@ -199,19 +216,31 @@ impl Config {
     }
 
     fn check_sampling(&self) -> Result<()> {
-        let keeps_every_point = self.cloud.is_some() || matches!(self.transform.method, Method::Mesh { .. });
-        let whole = "left out for a mesh or a shared cloud, which keep every point";
+        let keeps_every_point =
+            self.shares_a_domain() || matches!(self.transform.method, Method::Mesh { .. });
+        let whole = "left out for a mesh, a graph or a shared cloud, which keep every point";
         match self.sampling.and_then(Sampling::option) {
             Some((option, size)) if keeps_every_point => Err(Error::setting(option, size, whole)),
             Some((option, size)) if size < FEWEST_CELLS => Err(Error::setting(option, size, "at least 10")),
             _ if keeps_every_point && !self.preparation.gates.is_empty() => {
                 Err(Error::setting("gate", self.preparation.gates[0].to_string(), whole))
             }
-            _ if self.cloud.is_some() && self.transform.signals != SignalFamily::Coordinates => Err(
+            _ if self.graph.is_some() && self.cloud.is_some() => {
+                Err(Error::Inapplicable { option: "cloud", kind: "signals on a `graph`" })
+            }
+            _ if self.graph.is_some() && self.transform.method != Method::default() => {
+                Err(Error::Inapplicable { option: "method", kind: "signals on a `graph`" })
+            }
+            _ if self.shares_a_domain() && self.transform.signals != SignalFamily::Coordinates => Err(
                 Error::setting("signals", self.transform.signals, "left out: the samples are the signals"),
             ),
             _ => Ok(()),
         }
+    }
+
+    /// Whether the samples are signals on one cloud or graph.
+    pub(super) fn shares_a_domain(&self) -> bool {
+        self.cloud.is_some() || self.graph.is_some()
     }
 
     pub(super) fn check_features(&self, signals: usize) -> Result<()> {

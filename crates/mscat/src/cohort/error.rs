@@ -20,6 +20,8 @@ pub enum Error {
     #[error(transparent)]
     Transform(TransformError),
     #[error(transparent)]
+    Graph(#[from] crate::GraphError),
+    #[error(transparent)]
     Classify(mscat_classify::Error),
     #[error(transparent)]
     Atlas(mscat_atlas::Error),
@@ -110,6 +112,7 @@ impl Error {
         match self {
             Self::At { cause, .. } => cause.option(),
             Self::Cells(cause) => cause.option(),
+            Self::Graph(cause) => cause.option(),
             Self::Inapplicable { option, .. }
             | Self::Setting { option, .. }
             | Self::Limit { option, .. }

@@ -48,7 +48,7 @@ mod model;
 
 mod study;
 
-pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling};
+pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling, ShapeDefaults};
 pub use design::Outcome;
 pub use error::{Error, Result};
 pub use evaluate::{

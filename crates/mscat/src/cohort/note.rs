@@ -66,6 +66,13 @@ pub enum Note {
         /// Those samples.
         samples: Vec<String>,
     },
+    /// Some shapes are meshes and others are not, so all are taken as points.
+    FacesUnused {
+        /// How many are not.
+        without_faces: usize,
+    },
+    /// The signals on shapes are their coordinates, so moving or turning one changes its features.
+    SeesPlacement,
     /// Samples that were left out of a validation, since the model was trained on them.
     TrainedOn(Vec<String>),
     /// Samples that count in a validation, though the model gives no verdict on them.

@@ -22,8 +22,12 @@ pub enum TransformError {
     NoLaplacian,
     #[error("an approximate search needs a number of neighbours to search for")]
     SearchWithoutNeighbours,
-    #[error("{0:?} is not a family of signals; choose coordinates, diracs:COUNT or shot:RADIUS")]
+    #[error("{0:?} is not a family of signals; choose {all}", all = super::SignalFamily::SPELLINGS)]
     UnknownSignals(String),
+    #[error(
+        "heat kernel signatures need a Laplacian: set `method=mesh` or `method=spectral`, or `signals=extrinsic`"
+    )]
+    NoHeatKernel,
     #[error(
         "cloud {cloud} has a different number of signals from the first, so their features do not compare"
     )]

@@ -1,6 +1,7 @@
 //! The transform of one cloud: its configuration, and the operator that it prepares.
 
 mod error;
+mod heat_signatures;
 mod method;
 mod prepared;
 mod signals;

@@ -1,6 +1,6 @@
 use mscat_diffusion::lowlevel::{FilterBank, Precision, Workload};
 use mscat_diffusion::sprs::CsMatI;
-use mscat_diffusion::{Diffusion, Heat, Markov};
+use mscat_diffusion::{Diffusion, Eigenpairs, Heat, Markov};
 use mscat_graph::{Cloud, Search, SparseGraph, Sparsity, connected_components};
 use mscat_progress::{Watcher, watched};
 
@@ -57,6 +57,12 @@ impl Manifold {
     pub fn components(&self) -> Option<usize> {
         let Operator::Walk(walk) = &self.operator else { return None };
         walk.graph().map(|graph| connected_components(graph.weights.view()).sizes.len())
+    }
+
+    /// The eigenpairs and the time of one step, if heat flows by them.
+    pub(super) fn heat(&self) -> Option<(&Eigenpairs, f64)> {
+        let Operator::Heat(heat) = &self.operator else { return None };
+        Some((heat.eigenpairs(), self.method?.spectrum()?.time?))
     }
 }
 

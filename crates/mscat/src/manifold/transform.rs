@@ -1,10 +1,12 @@
-use mscat_graph::{Cloud, estimate_normals, shot};
+use mscat_diffusion::Diffusion;
+use mscat_graph::{Cloud, estimate_normals, rigid_invariants, shot};
 use mscat_progress::{UNWATCHED, Watchable, Watcher, watched};
 use mscat_scatter::{Moments, Scattering, diracs};
-use ndarray::{CowArray, Ix2};
+use ndarray::{Axis, CowArray, Ix2, concatenate};
 use serde::{Deserialize, Serialize};
 
 use super::error::TransformError;
+use super::heat_signatures::heat_signatures;
 use super::method::Method;
 use super::prepared::Manifold;
 use super::signals::SignalFamily;
@@ -45,7 +47,7 @@ impl Transform {
         // Entering the thread pool once spares every parallel loop inside the cost of waking it.
         rayon::scope(|_| {
             let manifold = self.prepare_watched(cloud, watcher)?;
-            let signals = self.signals_on(watched(cloud, watcher))?;
+            let signals = self.signals_with(watched(cloud, watcher), &manifold)?;
             Ok(self.scattering.moments(&manifold, watched(signals.view(), watcher))?)
         })
     }
@@ -56,7 +58,33 @@ impl Transform {
         cloud: impl Watchable<Cloud<'a>>,
     ) -> Result<CowArray<'a, f64, Ix2>, TransformError> {
         let (cloud, watcher) = cloud.split();
+        let needs_heat = self.signals.describes_shape() && self.method.spectrum().is_some();
+        let manifold = needs_heat.then(|| self.prepare_watched(cloud, watcher)).transpose()?;
+        self.signals(cloud, manifold.as_ref(), watcher)
+    }
+
+    /// As [`Self::signals_on`], given the cloud's diffusion, which a shape's signals would otherwise prepare again.
+    pub fn signals_with<'a>(
+        &self,
+        cloud: impl Watchable<Cloud<'a>>,
+        manifold: &Manifold,
+    ) -> Result<CowArray<'a, f64, Ix2>, TransformError> {
+        let (cloud, watcher) = cloud.split();
+        self.signals(cloud, Some(manifold), watcher)
+    }
+
+    fn signals<'a>(
+        &self,
+        cloud: Cloud<'a>,
+        manifold: Option<&Manifold>,
+        watcher: Watcher,
+    ) -> Result<CowArray<'a, f64, Ix2>, TransformError> {
         let points = watched(cloud.points, watcher);
+        let extrinsic = || rigid_invariants(points, manifold.and_then(Manifold::masses));
+        let intrinsic = || match manifold.and_then(Manifold::heat) {
+            Some((eigenpairs, step)) => Ok(heat_signatures(eigenpairs, step)),
+            None => Err(TransformError::NoHeatKernel),
+        };
         Ok(match self.signals {
             SignalFamily::Coordinates => cloud.points.into(),
             SignalFamily::Diracs(count) => diracs(cloud.points, count, self.seed)?.into(),
@@ -68,6 +96,9 @@ impl Transform {
                 };
                 shot(points, normals.view(), radius)?.into()
             }
+            SignalFamily::Extrinsic => extrinsic()?.into(),
+            SignalFamily::Intrinsic => intrinsic()?.into(),
+            SignalFamily::Shape => concatenate![Axis(1), extrinsic()?, intrinsic()?].into(),
         })
     }
 

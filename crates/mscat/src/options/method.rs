@@ -48,7 +48,7 @@ impl MethodName {
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Diffusion"))]
 #[serde(default)]
 pub struct MethodOptions {
-    /// Where the diffusion comes from [default: markov; for a spectrum, spectral]
+    /// Where the diffusion comes from [default: markov; for a cohort of meshes, mesh; for a spectrum, spectral]
     #[cfg_attr(feature = "clap", arg(long))]
     pub method: Option<MethodName>,
     /// markov: each point's bandwidth reaches its K-th nearest other location [default: 3]

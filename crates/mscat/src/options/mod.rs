@@ -19,6 +19,7 @@
 mod cells;
 mod cohort;
 mod error;
+mod graph;
 mod input;
 mod media;
 mod method;
@@ -37,6 +38,7 @@ pub use self::cohort::{FoldOptions, OutcomeOptions, SampleOptions};
 pub use self::media::{FilterFamily, MediaOptions};
 pub use cells::{CellOptions, TextOptions};
 pub use error::{Error, Result};
+pub use graph::GraphOptions;
 pub use input::Input;
 pub use method::{MethodName, MethodOptions};
 pub use new_samples::NewSampleOptions;
@@ -81,6 +83,9 @@ pub struct Options {
     #[serde(flatten)]
     #[cfg_attr(feature = "clap", command(flatten))]
     pub method: MethodOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub graph: GraphOptions,
 }
 
 impl Options {
@@ -103,13 +108,17 @@ impl Options {
     pub fn config(&self) -> Result<Config> {
         if let Some(file) = self.scattering.signal_file() {
             let cause = format!(
-                "a cohort takes coordinates, diracs:COUNT or shot:RADIUS, not the file {}; see `cloud`",
+                "a cohort takes {}, not the file {}; see `cloud` and `graph`",
+                crate::SignalFamily::SPELLINGS,
                 file.display()
             );
             return Err(Error::value("signals", cause));
         }
         let mut config = Config::from(self.samples.preset.unwrap_or_default());
         let defaults: Scattering = config.transform.scattering.clone();
+        config.graph = self.graph.source(&self.method)?;
+        config.shapes.use_faces = self.method == MethodOptions::default();
+        config.shapes.ignore_placement = self.scattering.signals.is_none();
         config.transform = self.scattering.transform_over(defaults, &self.method)?;
         config.preparation = self.cells.preparation(&self.text)?;
         self.samples.apply(&mut config)?;
@@ -162,7 +171,9 @@ impl Options {
 
     /// The files that the options may name, which no output may replace.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let of_samples = [&self.samples.sheet, &self.samples.cloud].into_iter().flat_map(Option::as_deref);
+        let of_samples = [&self.samples.sheet, &self.samples.cloud, &self.graph.graph]
+            .into_iter()
+            .flat_map(Option::as_deref);
         of_samples.chain(self.cells.files()).chain(self.scattering.signal_file())
     }
 }

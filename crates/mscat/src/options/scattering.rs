@@ -13,8 +13,8 @@ use crate::{SignalFamily, Transform, TransformError};
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Scattering"))]
 #[serde(default)]
 pub struct ScatteringOptions {
-    /// What is diffused: coordinates, diracs:COUNT, shot:RADIUS, or a file with one row per point [default:
-    /// coordinates]
+    /// What is diffused: coordinates, diracs:COUNT, or a file with one row per point; for a shape, also extrinsic,
+    /// intrinsic, shape (both of those) or shot:RADIUS [default: coordinates; for a cohort of meshes, shape]
     #[cfg_attr(feature = "clap", arg(long))]
     pub signals: Option<String>,
     /// The coarsest wavelet reaches the time 2^J [default: 8]
@@ -76,8 +76,12 @@ impl ScatteringOptions {
 
     /// The file of signals, unless `signals` names a family.
     pub fn signal_file(&self) -> Option<&Path> {
-        let is_family =
-            |text: &&str| matches!(text.split(':').next(), Some("coordinates" | "diracs" | "shot"));
+        let is_family = |text: &&str| {
+            matches!(
+                text.split(':').next(),
+                Some("coordinates" | "diracs" | "shot" | "shape" | "extrinsic" | "intrinsic")
+            )
+        };
         self.signals.as_deref().filter(|text| !is_family(text)).map(Path::new)
     }
 }

@@ -3,7 +3,7 @@
 - Cohorts: `inspect`, `evaluate`, `features`, `fit` and `Model`; `mscat.tl` for AnnData and `mscat.dask` for clusters.
 - scikit-learn: `ManifoldScattering`, `ScatteringClassifier`, `ScatteringRegressor`, `ScatteringSurvival`,
   `SignalScattering`, `Scattering1D`, `Scattering2D`.
-- One cloud: `moments`, `covariances`, `embed`, `wavelets`.
+- One cloud or `Graph`: `moments`, `covariances`, `embed`, `wavelets`.
 - Their steps: `nearest_neighbours`, `affinities`, `eigenpairs`, `condense`, `shot`.
 - Files: `read_cloud` and `read_fcs`.
 """

@@ -12,6 +12,7 @@ from ._euclidean import Scattering1D as Scattering1D
 from ._euclidean import Scattering2D as Scattering2D
 from ._fcs import FcsFile as FcsFile
 from ._fcs import read_fcs as read_fcs
+from ._given_graph import Graph as Graph
 from ._graphs import affinities as affinities
 from ._inputs import Cloud as Cloud
 from ._inputs import read_cloud as read_cloud
@@ -30,6 +31,7 @@ from ._results import Evaluation as Evaluation
 from ._results import Inspection as Inspection
 from ._settings import CohortSettings as CohortSettings
 from ._settings import DiffusionSettings as DiffusionSettings
+from ._settings import GraphSettings as GraphSettings
 from ._settings import ModelSettings as ModelSettings
 from ._settings import PreparationSettings as PreparationSettings
 from ._settings import SampleSettings as SampleSettings

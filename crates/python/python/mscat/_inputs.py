@@ -99,7 +99,25 @@ def _as_triangles(triangles: ArrayLike) -> NDArray[np.uintp]:
 def as_cloud(cloud: CloudLike) -> Cloud:
     if isinstance(cloud, Cloud):
         return cloud
-    return read_cloud(cloud) if isinstance(cloud, (str, os.PathLike)) else Cloud(cloud)
+    if isinstance(cloud, (str, os.PathLike)):
+        return read_cloud(cloud)
+    refuse_adjacency(cloud)
+    return Cloud(cloud)
+
+
+def refuse_adjacency(table: Any) -> None:
+    """Refuses a graph, or what looks like a graph's matrix, where points are expected."""
+    shape = getattr(table, "shape", None) or (np.shape(table) if isinstance(table, list) else ())
+    if len(shape) == 2 and shape[0] == shape[1]:
+        is_sparse = hasattr(type(table), "toarray")
+        is_graph = is_sparse or (np.asarray(table).dtype.kind in "biuf" and _mscat.Graph.resembles(as_table(table, "points")))
+    else:
+        is_graph = hasattr(type(table), "adjacency")
+    if is_graph:
+        raise ValueError(
+            "this looks like a graph or its adjacency matrix, and not like points: call mscat.moments(signals=..., graph=...), "
+            "or give graph= to embed or SignalScattering. If its rows really are points, pass them dense, as mscat.Cloud(...)"
+        )
 
 
 def warn(texts: Iterable[str]) -> None:

@@ -66,6 +66,7 @@ def moments(
     cloud: CloudLike | None = None,
     signals: Signals = None,
     *,
+    graph: Any = None,
     adjacency: Any = None,
     roots: bool = False,
     seed: int | None = None,
@@ -78,11 +79,15 @@ def moments(
     Parameters
     ----------
     cloud
-        The points. They may be left out if both `signals` and `adjacency` are arrays.
+        The points. Leave them out with a `graph`; they may be left out with an `adjacency`.
     signals
-        One row per point; or `diracs:COUNT` or `shot:RADIUS`. By default, the coordinates.
+        One row per point; or `diracs:COUNT`; or for a shape `extrinsic`, `intrinsic`, `shape` or `shot:RADIUS`. By
+        default they are the coordinates or, on a graph, each node's degree and clustering coefficient.
+    graph
+        A `Graph`, the file of one, or an adjacency matrix, on which to take the lazy walk. If the signals are a
+        DataFrame or a Series, its index is matched with the nodes' names.
     adjacency
-        A symmetric matrix of affinities, sparse or dense, to walk on in place of the cloud's own kernel.
+        A symmetric matrix of affinities, sparse or dense, to walk on as it is, in place of the cloud's own kernel.
     roots
         Take the q-th root of each q-th moment, and zero where that is rounding noise. This suits a classifier.
     seed
@@ -90,13 +95,14 @@ def moments(
     **settings
         Those of `DiffusionSettings`.
     """
-    return _scatter("roots" if roots else "moments", cloud, signals, adjacency, seed, settings)
+    return _scatter("roots" if roots else "moments", cloud, signals, graph, adjacency, seed, settings)
 
 
 def covariances(
     cloud: CloudLike | None = None,
     signals: Signals = None,
     *,
+    graph: Any = None,
     adjacency: Any = None,
     seed: int | None = None,
     **settings: Any,
@@ -107,13 +113,14 @@ def covariances(
     the paths that are shorter than the order, with the logarithm of each path's deviation on the diagonal.
     Flattened, they are in the order of `feature_names(..., covariances=True)`.
     """
-    return _scatter("correlations", cloud, signals, adjacency, seed, settings)
+    return _scatter("correlations", cloud, signals, graph, adjacency, seed, settings)
 
 
 def embed(
     cloud: CloudLike | None = None,
     signals: Signals = None,
     *,
+    graph: Any = None,
     adjacency: Any = None,
     low_pass: bool = False,
     seed: int | None = None,
@@ -123,7 +130,7 @@ def embed(
 
     There is one row per point, and the columns are in the order of `feature_names(..., embedding=True)`.
     """
-    values = _scatter("smoothed_embedding" if low_pass else "embedding", cloud, signals, adjacency, seed, settings)
+    values = _scatter("smoothed_embedding" if low_pass else "embedding", cloud, signals, graph, adjacency, seed, settings)
     return values.reshape(len(values), -1)
 
 
@@ -131,6 +138,7 @@ def wavelets(
     cloud: CloudLike | None = None,
     signals: Signals = None,
     *,
+    graph: Any = None,
     adjacency: Any = None,
     seed: int | None = None,
     **settings: Any,
@@ -139,7 +147,7 @@ def wavelets(
 
     The filters run from fine to coarse, and the last is the low-pass filter.
     """
-    return _scatter("wavelets", cloud, signals, adjacency, seed, settings)
+    return _scatter("wavelets", cloud, signals, graph, adjacency, seed, settings)
 
 
 def feature_names(
@@ -159,7 +167,7 @@ def feature_names(
 def cloud_and_graph(cloud: CloudLike | None, adjacency: Any) -> tuple[Cloud, "_mscat._Compressed | None"]:
     if adjacency is None:
         if cloud is None:
-            raise ValueError("give a cloud or an adjacency matrix")
+            raise ValueError("give a cloud, a graph or an adjacency matrix")
         return as_cloud(cloud), None
     from ._graphs import compressed  # It imports SciPy.
 
@@ -168,7 +176,13 @@ def cloud_and_graph(cloud: CloudLike | None, adjacency: Any) -> tuple[Cloud, "_m
 
 
 def _scatter(
-    output: str, cloud: CloudLike | None, signals: Signals, adjacency: Any, seed: int | None, settings: dict[str, Any]
+    output: str,
+    cloud: CloudLike | None,
+    signals: Signals,
+    graph: Any,
+    adjacency: Any,
+    seed: int | None,
+    settings: dict[str, Any],
 ) -> Floats:
     family, values = None, None
     if isinstance(signals, str):
@@ -177,4 +191,16 @@ def _scatter(
         values = as_numbers(signals, "signals")
         values = as_table(values[:, None] if values.ndim == 1 else values, "signals")
     transform = transform_keywords(settings, family, seed)
-    return _mscat.Manifold(transform, *cloud_and_graph(cloud, adjacency)).scatter(to_json(output), values)
+    if graph is None:
+        return _mscat.Manifold(transform, *cloud_and_graph(cloud, adjacency)).scatter(to_json(output), values)
+    from ._given_graph import as_walk, placed  # It imports SciPy and pandas.
+
+    refuse_beside_graph(cloud, adjacency)
+    graph = placed(graph, None if values is None else len(values), getattr(signals, "index", None))
+    values = graph._graph.signals(transform) if values is None else values
+    return _mscat.Manifold(transform, *as_walk(graph)).scatter(to_json(output), values)
+
+
+def refuse_beside_graph(cloud: CloudLike | None, adjacency: Any) -> None:
+    if cloud is not None or adjacency is not None:
+        raise ValueError("a graph takes the place of the cloud and the adjacency; give what lies on its nodes as signals")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from . import _mscat
 from ._cells import as_frame, as_text, of_anndata, of_table
-from ._inputs import Cloud, CloudLike, FilePath, column_names
+from ._inputs import Cloud, CloudLike, FilePath, column_names, refuse_adjacency
 from ._settings import to_json
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def listed(clouds: Clouds, obs: Annotations = None) -> "_mscat._Listed":
             rows.append((str(key if is_keyed else cloud), cloud, row))
             continue
         try:
+            refuse_adjacency(cloud)
             rows.append((str(key), cloud if isinstance(cloud, Cloud) else of_table(cloud), row))
         except ValueError as error:
             raise ValueError(f'sample "{key}": {error}') from None

@@ -28,7 +28,7 @@ def as_list(value: Any) -> Any:
 def keywords(**settings: Any) -> str:
     """The JSON of the keywords that are set. A class or a line may be named by a number, but options hold text."""
     given = {name: value for name, value in settings.items() if value is not None}
-    for name in given.keys() & {"positive", "header"}:
+    for name in given.keys() & {"positive", "header", "edge_header", "edge_weights"}:
         given[name] = str(given[name])
     if "levels" in given and not isinstance(given["levels"], str):
         given["levels"] = [str(level) for level in given["levels"]]
@@ -50,7 +50,7 @@ class DiffusionSettings:
     ----------
     method
         A random walk with adaptive bandwidths (`markov`, the default), or heat flow on a point cloud (`spectral`) or a
-        `mesh`.
+        `mesh`, which is the default for a cohort of meshes.
     knn
         markov: each point's bandwidth reaches this many other locations; 3.
     neighbours, threshold
@@ -145,15 +145,40 @@ class PreparationSettings:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SampleSettings(PreparationSettings, DiffusionSettings):
-    """The keywords that make samples comparable, with those of `DiffusionSettings` and `PreparationSettings`.
+class GraphSettings:
+    """The keywords that settle what a graph's file leaves open. By default its content decides, or an error asks.
+
+    Parameters
+    ----------
+    graph_format
+        Whether it is a list of `edges` or a `matrix`.
+    edge_header, edge_weights
+        Whether an edge list's first line names its columns; and its column of weights, by name or by number, or `none`.
+    first_node
+        The number that an edge list gives to the first row of the signals.
+    merge_edges
+        How the entries for a pair of nodes become one weight, as a directed graph needs.
+    """
+
+    graph_format: Literal["edges", "matrix"] | None = None
+    edge_header: Literal["yes", "no"] | bool | None = None
+    edge_weights: str | int | None = None
+    first_node: Literal[0, 1] | None = None
+    merge_edges: Literal["max", "sum"] | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SampleSettings(GraphSettings, PreparationSettings, DiffusionSettings):
+    """The keywords that make samples comparable, with those of `DiffusionSettings`, `PreparationSettings` and
+    `GraphSettings`.
 
     Parameters
     ----------
     preset
         A whole recipe, which other keywords may change: the `default` or the `paper`'s.
     signals
-        What is diffused: `coordinates`, `diracs:COUNT` or `shot:RADIUS`.
+        What is diffused: `coordinates` or `diracs:COUNT`; for shapes, also `extrinsic`, `intrinsic`, `shape` (both of
+        those, and the default for meshes) or `shot:RADIUS`.
     cells
         Samples are cut into random blocks of this many cells, whose features are averaged; `all` takes each whole.
         By default it is the size of the smallest sample, at most 1,000.
@@ -161,8 +186,9 @@ class SampleSettings(PreparationSettings, DiffusionSettings):
         Condense each sample to fewer centroids than this, in place of blocks.
     components
         Replace the markers by this many principal components; 20 if there are over 100 markers, and 0 for none.
-    cloud
-        The file of a cloud or mesh that all samples share. Each sample is then signals on it, one row per point.
+    cloud, graph
+        The file of a cloud or mesh, or of a graph, that all samples share. Each sample is then signals on it, with one
+        row per point or node.
     seed
         Seeds every random choice; 0.
     invariance, quality, segments
@@ -176,6 +202,7 @@ class SampleSettings(PreparationSettings, DiffusionSettings):
     condense: int | None = None
     components: int | None = None
     cloud: str | os.PathLike[str] | None = None
+    graph: str | os.PathLike[str] | None = None
     seed: int | None = None
     invariance: float | None = None
     quality: int | Sequence[int] | None = None

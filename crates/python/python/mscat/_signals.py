@@ -8,8 +8,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _mscat
+from ._given_graph import as_walk, placed
 from ._inputs import CloudLike, Floats, as_table
-from ._layers import cloud_and_graph
+from ._layers import cloud_and_graph, refuse_beside_graph
 from ._settings import DiffusionSettings, keywords_of, to_json
 from ._tables import ArrayTransformer
 
@@ -34,8 +35,11 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
     ----------
     cloud
         An array, a `Cloud` or the path of a file.
+    graph
+        In place of a cloud: a `Graph`, the file of one, or an adjacency matrix, on which to take the lazy walk. A
+        DataFrame's columns are matched with the nodes' names.
     adjacency
-        A symmetric matrix of affinities to walk on, in place of a cloud.
+        In place of a cloud: a symmetric matrix of affinities, to walk on as it is.
     roots
         Take the q-th root of each q-th moment, and zero where that is rounding noise. This suits a classifier.
     covariances
@@ -46,22 +50,27 @@ class SignalScattering(DiffusionSettings, ArrayTransformer):
     Attributes
     ----------
     method_
-        The method, with all that was estimated; None for an adjacency matrix.
+        The method, with all that was estimated; None for a graph or an adjacency matrix.
     """
 
     cloud: CloudLike | None = None
+    graph: Any = field(default=None, kw_only=True)
     adjacency: Any = field(default=None, kw_only=True)
     roots: bool = field(default=False, kw_only=True)
     covariances: bool = field(default=False, kw_only=True)
 
     def fit(self, X: ArrayLike, y: object = None) -> "SignalScattering":
-        """Prepares the diffusion. Only the width of `X` is used."""
+        """Prepares the diffusion. Only the width of `X` is used, and its columns' names."""
         if self.roots and self.covariances:
             raise ValueError("roots does not apply to covariances")
         width = self._fitting(X).shape[1]
         transform = keywords_of(self, DiffusionSettings)
-        # A copy, since the diffusion may be built again after the caller has changed the array.
-        prepared = _Prepared(transform, *copy.deepcopy(cloud_and_graph(self.cloud, self.adjacency)))
+        if self.graph is None:
+            # A copy, since the diffusion may be built again after the caller has changed the array.
+            prepared = _Prepared(transform, *copy.deepcopy(cloud_and_graph(self.cloud, self.adjacency)))
+        else:
+            refuse_beside_graph(self.cloud, self.adjacency)
+            prepared = _Prepared(transform, *as_walk(placed(self.graph, width, getattr(X, "columns", None))))
         if width != (points := len(prepared.arguments[1].points)):
             raise ValueError(f"X has {width} feature(s), but must have one for each of the {points} points")
         self.method_: dict[str, Any] | None = json.loads(prepared.manifold.prepare())

@@ -22,6 +22,7 @@ use mscat::cohort::{Explanation, Findings};
 use mscat::options::Spelling;
 pub use predictions::{filtering, prediction_warnings, predictions, trained};
 pub use words::columns::cell_note;
+pub use words::graph::graph_summary;
 pub use words::notes::{caution, note};
 pub use words::settings::settings;
 

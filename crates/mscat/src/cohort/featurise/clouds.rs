@@ -1,6 +1,7 @@
 //! From a sample's points to the clouds that are scattered, and from those to moments.
 
-use mscat_cells::{Points, drawn, shuffled};
+use mscat_cells::{Points, drawn};
+use mscat_diffusion::Diffusion;
 use mscat_diffusion::condensation::condense;
 use mscat_progress::{Watcher, in_parallel, watched};
 use ndarray::{Array2, Axis};
@@ -8,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Layout;
 use super::pass::Counter;
+use super::shapes::{shuffled, summary_by_area};
 use crate::cohort::error::Result;
-use crate::{Cloud, Transform};
+use crate::{Cloud, Graph, Transform};
 
 /// The blocks of one sample that are worked on together.
 const BLOCKS_IN_FLIGHT: usize = 64;
@@ -26,6 +28,8 @@ pub enum Domain {
     Condensed(usize),
     /// One cloud for every sample, each of which has one row per point of it.
     Shared(Points),
+    /// One graph for every sample, each of which has one row per node of it.
+    Graph(Graph),
 }
 
 impl Domain {
@@ -37,7 +41,7 @@ impl Domain {
         watcher: Watcher<'_>,
     ) -> Result<Points> {
         let values = match self {
-            Self::Whole => return Ok(points),
+            Self::Whole | Self::Graph(_) => return Ok(points),
             Self::Shared(cloud) => return Ok(cloud.clone()),
             Self::Condensed(below) => condense(watched(points.values.view(), watcher), *below)?.centroids,
             Self::Blocks(size) => drawn(&points.values, &points.columns, *size, seed),
@@ -82,10 +86,13 @@ impl Scatterer<'_> {
 
     fn cloud(&self, cloud: Cloud<'_>) -> Result<Scattered> {
         let watcher = &self.counter.within();
-        let signals = self.transform.signals_on(watched(cloud, watcher))?;
         let manifold = self.transform.prepare_watched(cloud, watcher)?;
+        let signals = self.transform.signals_with(watched(cloud, watcher), &manifold)?;
         let moments = self.transform.scattering.moments(&manifold, watched(signals.view(), watcher))?;
-        let inputs = self.layout.of(signals.view(), &moments);
+        let mut inputs = self.layout.of(signals.view(), &moments);
+        if let Some(masses) = manifold.masses().filter(|_| self.transform.signals.describes_shape()) {
+            inputs[..2 * signals.ncols()].copy_from_slice(&summary_by_area(signals.view(), masses));
+        }
         Ok(Scattered { moments: moments.values.into_iter().collect(), inputs })
     }
 
@@ -93,7 +100,7 @@ impl Scatterer<'_> {
     fn blocks(&self, values: &Array2<f64>, size: usize) -> Result<Scattered> {
         let count = values.nrows();
         let size = size.min(count);
-        let order = shuffled(values, &self.names, self.transform.seed);
+        let order = shuffled(values, &self.names, &self.transform);
         let starts: Vec<usize> = (0..count).step_by(size).collect();
         let block = |&start: &usize| -> Result<Scattered> {
             let rows: Vec<usize> = (start..start + size).map(|place| order[place % count]).collect();

@@ -6,6 +6,8 @@ mod kind;
 mod media;
 mod pass;
 mod points;
+mod shapes;
+mod shared;
 
 pub use clouds::Domain;
 pub(super) use inputs::{Input, summary};
@@ -83,9 +85,10 @@ impl Featuriser {
         if let Self::Points(points) = self { Some(points) } else { None }
     }
 
-    /// The name of each column of a sample's values.
+    /// The name of each column that [`Features::summary`] describes.
     pub(super) fn columns(&self) -> Vec<String> {
         match self {
+            Self::Points(points) if points.transform.signals.describes_shape() => points.signal_names(),
             Self::Points(points) => points.names(),
             Self::Media(media) => (0..media.0.channels()).map(|index| format!("channel {index}")).collect(),
         }
@@ -98,7 +101,7 @@ impl Featuriser {
 
     /// Whether each sample is a cloud of its own.
     pub(super) fn has_own_points(&self) -> bool {
-        self.has_signals() && self.points().is_some_and(|points| !matches!(points.domain, Domain::Shared(_)))
+        self.has_signals() && self.points().is_some_and(|points| !points.domain.is_shared())
     }
 
     /// Whether the samples are cells, or other things that were drawn from a population.

@@ -1,6 +1,6 @@
 //! Features of samples that are points: cells, shapes, or signals on a shared cloud.
 
-use mscat_cells::{Panel, Points, Reading, Reduction, drawn, shuffled};
+use mscat_cells::{Panel, Reading, Reduction, drawn};
 use mscat_progress::{in_parallel, in_waves, watched, waves};
 use mscat_scatter::Moments;
 use ndarray::{Array2, Axis};
@@ -9,9 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::clouds::{Domain, Scattered, Scatterer};
 use super::inputs::{Layout, summary};
 use super::pass::{Cells, Features, Pass};
-use crate::cohort::error::{Error, Result};
+use super::shapes::shuffled;
+use crate::cohort::error::Result;
 use crate::cohort::input::Sample;
 use crate::{Method, SignalFamily, Transform};
+
+/// Roughly what a vertex takes in a Cholesky factor and a Lanczos basis.
+const MESH_VERTEX_BYTES: usize = 8 << 10;
 
 /// The settled settings for samples of points.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,7 +63,8 @@ impl PointFeaturiser {
             counter.sample_done().map(|()| result)
         };
 
-        let Domain::Shared(cloud) = &self.domain else {
+        let watcher = &counter.within();
+        let Some(manifold) = self.domain.shared_manifold(&self.transform, watcher)? else {
             let measure = |sample: &Sample| {
                 let reading = self.panel.read(&sample.source)?;
                 in_parallel(&reductions, |&(place, reduction)| {
@@ -78,13 +83,10 @@ impl PointFeaturiser {
 
         // The samples of a wave stand side by side as the columns of one cascade.
         let Scatterer { transform, layout, .. } = &scatterer;
-        let watcher = &counter.within();
-        let manifold = transform.prepare_watched(cloud.cloud(), watcher)?;
         let mut results = Vec::new();
         for wave in waves(bytes) {
             let loaded = in_parallel(&wave, |&index| {
-                self.signals_on(cloud, &samples[index], &reductions)
-                    .map_err(|error| samples[index].blame(error))
+                self.signals_on(&samples[index], &reductions).map_err(|error| samples[index].blame(error))
             })?;
             let views: Vec<_> =
                 loaded.iter().flat_map(|(_, each)| each).map(|cells| cells.values.view()).collect();
@@ -114,23 +116,17 @@ impl PointFeaturiser {
         Ok(results)
     }
 
-    /// A sample's signals on the shared cloud, under each reduction.
+    /// A sample's signals on the shared cloud or graph, under each reduction.
     fn signals_on(
         &self,
-        cloud: &Points,
         sample: &Sample,
         reductions: &[(usize, Option<&Reduction>)],
     ) -> Result<(Reading, Vec<Cells>)> {
         let reading = self.panel.read(&sample.source)?;
-        Error::check_count(
-            "rows, one per point of the shared cloud",
-            cloud.values.nrows(),
-            reading.values.rows(),
-        )?;
-        let each = reductions
-            .iter()
-            .map(|&(_, reduction)| self.cells(&reading, reduction))
-            .collect::<Result<_>>()?;
+        let rows = self.domain.shared_rows(&self.panel, sample, &reading)?;
+        let in_order = |cells: Cells| Cells { values: cells.values.select(Axis(0), &rows), ..cells };
+        let each = reductions.iter().map(|&(_, reduction)| self.cells(&reading, reduction).map(in_order));
+        let each = each.collect::<Result<_>>()?;
         Ok((reading, each))
     }
 
@@ -144,7 +140,7 @@ impl PointFeaturiser {
         let Some(most) = self.most_points else { return Ok(cells) };
         let seed = self.transform.seed;
         if most < cells.values.nrows() {
-            let mut rows = shuffled(&cells.values, &self.names(), seed);
+            let mut rows = shuffled(&cells.values, &self.names(), &self.transform);
             rows.truncate(most);
             cells.values = Array2::from_shape_fn((most, cells.values.ncols()), |(row, at)| {
                 cells.values[(rows[row], at)]
@@ -166,7 +162,10 @@ impl PointFeaturiser {
         cells: &Cells,
         Scattered { moments, mut inputs }: Scattered,
     ) -> Features {
-        let summary = summary(cells.values.view());
+        let summary = match self.transform.signals.describes_shape() {
+            true => inputs[..2 * self.signal_names().len()].to_vec(),
+            false => summary(cells.values.view()),
+        };
         // The cells themselves say more of a marker's mean than centroids or overlapping blocks do.
         if self.transform.signals == SignalFamily::Coordinates {
             inputs[..summary.len()].copy_from_slice(&summary);
@@ -188,6 +187,9 @@ impl PointFeaturiser {
         let read = sample.source.bytes();
         let size = size.copied().unwrap_or(read / (8 * self.panel.markers.len().max(1)));
         match self.domain {
+            Domain::Whole if matches!(self.transform.method, Method::Mesh { .. }) => {
+                read.saturating_add(size.saturating_mul(MESH_VERTEX_BYTES))
+            }
             Domain::Whole => read.saturating_add(size.saturating_mul(4 * size)),
             Domain::Condensed(_) => read.saturating_mul(8),
             _ => read,
@@ -212,6 +214,6 @@ impl PointFeaturiser {
     pub(in crate::cohort) fn walks_on_markers(&self) -> bool {
         matches!(self.transform.method, Method::Markov { .. })
             && self.transform.signals == SignalFamily::Coordinates
-            && !matches!(self.domain, Domain::Shared(_))
+            && !self.domain.is_shared()
     }
 }

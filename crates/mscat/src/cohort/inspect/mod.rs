@@ -4,6 +4,7 @@
 
 mod leaks;
 mod points;
+mod shapes;
 mod tube;
 mod tubes;
 

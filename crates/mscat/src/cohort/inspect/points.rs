@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use mscat_cells::{FEWEST_CELLS, Inspection, Points, Preparation, Purpose, Reduction, Source, Values};
 use mscat_progress::{Watcher, watched};
 
+use super::shapes;
 use super::tube::{Outline, Tube};
-use crate::Method;
 use crate::cohort::config::{Config, Sampling};
 use crate::cohort::design::count_distinct;
 use crate::cohort::error::{Error, Result};
@@ -14,6 +14,7 @@ use crate::cohort::featurise::{Domain, Featuriser, PointFeaturiser};
 use crate::cohort::input::{Cohort, Sample};
 use crate::cohort::note::Note;
 use crate::quantile::quantile;
+use crate::{Method, RowNames};
 
 const LARGEST_BLOCK: usize = 1000;
 /// The clouds that a method's estimates are the median of.
@@ -32,7 +33,7 @@ pub fn inspect(
         seed: config.transform.seed,
         reserved: config.design_columns().cloned().collect(),
         wants_log_l1: config.preset.recipe().takes_log_l1,
-        are_signals: config.cloud.is_some(),
+        are_signals: config.shares_a_domain(),
         pool: Some(mscat_atlas::cells_to_draw(all.len())),
     };
     let named: Vec<(&str, &Source)> =
@@ -44,7 +45,8 @@ pub fn inspect(
         notes.extend((!by_class.is_empty()).then_some(Note::CellsLost { by_class }));
     }
 
-    let domain = domain(&inspection, config)?;
+    let config = &Config { transform: shapes::transform(&inspection, config, notes), ..config.clone() };
+    let domain = domain(all, &inspection, config)?;
     let outlines = usable(cohort, &inspection, &domain, config, notes)?;
     let samples: Vec<Sample> = outlines.iter().map(|outline| all[outline.place].clone()).collect();
     let pools: Vec<&Values> =
@@ -53,7 +55,10 @@ pub fn inspect(
     let mut points = PointFeaturiser {
         panel: inspection.panel.clone(),
         reduction: reduction(&inspection, &pools, config)?,
-        are_cells: !(inspection.are_shapes || is_mesh || config.cloud.is_some()),
+        are_cells: !(inspection.are_shapes
+            || is_mesh
+            || config.transform.signals.describes_shape()
+            || config.shares_a_domain()),
         domain,
         most_points: None,
         transform: config.transform.clone(),
@@ -71,7 +76,14 @@ pub fn inspect(
     })
 }
 
-fn domain(inspection: &Inspection, config: &Config) -> Result<Domain> {
+fn domain(samples: &[Sample], inspection: &Inspection, config: &Config) -> Result<Domain> {
+    if let Some(source) = &config.graph {
+        let first = inspection.samples.iter().position(|stats| stats.cells > 0).unwrap_or(0);
+        let columns = inspection.panel.row_names(&samples[first].source)?;
+        return Ok(Domain::Graph(
+            source.read(Some(&RowNames { count: inspection.samples[first].cells, columns }))?,
+        ));
+    }
     if let Some(path) = &config.cloud {
         return Ok(Domain::Shared(Preparation::default().read(&path.clone().into())?.0));
     }
@@ -109,7 +121,7 @@ fn usable(
 ) -> Result<Vec<Outline>> {
     let fewest = match *domain {
         Domain::Blocks(size) => size,
-        Domain::Shared(_) => 1,
+        Domain::Shared(_) | Domain::Graph(_) => 1,
         Domain::Whole | Domain::Condensed(_) => FEWEST_CELLS,
     };
     let outlines = inspection.samples.iter().enumerate();

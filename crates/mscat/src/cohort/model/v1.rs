@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::cautions::{Range, Training};
 use super::record::{Record, Rule, TubeRecord};
-use crate::cohort::config::{Config, MediaSettings, OutcomeKind, Sampling};
+use crate::cohort::config::{Config, MediaSettings, OutcomeKind, Sampling, ShapeDefaults};
 use crate::cohort::design::Outcome;
 use crate::cohort::featurise::{Domain, Featuriser, MediaFeaturiser, PointFeaturiser};
 use crate::cohort::preset::Preset;
@@ -127,6 +127,7 @@ impl From<ConfigV1> for Config {
             preparation: old.preparation,
             sampling: old.sampling,
             cloud: old.cloud,
+            shapes: ShapeDefaults { use_faces: false, ignore_placement: false },
             transform: old.transform,
             media: old.media,
             folds: old.folds,
@@ -151,8 +152,7 @@ impl From<FeaturiserV1> for Featuriser {
             DomainV1::Condensed(below) => Domain::Condensed(below),
             DomainV1::Shared(cloud) => Domain::Shared(cloud),
         };
-        let are_cells =
-            matches!(transform.method, Method::Markov { .. }) && !matches!(domain, Domain::Shared(_));
+        let are_cells = matches!(transform.method, Method::Markov { .. }) && !domain.is_shared();
         Self::Points(PointFeaturiser {
             panel: panel.into(),
             reduction,

@@ -161,6 +161,7 @@ fn scattering(findings: &Findings, references: &mut References) -> Option<String
         Domain::Whole => format!("on all its {points}"),
         Domain::Condensed(below) => format!("on fewer than {} centroids of its {points}", thousands(*below)),
         Domain::Shared(_) => "on one cloud that all samples share".into(),
+        Domain::Graph(_) => "by the lazy walk on one graph that all samples share".into(),
     };
     Some(format!(
         "Each sample was described by the manifold scattering transform {}, to order {} with {}, {cloud}.",

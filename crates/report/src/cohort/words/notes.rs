@@ -34,6 +34,15 @@ pub fn note(note: &Note) -> String {
             "Samples of one individual with one outcome are pooled and count once: {samples} samples give {groups} \
              predictions."
         ),
+        Note::FacesUnused { without_faces } => format!(
+            "Faces are missing from {}, so all the shapes are taken as points.",
+            counted(*without_faces, "sample")
+        ),
+        Note::SeesPlacement => {
+            "The signals are the coordinates, so moving or turning a shape changes its features. If the shapes are not \
+             aligned, leave out `signals`."
+                .into()
+        }
         Note::Paired => {
             "The design is paired, so each individual's samples are compared with one another.".into()
         }

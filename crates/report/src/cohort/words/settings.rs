@@ -42,7 +42,10 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
         Domain::Whole => "each sample whole".to_owned(),
         Domain::Condensed(below) => format!("each sample condensed to under {below} centroids"),
         Domain::Shared(cloud) => format!("signals on one cloud of {} points", cloud.values.nrows()),
+        Domain::Graph(graph) => format!("signals on one graph of {}", super::graph::graph_summary(graph)),
     };
+    let diffusion =
+        if let Domain::Graph(_) = domain { "the lazy walk".into() } else { spelt(&transform.method) };
     // A table of cell types alone has nothing to transform or scatter.
     let on_markers = |value: String| (!panel.markers.is_empty()).then_some(value);
     let settings = [
@@ -55,7 +58,7 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
         ("components", components),
         ("sampling", on_markers(sampling)),
         ("points used", most_points.map(|most| format!("{most} of each sample"))),
-        ("diffusion", on_markers(spelt(&transform.method))),
+        ("diffusion", on_markers(diffusion)),
         ("signals", on_markers(spelt(&transform.signals))),
         ("scattering", on_markers(spelt(&transform.scattering))),
         ("seed", Some(transform.seed.to_string())),
