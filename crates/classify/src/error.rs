@@ -23,6 +23,8 @@ pub enum Error {
     Row { row: usize, cause: String },
     #[error("every time is censored; survival needs at least one event")]
     NoEvents,
+    #[error("no row outlasts an event, so there is no pair to rank")]
+    NoComparablePair,
     #[error("every outcome is {value}, so there is nothing to predict")]
     ConstantOutcome { value: f64 },
     #[error("cross-validation needs at least {needed} patients or other groups, but found {found}")]

@@ -70,7 +70,7 @@ pub use svm::{Svm, SvmGrid, SvmParameters};
 pub use tree::{Condition, Leaf, Side, Tree, TreeLimits};
 pub use validate::{
     Adjusted, Comparison, CrossValidation, Estimate, Evaluation, FeatureView, FoldTables, Gain, Performance,
-    Resampling, Splits, ValidationPlan, compare, judge,
+    Resampling, Splits, ValidationPlan, compare, concordance_index, judge,
 };
 
 // Callers need the same versions of these.

@@ -8,7 +8,7 @@ use super::{Performance, Resampling};
 use crate::design::{Shuffler, check_permutations};
 use crate::error::{check_count, check_table};
 use crate::linear::Output;
-use crate::{Design, Fold, Measure, Predictions, Result};
+use crate::{Design, Error, Fold, Measure, Predictions, Result, Target};
 
 /// Judges a fitted model's predictions of rows that it never saw, by the figures that [`crate::compare`] gives.
 ///
@@ -50,4 +50,14 @@ pub fn judge(
         &trial,
         predictions.clone(),
     ))
+}
+
+/// Harrell's C-index: of the pairs of an event and a row that outlasted it, the share in which the event has the
+/// higher risk. Tied risks count a half, and a censoring outlasts an event at the same time.
+pub fn concordance_index(times: &[f64], events: &[bool], risks: &[f64]) -> Result<f64> {
+    let design =
+        Design::of(Target::Survival { times: times.to_vec(), events: events.to_vec() }, 0..times.len())?;
+    let predictions = Predictions { values: risks.to_vec(), ..Predictions::default() };
+    let score = judge(&design, &predictions, 0, &Resampling { draws: 1, seed: 0 })?.score;
+    score.map(|score| score.value).ok_or(Error::NoComparablePair)
 }

@@ -27,7 +27,7 @@ pub use self::cross_validation::CrossValidation;
 pub use self::evaluation::Evaluation;
 pub(crate) use self::evaluation::check_scores;
 pub use self::interval::{Estimate, Gain};
-pub use self::judge::judge;
+pub use self::judge::{concordance_index, judge};
 pub use self::performance::Performance;
 pub(crate) use self::ranking::midranks;
 pub(crate) use self::trials::Trials;

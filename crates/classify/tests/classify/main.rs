@@ -1,16 +1,25 @@
 //! The crate as its callers use it.
 
+mod association;
+mod blending;
+mod covariates;
 mod folds;
 mod interop;
 mod models;
+mod outcomes;
 mod peer;
 mod preprocessing;
 mod repeatability;
 mod statistics;
+mod survival;
 mod svm;
 mod tree;
 
-use mscat_classify::{Components, Design, Learner, Model, SvmGrid};
+use mscat_classify::{
+    Comparison, Components, Design, FeatureView, Learner, Model, Predictions, Predictor, Resampling,
+    Splitting, SvmGrid, ValidationPlan, compare,
+};
+use mscat_progress::UNWATCHED;
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -25,6 +34,43 @@ fn noise(rows: usize, columns: usize, seed: u64) -> Array2<f64> {
 fn blobs(rows: usize, columns: usize, classes: usize, gap: f64, seed: u64) -> (Array2<f64>, Design) {
     let shifts = Array2::from_shape_fn((rows, columns), |(i, j)| f64::from(i % classes == j % classes) * gap);
     (noise(rows, columns, seed) + shifts, Design::new((0..rows).map(|row| row % classes), 0..rows).unwrap())
+}
+
+/// Noise in which the first `telling` columns follow each row's signal.
+fn following(signal: &[f64], columns: usize, telling: usize, seed: u64) -> Array2<f64> {
+    let shifts = Array2::from_shape_fn((signal.len(), columns), |(i, j)| f64::from(j < telling) * signal[i]);
+    noise(signal.len(), columns, seed) + shifts
+}
+
+fn normals(count: usize, seed: u64) -> Vec<f64> {
+    noise(count, 1, !seed).into_iter().collect()
+}
+
+/// Each row's class, times `gap`.
+fn steps(design: &Design, gap: f64) -> Vec<f64> {
+    design.labels().iter().map(|&label| gap * label as f64).collect()
+}
+
+fn ridges(tables: impl IntoIterator<Item = Array2<f64>>) -> Vec<FeatureView<'static>> {
+    tables.into_iter().map(|table| FeatureView::blended(Learner::default(), table)).collect()
+}
+
+const FEW_DRAWS: Resampling = Resampling { draws: 100, seed: 0 };
+
+fn plan(permutations: usize) -> ValidationPlan {
+    ValidationPlan { permutations, resampling: FEW_DRAWS, ..ValidationPlan::default() }
+}
+
+fn compared(design: &Design, views: &[FeatureView], permutations: usize) -> Comparison {
+    compare(design, views, &plan(permutations), UNWATCHED).unwrap()
+}
+
+fn fitted(design: &Design, views: &[FeatureView]) -> Predictor {
+    Predictor::fit(design, views, &Splitting::default(), UNWATCHED).unwrap()
+}
+
+fn predicted(predictor: &Predictor, views: &[FeatureView]) -> Predictions {
+    predictor.predict(&Vec::from_iter(views.iter().map(|view| view.table.view())), None).unwrap()
 }
 
 fn learner(model: Model) -> Learner {

@@ -1,9 +1,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 
-use mscat_classify::{CrossValidation, KMeans, Model, Resampling, Splitting};
+use mscat_classify::{
+    Covariates, CrossValidation, FeatureView, KMeans, Learner, Model, Resampling, Splitting,
+    associate_columns,
+};
+use mscat_progress::UNWATCHED;
 
-use crate::{blobs, every_learner, learner};
+use crate::{blobs, compared, every_learner, fitted, learner, noise};
 
 const CHILD: &str = "MSCAT_CLASSIFY_CHILD";
 
@@ -25,9 +29,20 @@ fn fingerprint() -> u64 {
     texts.push(
         serde_json::to_string(&KMeans::fit(blobs(9000, 4, 2, 1.0, 0).0.view(), 5, 0).unwrap()).unwrap(),
     );
+    texts.push(blend_with_covariates());
     let mut hasher = DefaultHasher::new();
     texts.hash(&mut hasher);
     hasher.finish()
+}
+
+fn blend_with_covariates() -> String {
+    let (features, design) = blobs(30, 700, 3, 0.1, 7);
+    let age = Covariates { names: vec!["age".into()], values: noise(30, 1, 0) };
+    let design = design.with_covariates(age).unwrap();
+    let columns = associate_columns(&design, features.view(), 99, 0, UNWATCHED).unwrap();
+    let views =
+        [Learner::default(), Learner::sparse()].map(|own| FeatureView::blended(own, features.clone()));
+    serde_json::to_string(&(compared(&design, &views, 99), fitted(&design, &views), columns)).unwrap()
 }
 
 #[test]

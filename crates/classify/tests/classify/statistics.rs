@@ -1,5 +1,5 @@
 use mscat_classify::{
-    Calibration, CrossValidation, Design, Evaluation, Fold, Learner, PermutationTest, Resampling, Splitting,
+    Calibration, CrossValidation, Design, Evaluation, Fold, Learner, Resampling, Splitting,
 };
 use ndarray::{Array2, Axis, array};
 
@@ -23,6 +23,8 @@ fn figures_match_a_count_by_hand() {
     let result = evaluate(&[0, 0, 0, 1, 1], &[0, 1, 2, 3, 4], &[-2.0, -1.0, 1.0, 1.0, 3.0]);
     assert_eq!(result.confusion, array![[2.0, 1.0], [0.0, 2.0]]);
     assert_eq!((result.accuracy.value, result.majority_rate), (0.8, 0.6));
+    assert_eq!(result.sensitivity, [Some(2.0 / 3.0), Some(1.0)]);
+    assert_eq!(result.specificity, [Some(1.0), Some(2.0 / 3.0)]);
     assert!((result.balanced_accuracy.value - 5.0 / 6.0).abs() < 1e-12);
     assert!((result.auc.unwrap().value - 5.5 / 6.0).abs() < 1e-12);
     for curve in &result.roc {
@@ -80,18 +82,6 @@ fn a_real_difference_is_found_and_single_class_folds_have_no_auc() {
     assert_eq!(singly.p_value(9, 0), Ok(None));
     let result = singly.evaluate(&Resampling::default()).unwrap();
     assert!(result.auc.is_none() && result.accuracy.value > 0.9);
-}
-
-#[test]
-fn a_permutation_test_may_take_its_folds_in_parts() {
-    let (features, design) = blobs(30, 8, 3, 0.2, 5);
-    let folds = design.folds(&Splitting::default()).unwrap();
-    let validate =
-        |folds| CrossValidation::new(&Learner::default(), &design, folds, features.view()).unwrap();
-    let mut test = PermutationTest::new(&design, 199, 1).unwrap();
-    folds.chunks(3).for_each(|part| test.add(&validate(part)).unwrap());
-    assert!(test.p_value().unwrap() > 0.005);
-    assert_eq!(Ok(test.p_value()), validate(&folds).p_value(199, 1));
 }
 
 #[test]

@@ -1,0 +1,89 @@
+use mscat_classify::{Design, FeatureView, Learner, Predictor, Splits, Splitting, ValidationPlan, compare};
+use mscat_progress::UNWATCHED;
+use ndarray::Axis;
+
+use crate::{blobs, compared, fitted, following, noise, plan, predicted, ridges, steps};
+
+const COHORTS: u64 = 20;
+
+/// The mean AUC of the blend and then of each view, over cohorts of 20 against 20.
+fn mean_aucs(views: impl Fn(&[f64], u64) -> Vec<FeatureView<'static>>) -> Vec<f64> {
+    let design = blobs(40, 1, 2, 0.0, 0).1;
+    let mut means = Vec::new();
+    for cohort in 0..COHORTS {
+        let result = compared(&design, &views(&steps(&design, 1.0), 100 * cohort), 0);
+        assert!((result.weights.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        means.resize(1 + result.views.len(), 0.0);
+        for (mean, method) in means.iter_mut().zip([result.headline].iter().chain(&result.views)) {
+            *mean += method.score.unwrap().value / COHORTS as f64;
+        }
+    }
+    means
+}
+
+#[test]
+fn the_blend_keeps_up_with_the_one_view_that_holds_everything() {
+    for telling in [8, 12, 20] {
+        let aucs = mean_aucs(|signal, seed| {
+            ridges((0..6).map(|view| following(signal, 40, if view == 0 { telling } else { 0 }, seed + view)))
+        });
+        assert!(aucs[1] > 0.85 && aucs[0] > aucs[1] - 0.05, "{aucs:?}");
+    }
+}
+
+#[test]
+fn the_blend_gains_from_views_that_are_all_weak() {
+    let aucs = mean_aucs(|signal, seed| ridges((0..6).map(|view| following(signal, 20, 2, seed + view))));
+    assert!(aucs[1..].iter().all(|own| aucs[0] > own + 0.08), "{aucs:?}");
+}
+
+#[test]
+fn the_sparse_learner_finds_a_few_columns_that_ridge_drowns() {
+    let aucs = mean_aucs(|signal, seed| {
+        let table = following(&Vec::from_iter(signal.iter().map(|signal| 2.5 * signal)), 3000, 3, seed);
+        [Learner::default(), Learner::sparse()].map(|own| FeatureView::blended(own, table.clone())).to_vec()
+    });
+    assert!(aucs[1] < 0.7 && aucs[2] > 0.93 && aucs[0] > aucs[2] - 0.03, "{aucs:?}");
+}
+
+#[test]
+fn a_fold_is_scored_as_by_a_saved_model_that_never_saw_it() {
+    for paired in [false, true] {
+        let target = mscat_classify::Target::Numbers(crate::normals(40, 0));
+        let age = mscat_classify::Covariates { names: vec!["sex".into()], values: noise(40, 1, 9).signum() };
+        let design = Design::of(target, (0..40).map(|row| row / 2)).unwrap();
+        let design = design.with_pairing(paired).with_covariates(age.clone()).unwrap();
+        let table = following(&crate::normals(40, 0), 50, 3, 1);
+        let views = |rows: &[usize]| {
+            [Learner::default(), Learner::sparse()]
+                .map(|own| FeatureView::blended(own, table.select(Axis(0), rows)))
+        };
+        let fold = design.folds(&Splitting::default()).unwrap().remove(0);
+        let plan = ValidationPlan { splits: Splits::Given(vec![fold.clone()]), ..plan(0) };
+        let held_out = compare(&design, &views(&Vec::from_iter(0..40)), &plan, UNWATCHED).unwrap().headline;
+
+        let saved = serde_json::to_string(&fitted(&design.subset(&fold.train), &views(&fold.train))).unwrap();
+        let (test, known) = (table.select(Axis(0), &fold.test), age.values.select(Axis(0), &fold.test));
+        let predictor: Predictor = serde_json::from_str(&saved).unwrap();
+        let values = predictor.predict(&[test.view(), test.view()], Some(known.view())).unwrap().values;
+        for (&row, value) in fold.test.iter().zip(values) {
+            assert!((held_out.predictions.values[row] - value).abs() < 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_reported_view_has_no_say_and_fold_tables_are_used() {
+    let (telling, design) = blobs(40, 10, 2, 2.0, 0);
+    let views = [
+        FeatureView::blended(Learner::default(), noise(40, 10, 1)),
+        FeatureView::reported(Learner::default(), noise(40, 3, 2))
+            .with_fold_tables(|_| Ok(telling.clone().into())),
+    ];
+    let result = compared(&design, &views, 99);
+    assert!(result.weights == [1.0, 0.0] && result.headline == result.views[0]);
+    assert_eq!(result.views[1].p_value, Some(0.01));
+    let gain = result.views[1].gain_over(&result.headline).unwrap();
+    assert!(gain.estimate.low > 0.0 && gain.p_value.unwrap() < 0.025);
+    assert_eq!(predicted(&fitted(&design, &views), &views[..1]).classes.len(), 40);
+}
