@@ -5,9 +5,8 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::design::{Adjustment, Shuffler, check_permutations, number, orthonormal, p_value};
+use crate::design::{Adjustment, Shuffler, check_permutations, check_samples, number, orthonormal, p_value};
 use crate::error::{check_count, check_table};
-use crate::learner::check_samples;
 use crate::linalg::product;
 use crate::validate::{batches, midranks};
 use crate::{Design, Result, Target};

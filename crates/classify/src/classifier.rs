@@ -1,7 +1,8 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::learner::{Inputs, check_samples};
+use crate::design::check_samples;
+use crate::learner::Inputs;
 use crate::linalg::{argmax, product};
 use crate::linear::{Discriminant, LinearModel, Responses};
 use crate::scaling::all_rows;

@@ -1,8 +1,7 @@
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{check_count, check_table};
-use crate::{Components, Design, Pca, Result, Scaler, Scaling, SvmGrid};
+use crate::{Components, Pca, Result, Scaler, Scaling, SvmGrid};
 
 /// A recipe for a model: scaling, then PCA if wanted, then the model itself. The default is standardised ridge.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -93,9 +92,4 @@ impl Learner {
         };
         Ok(Inputs { scaler: Scaler::fit_rows(table.view(), rows, scaling)?, pca, table })
     }
-}
-
-pub(crate) fn check_samples(features: ArrayView2<f64>, design: &Design) -> Result<()> {
-    check_count("rows of features, one per outcome", design.rows(), features.nrows())?;
-    check_table(features)
 }

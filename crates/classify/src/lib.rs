@@ -4,7 +4,7 @@
 //! A [`Design`] gives each sample its class and its *patient*: any group whose samples are not independent, such as a
 //! speaker or a batch. A [`Learner`] is a recipe, which [`CrossValidation`] tests on held-out patients and
 //! [`Learner::fit`] turns into a [`Classifier`]. [`Scaler`], [`Pca`], [`KMeans`] and [`Svm`] also serve alone.
-//! Tables are `ndarray` 0.16 views, one row a sample.
+//! Tables are `ndarray` 0.16 views, with one row per sample.
 //!
 //! Every fitted value can be saved with serde, and the same input gives the same bytes in any process and on
 //! any number of threads.
@@ -29,6 +29,34 @@
 //!
 //! let classifier = learner.fit(features.view(), &design)?;
 //! assert_eq!(classifier.predict(features.view())?, design.labels());
+//! # Ok::<(), mscat_classify::Error>(())
+//! ```
+//!
+//! # Any outcome, and several views
+//!
+//! A [`Target`] may also be ordered classes, numbers or survival, and a design may have [`Covariates`]. Each
+//! [`FeatureView`] is a table with its own learner. [`compare`] cross-validates them and their blend, [`Predictor`]
+//! fits that blend to all rows, and [`judge`] scores its predictions of new rows. [`associate`] and
+//! [`associate_columns`] test what follows the outcome.
+//!
+//! ```
+//! use mscat_classify::ndarray::Array2;
+//! use mscat_classify::{Design, FeatureView, Learner, Predictor, Splitting, Target, ValidationPlan, compare};
+//! use mscat_progress::UNWATCHED;
+//!
+//! let ages: Vec<f64> = (0..30).map(|row| 20.0 + 2.0 * f64::from(row)).collect();
+//! let telling = Array2::from_shape_fn((30, 3), |(row, column)| ages[row] + ((row * 7 + column) as f64).sin());
+//! let idle = Array2::from_shape_fn((30, 5), |(row, column)| ((row * row + 3 * column) as f64).cos());
+//! let views = [telling, idle].map(|table| FeatureView::blended(Learner::default(), table));
+//! let design = Design::of(Target::Numbers(ages), 0..30)?;
+//!
+//! let comparison = compare(&design, &views, &ValidationPlan::default(), UNWATCHED)?;
+//! assert!(comparison.headline.r_squared.is_some_and(|share| share > 0.95));
+//! assert!(comparison.weights[0] > 0.9);
+//!
+//! let predictor = Predictor::fit(&design, &views, &Splitting::default(), UNWATCHED)?;
+//! let predictions = predictor.predict(&[views[0].table.view(), views[1].table.view()], None)?;
+//! assert!((predictions.values[0] - 20.0).abs() < 3.0);
 //! # Ok::<(), mscat_classify::Error>(())
 //! ```
 

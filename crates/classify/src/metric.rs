@@ -7,10 +7,9 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::design::generator;
+use crate::design::{check_samples, generator};
 use crate::eigen::Eigenpairs;
 use crate::error::{check_count, check_setting, check_table};
-use crate::learner::check_samples;
 use crate::linalg::{cholesky, map_tiles, product};
 use crate::{Design, Error, Result};
 

@@ -9,7 +9,7 @@ mod target;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use ndarray::Axis;
+use ndarray::{ArrayView2, Axis};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ pub(crate) use self::covariates::Splines;
 pub use self::folds::{Fold, Splitting};
 pub(crate) use self::shuffle::{Shuffler, check_permutations, p_value};
 pub use self::target::{Measure, Target};
-use crate::error::check_count;
+use crate::error::{check_count, check_table};
 use crate::{Error, Result};
 
 /// Each row's outcome, group and covariates.
@@ -64,6 +64,11 @@ pub(crate) fn generator(seed: u64, stream: usize) -> ChaCha8Rng {
     let mut generator = ChaCha8Rng::seed_from_u64(seed);
     generator.set_stream(stream as u64);
     generator
+}
+
+pub(crate) fn check_samples(features: ArrayView2<f64>, design: &Design) -> Result<()> {
+    check_count("rows of features, one per outcome", design.rows(), features.nrows())?;
+    check_table(features)
 }
 
 impl Design {

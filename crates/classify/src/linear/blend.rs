@@ -19,9 +19,10 @@ pub(crate) struct Blend {
 impl Blend {
     /// Blends the views of a training set that has this many `groups`.
     ///
-    /// Half of the weight is shared equally, which is best when all views are weak. The other half goes by
-    /// each view's held-out likelihood (Akaike weights), which is best when one view holds everything. Both are
-    /// divided by the view's held-out error, so that noise cannot blur a view that is nearly faultless.
+    /// Half of the weight is shared equally, which is best when all views are weak. The other half goes by each
+    /// view's held-out likelihood (Akaike weights), which is best when one view holds everything; its square root is
+    /// taken, because held-out errors are noisy. Both halves are divided by the view's held-out error, so that
+    /// noise cannot blur a view that is nearly faultless.
     pub fn of_views(views: &[&Scores], responses: &Responses, groups: usize) -> Self {
         Self::new(views, |index| {
             let error = |view: &&Scores| {
@@ -31,7 +32,7 @@ impl Blend {
             let errors: Vec<f64> = views.iter().map(error).collect();
             let least = errors.iter().copied().fold(1.0, f64::min);
             let likelihoods: Vec<f64> =
-                errors.iter().map(|error| (least / error).sqrt().powi(groups as i32)).collect();
+                errors.iter().map(|error| (least / error).sqrt().sqrt().powi(groups as i32)).collect();
             let total: f64 = likelihoods.iter().sum();
             let equal = (views.len() as f64).recip();
             likelihoods.iter().zip(&errors).map(|(own, error)| (equal + own / total) / error).collect()

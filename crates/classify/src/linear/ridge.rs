@@ -13,6 +13,9 @@ use crate::error::check_positive;
 use crate::linalg::product;
 use crate::{Design, Fold, Result, Scaler};
 
+/// Relative differences below this are rounding error, which must decide nothing.
+const ROUNDING: f64 = 1e-9;
+
 /// The part of a ridge fit that does not depend on the outcome.
 pub(crate) struct RidgePath {
     /// Of the training rows' inner products.
@@ -89,6 +92,13 @@ impl RidgePath {
                 rows.iter().for_each(|&row| inner[row] += tilt);
             }
         }
+        // Two groups cannot predict each other, and what is left of them is rounding error.
+        for index in 0..responses.dim().0 {
+            let (inner, response) = (draw_mut(&mut inner, index), draw(responses, index));
+            if dot(inner, inner) < ROUNDING * ROUNDING * dot(response, response) {
+                inner.copy_from_slice(response);
+            }
+        }
         Scores { inner, test }
     }
 
@@ -108,7 +118,7 @@ impl RidgePath {
             for index in 0..draws {
                 let errors = draw(&errors, index);
                 let loss = dot(errors, errors);
-                if loss < losses[index] {
+                if loss < (1.0 - ROUNDING) * losses[index] {
                     losses[index] = loss;
                     chosen[index] = penalty.value;
                     draw_mut(&mut held_out_errors, index).copy_from_slice(errors);

@@ -4,7 +4,7 @@
 //! square root. The weights read the outcome, so its inner error comes from refitting them in inner folds.
 
 use ndarray::{Array2, Array3, ArrayView2, Axis};
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 use rand::seq::SliceRandom;
 
 use super::{Scores, unstacked};
@@ -118,15 +118,27 @@ impl Split {
         let columns = self.train.ncols();
         let weights = weights.as_slice_mut().expect("standard layout");
         product_into(weights, super::stacked(&own).mapv(|value| value as f32).view(), self.train.view());
-        let mut evidence = vec![0.0; columns];
-        Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for correlations in weights.chunks_exact_mut(outputs * columns) {
-                    weigh(correlations, &mut evidence, self.freedom);
-                }
-            },
-        );
+        Arch::new().dispatch(Weighing { correlations: weights, outputs, columns, freedom: self.freedom });
+    }
+}
+
+/// [`weigh`] on every draw, compiled for the processor that is found at run time.
+struct Weighing<'a> {
+    correlations: &'a mut [f32],
+    outputs: usize,
+    columns: usize,
+    freedom: f32,
+}
+
+impl WithSimd for Weighing<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        let mut evidence = vec![0.0; self.columns];
+        for correlations in self.correlations.chunks_exact_mut(self.outputs * self.columns) {
+            weigh(correlations, &mut evidence, self.freedom);
+        }
     }
 }
 

@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 pub use problem::SvmParameters;
 pub use search::SvmGrid;
 
+use crate::design::check_samples;
 use crate::error::{check_count, check_setting, check_table};
-use crate::learner::check_samples;
 use crate::linalg::{argmax, map_tiles, product};
 use crate::pairs::{pairs, vote};
 use crate::{Design, Result};

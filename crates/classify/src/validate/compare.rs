@@ -4,27 +4,10 @@ use mscat_progress::{Meter, Stage, Watcher, in_parallel};
 use serde::{Deserialize, Serialize};
 
 use super::freedman_lane::p_value_of_gain;
-use super::trials::{Permuting, Run, Trials};
+use super::schedule::{Schedule, Splits};
+use super::trials::{Run, Trials};
 use super::{FeatureView, Gain, Performance, Resampling};
-use crate::design::check_permutations;
-use crate::{Design, Fold, Result, Splitting};
-
-/// With fewer groups than this in some class, shuffled labels fall so unevenly into folds that were stratified on
-/// the true ones that they are no fair comparison.
-const FEW_GROUPS: usize = 8;
-/// The fewest repeats of the folds that are dealt afresh for such a cohort.
-const BLIND_REPEATS: usize = 5;
-/// Permutations are tried on as many repeats as test about this many groups in all. More would add little power.
-const PERMUTED_GROUPS: usize = 600;
-
-/// Where the folds come from.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Splits {
-    /// From [`Design::folds`].
-    Dealt(Splitting),
-    /// From the caller, such as [`Design::leave_groups_out`].
-    Given(Vec<Fold>),
-}
+use crate::{Design, Result, Splitting};
 
 /// How views are compared.
 #[derive(Debug, Clone, PartialEq)]
@@ -84,25 +67,16 @@ pub fn compare(
     watcher: Watcher,
 ) -> Result<Comparison> {
     let trials = Trials::new(design, views)?;
-    check_permutations(plan.permutations)?;
     plan.resampling.check()?;
-    let schedule = Schedule::new(design, plan)?;
-    let (count, seed) = (plan.permutations, plan.resampling.seed);
-    let redeals = count > 0 && schedule.redeals;
-    let adjusts = count > 0 && design.covariates().is_some();
-    let steps = schedule.folds.len() + schedule.blind.len() * (usize::from(redeals) + usize::from(adjusts));
+    let seed = plan.resampling.seed;
+    let schedule = Schedule::new(design, &plan.splits, plan.permutations)?;
+    let tests_gain = plan.permutations > 0 && design.covariates().is_some();
+    let steps = schedule.steps() + if tests_gain { schedule.blind.len() } else { 0 };
     let meter = Meter::start(watcher, Stage::Validating, steps)?;
 
-    let permuting = Permuting { count, folds: schedule.permuted, seed };
-    let mut run =
-        trials.run(&schedule.folds, if redeals { Permuting::default() } else { permuting }, &meter)?;
-    if redeals {
-        let permuting = Permuting { folds: schedule.blind.len(), ..permuting };
-        let blind = trials.without_fold_tables().run(&schedule.blind, permuting, &meter)?;
-        run.trials.iter_mut().zip(blind.trials).for_each(|(trial, blind)| trial.tallies = blind.tallies);
-    }
-    let test_gain = || p_value_of_gain(design, views, &schedule.blind, count, seed, &meter);
-    let p_value = adjusts.then(test_gain).transpose()?;
+    let run = schedule.run(&trials, seed, &meter)?;
+    let test_gain = || p_value_of_gain(design, views, &schedule.blind, plan.permutations, seed, &meter);
+    let p_value = tests_gain.then(test_gain).transpose()?;
 
     let mut methods = in_parallel(&run.trials, |trial| -> Result<_> {
         meter.advance(0)?;
@@ -117,47 +91,6 @@ pub fn compare(
     });
     let weights = mean_weights(views, &run);
     Ok(Comparison { headline, views: methods, weights, covariates, folds: schedule.folds.len() })
-}
-
-/// The folds that each part of a comparison uses.
-struct Schedule {
-    /// Those that give the scores.
-    folds: Vec<Fold>,
-    /// How many of them the permutations use.
-    permuted: usize,
-    /// Folds that do not depend on the outcome.
-    blind: Vec<Fold>,
-    /// Whether the permutations use those instead.
-    redeals: bool,
-}
-
-impl Schedule {
-    fn new(design: &Design, plan: &ValidationPlan) -> Result<Self> {
-        let splitting = match &plan.splits {
-            Splits::Dealt(splitting) => splitting,
-            Splits::Given(folds) => {
-                design.check_folds(folds)?;
-                return Ok(Self {
-                    folds: folds.clone(),
-                    permuted: folds.len(),
-                    blind: folds.clone(),
-                    redeals: false,
-                });
-            }
-        };
-        let folds = design.folds(splitting)?;
-        let enough = PERMUTED_GROUPS.div_ceil(design.patient_names().len());
-        let redeals =
-            !design.is_paired() && design.class_groups().iter().any(|groups| groups.len() < FEW_GROUPS);
-        let repeats = enough.min(splitting.repeats);
-        let blind_repeats = if redeals { repeats.max(BLIND_REPEATS) } else { repeats };
-        Ok(Self {
-            permuted: folds.len() / splitting.repeats * repeats,
-            blind: design.blind_folds(&Splitting { repeats: blind_repeats, ..*splitting }),
-            folds,
-            redeals,
-        })
-    }
 }
 
 fn mean_weights(views: &[FeatureView], run: &Run) -> Vec<f64> {

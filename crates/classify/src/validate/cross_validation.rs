@@ -3,10 +3,10 @@ use std::sync::Arc;
 use mscat_progress::{Meter, Stage, UNWATCHED, in_parallel};
 use ndarray::{Array2, ArrayView2};
 
+use super::schedule::{Schedule, Splits};
 use super::tally::Tally;
-use super::trials::{Permuting, Trials};
+use super::trials::Trials;
 use super::{Evaluation, FeatureView, Resampling};
-use crate::design::check_permutations;
 use crate::error::check_setting;
 use crate::{Design, Error, Fold, Learner, Result};
 
@@ -67,15 +67,14 @@ impl CrossValidation {
 
     /// The chance of a score this high if the features say nothing, or `None` if there is no score.
     ///
-    /// The model is fitted and tuned afresh on the same folds for each of [`Design::permuted_labels`]. That costs
+    /// The model is fitted and tuned afresh for each of [`Design::permuted_labels`]. That costs
     /// little for a linear model. A tree or an SVM costs a whole cross-validation each time, and uses at most 199.
     pub fn p_value(&self, permutations: usize, seed: u64) -> Result<Option<f64>> {
         check_setting(permutations > 0, "the number of permutations", permutations, "at least 1")?;
-        check_permutations(permutations)?;
         let trials = Trials::new(&self.design, std::slice::from_ref(&self.view))?;
-        let permuting = Permuting { count: permutations, folds: self.folds.len(), seed };
-        let meter = Meter::start(UNWATCHED, Stage::Validating, self.folds.len())?;
-        let run = trials.run(&self.folds, permuting, &meter)?;
+        let schedule = Schedule::new(&self.design, &Splits::Given(self.folds.clone()), permutations)?;
+        let run =
+            schedule.run(&trials, seed, &Meter::start(UNWATCHED, Stage::Validating, schedule.steps())?)?;
         Ok(Tally::p_value(&run.trials[0].tallies, self.design.target().measure()))
     }
 }

@@ -66,9 +66,11 @@ impl<'a> HeldOut<'a> {
     ) -> Self {
         let tested: BTreeSet<usize> = folds.iter().flat_map(|fold| fold.test.iter().copied()).collect();
         let is_crossed = folds.iter().flat_map(|fold| &fold.train).any(|row| tested.contains(row));
+        let trained: usize = folds.iter().map(|fold| fold.train.len()).sum();
+        let growth = is_crossed.then(|| (design.rows() * folds.len()) as f64 / trained as f64);
         let tested = Vec::from_iter(tested);
         let bootstrap = Bootstrap::new(design, &tested, resampling);
-        Self { design, folds, tested, bootstrap, variation: Variation { permuted, is_crossed } }
+        Self { design, folds, tested, bootstrap, variation: Variation { permuted, growth } }
     }
 
     /// `score` is given a fold's position, and a row's place in that fold.

@@ -14,12 +14,14 @@ const TAIL: f64 = 0.025;
 const Z: f64 = 1.959_964;
 /// A figure's standard deviation is taken to follow θ(1 - θ) to this power, with θ its place in its range.
 const TAPER: f64 = 0.6;
+/// A figure's log odds over chance are taken to grow with the training rows to at most this power.
+const STEEPEST_GROWTH: f64 = 0.75;
 /// Fewer permutations than this tell too little of their spread.
 const FEWEST_PERMUTATIONS: usize = 19;
 /// Without them, the bootstrap's interval of a cross-validated figure is stretched by this much.
 const STRETCH: f64 = 1.5;
 /// The share of two scores' bootstrap correlation that is trusted. Their errors of training are less alike.
-const TRUSTED_CORRELATION: f64 = 0.9;
+const TRUSTED_CORRELATION: f64 = 0.95;
 
 /// A figure with its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -46,8 +48,8 @@ pub struct Gain {
 pub(super) struct Variation<'a> {
     /// Of the permutations, if there were any.
     pub permuted: &'a [Tally],
-    /// Whether the rows that were tested were also trained on, in other folds.
-    pub is_crossed: bool,
+    /// All rows over those that a fold trains on, if the rows that were tested were also trained on in other folds.
+    pub growth: Option<f64>,
 }
 
 impl Variation<'_> {
@@ -67,8 +69,8 @@ impl Variation<'_> {
 
         let nulls: Vec<f64> = self.permuted.iter().filter_map(figure).collect();
         let [low, high] = if nulls.len() >= FEWEST_PERMUTATIONS {
-            score_interval(value, &nulls)
-        } else if self.is_crossed {
+            score_interval(value, &nulls, self.growth.unwrap_or(1.0))
+        } else if self.growth.is_some() {
             resampled.map(|end| (value + STRETCH * (end - value)).clamp(0.0, 1.0))
         } else {
             resampled
@@ -85,12 +87,13 @@ impl Variation<'_> {
 }
 
 /// The true figures from which `value` is within [`Z`] standard deviations, given its values under no signal.
-fn score_interval(value: f64, nulls: &[f64]) -> [f64; 2] {
+fn score_interval(value: f64, nulls: &[f64], growth: f64) -> [f64; 2] {
     let centre = mean(nulls.iter().copied()).unwrap_or(0.5);
     let variance = nulls.iter().map(|null| (null - centre).powi(2)).sum::<f64>() / (nulls.len() - 1) as f64;
     let shape = |figure: f64| (figure * (1.0 - figure)).powf(TAPER);
-    let reach = Z * variance.sqrt() / shape(centre.clamp(0.01, 0.99));
-    [0.0, 1.0].map(|mut outside: f64| {
+    let centre = centre.clamp(0.01, 0.99);
+    let reach = Z * variance.sqrt() / shape(centre);
+    let [low, high] = [0.0, 1.0].map(|mut outside: f64| {
         let mut inside = value;
         for _ in 0..40 {
             let middle = inside.midpoint(outside);
@@ -101,7 +104,11 @@ fn score_interval(value: f64, nulls: &[f64]) -> [f64; 2] {
             }
         }
         inside
-    })
+    });
+    // The model that is saved learns from `growth` times as many rows as a fold's, and may be better for it.
+    let odds = |figure: f64| figure / (1.0 - figure);
+    let grown = odds(centre) * (odds(high) / odds(centre)).powf(growth.powf(STEEPEST_GROWTH));
+    [low, high.max(1.0 - 1.0 / (1.0 + grown))]
 }
 
 impl Gain {

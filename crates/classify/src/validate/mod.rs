@@ -15,6 +15,7 @@ mod interval;
 mod judge;
 mod performance;
 mod ranking;
+mod schedule;
 mod tally;
 mod trials;
 mod view;
@@ -22,7 +23,7 @@ mod view;
 use std::ops::Range;
 
 pub use self::bootstrap::Resampling;
-pub use self::compare::{Adjusted, Comparison, Splits, ValidationPlan, compare};
+pub use self::compare::{Adjusted, Comparison, ValidationPlan, compare};
 pub use self::cross_validation::CrossValidation;
 pub use self::evaluation::Evaluation;
 pub(crate) use self::evaluation::check_scores;
@@ -30,6 +31,7 @@ pub use self::interval::{Estimate, Gain};
 pub use self::judge::{concordance_index, judge};
 pub use self::performance::Performance;
 pub(crate) use self::ranking::midranks;
+pub use self::schedule::Splits;
 pub(crate) use self::trials::Trials;
 pub use self::view::{FeatureView, FoldTables};
 

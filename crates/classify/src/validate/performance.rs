@@ -111,7 +111,7 @@ impl Performance {
                 performance.survival = Some(RiskGroups::new(values, times, events, tested));
             }
         }
-        performance.p_value = performance.score.and(Tally::p_value(&trial.tallies, metric));
+        performance.p_value = Tally::p_value(&trial.tallies, metric);
         performance
     }
 }

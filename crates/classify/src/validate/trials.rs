@@ -7,9 +7,8 @@ use mscat_progress::{Meter, Stage, Watcher, in_parallel, waves};
 use super::fold::{Fits, FoldMethods};
 use super::tally::{Tally, Tested};
 use super::{FeatureView, batches};
-use crate::design::{Shuffler, Splines, pick};
+use crate::design::{Shuffler, Splines, check_samples, pick};
 use crate::error::check_setting;
-use crate::learner::check_samples;
 use crate::linear::Output;
 use crate::{Design, Error, Fold, Result};
 

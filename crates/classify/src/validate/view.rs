@@ -2,8 +2,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::design::Splines;
-use crate::learner::check_samples;
+use crate::design::{Splines, check_samples};
 use crate::{Design, Learner, Result};
 
 /// Given a fold's position, makes a table with a row for **every** sample, having learnt from that fold's training

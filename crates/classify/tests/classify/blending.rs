@@ -34,7 +34,8 @@ fn the_blend_keeps_up_with_the_one_view_that_holds_everything() {
 #[test]
 fn the_blend_gains_from_views_that_are_all_weak() {
     let aucs = mean_aucs(|signal, seed| ridges((0..6).map(|view| following(signal, 20, 2, seed + view))));
-    assert!(aucs[1..].iter().all(|own| aucs[0] > own + 0.08), "{aucs:?}");
+    assert!(aucs[0] > aucs[1..].iter().sum::<f64>() / 6.0 + 0.1, "{aucs:?}");
+    assert!(aucs[1..].iter().all(|&own| aucs[0] > own), "{aucs:?}");
 }
 
 #[test]

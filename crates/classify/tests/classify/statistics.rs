@@ -54,7 +54,8 @@ fn intervals_count_patients_not_samples() {
 fn meaningless_labels_give_no_false_discoveries() {
     let replicated = Design::new((0..39).map(|row| row / 3 % 3 == 0), (0..39).map(|row| row / 3)).unwrap();
     let paired = Design::new((0..24).map(|row| row % 2), (0..24).map(|row| row / 2)).unwrap();
-    for (design, columns) in [(replicated, 60), (paired, 60), (blobs(22, 1, 3, 0.0, 0).1, 2)] {
+    let rare = Design::new((0..14).map(|row| row < 2), 0..14).unwrap();
+    for (design, columns) in [(replicated, 60), (paired, 60), (blobs(22, 1, 3, 0.0, 0).1, 2), (rare, 5)] {
         let (trials, mut total, mut discoveries) = (200, 0.0, 0);
         for seed in 0..trials {
             let rows = design.labels().len();
