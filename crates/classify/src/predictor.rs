@@ -146,17 +146,18 @@ impl LinearBlend {
         let groups = design.patient_names().len();
         let fit = |view: &FeatureView| LinearModel::fit(&view.learner, view.table.view(), design, &responses);
         let (mut models, scores): (Vec<_>, Vec<Scores>) = in_parallel(views, fit)?.into_iter().unzip();
-        let mut blend = Blend::of_views(&Vec::from_iter(&scores), &responses, groups);
-        let shares = blend.shares();
-        models.iter_mut().zip(blend.factors()).for_each(|(model, &factor)| model.weights *= factor);
+        let parts = Vec::from_iter(&scores);
+        let mut blend = Blend::of_views(&parts, &responses, groups);
+        let shares = blend.shares(&parts);
+        models.iter_mut().zip(&blend.factors).for_each(|(model, factor)| model.weigh(factor));
 
         let mut covariates = None;
         if let Some(Covariates { values, .. }) = design.covariates() {
             let splines = Splines::fit(values.view(), groups);
             let (mut model, scores) = fit(&FeatureView::of_covariates(&splines, values.view()))?;
             blend = Blend::with_covariates(&blend.scores, &scores, &responses);
-            models.iter_mut().for_each(|model| model.weights *= blend.factors()[0]);
-            model.weights *= blend.factors()[1];
+            models.iter_mut().for_each(|model| model.weigh(&blend.factors[0]));
+            model.weigh(&blend.factors[1]);
             covariates = Some((splines, model));
         }
 

@@ -8,6 +8,7 @@ mod blend;
 mod leave_out;
 mod readout;
 mod ridge;
+mod small;
 mod sparse;
 
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis, CowArray, Ix2};
@@ -172,6 +173,11 @@ impl LinearModel {
         };
         let weights = weights.as_standard_layout().into_owned() * factors[0];
         Ok((Self { pca: inputs.pca, scaler: inputs.scaler, weights }, scores))
+    }
+
+    /// Makes it give its part of a [`Blend`].
+    pub fn weigh(&mut self, factor: &Array2<f64>) {
+        self.weights = product(self.weights.view(), factor.t());
     }
 
     /// Outputs × rows.

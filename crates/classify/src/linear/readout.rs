@@ -4,8 +4,9 @@
 use ndarray::{Array2, ArrayView2, Axis, array};
 use serde::{Deserialize, Serialize};
 
+use super::small::{inner_products, raised_inverse};
 use crate::design::pick;
-use crate::linalg::{argmax, definite_inverse};
+use crate::linalg::argmax;
 use crate::{Measure, Target};
 
 /// Added to the variances within classes, on the scores' common scale, so that no direction counts without limit.
@@ -130,7 +131,7 @@ fn directions(target: &Target, labels: &[usize], inner: ArrayView2<f64>, means: 
     let rows = labels.len() as f64;
     let deviation = |(output, row): (usize, usize)| inner[(output, row)] - means[(labels[row], output)];
     let deviations = Array2::from_shape_fn(inner.dim(), deviation);
-    let mut within = inner_products(deviations.view(), deviations.view()) / rows;
+    let within = inner_products(deviations.view(), deviations.view()) / rows;
     let standard_error = (within.diag().sum() / outputs as f64 * classes as f64 / rows).sqrt();
 
     let centred = |points: Array2<f64>| &points - points.sum_axis(Axis(0)) / classes as f64;
@@ -140,14 +141,6 @@ fn directions(target: &Target, labels: &[usize], inner: ArrayView2<f64>, means: 
     means.scaled_add(reversal + standard_error * (codes.len() as f64 / code_size).sqrt(), &codes);
 
     let floor = LEAST_VARIANCE + within.diag().sum() / rows;
-    within.diag_mut().mapv_inplace(|variance| variance + floor);
-    let precision = definite_inverse(within.view()).expect("a covariance with a raised diagonal");
+    let precision = raised_inverse(within, floor);
     inner_products(means.view(), precision.view())
-}
-
-/// Of each row of `left` with each of `right`. The tables are too small to repay a call to faer.
-fn inner_products(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
-    Array2::from_shape_fn((left.nrows(), right.nrows()), |(i, j)| {
-        (0..left.ncols()).map(|column| left[(i, column)] * right[(j, column)]).sum()
-    })
 }

@@ -122,7 +122,7 @@ impl<'a> FoldMethods<'a> {
         if let (Some(_), Some(Some(covariates))) = (self.design.covariates(), scores.last()) {
             outputs.push(read(&Blend::with_covariates(&blend.scores, covariates, &responses).scores));
         }
-        Ok(Fits { outputs, shares: blend.shares() })
+        Ok(Fits { outputs, shares: blend.shares(&parts) })
     }
 
     /// Fits a tree or an SVM to the classes of these rows.

@@ -91,7 +91,7 @@ pub(super) struct Tally {
     aucs: Vec<Share>,
     /// For each class, the rows that are named rightly.
     recalls: Vec<Share>,
-    /// Of each row's score for its own class. It breaks ties between equal AUCs.
+    /// Of each row's score for its own class. It breaks ties between faultless rankings.
     margins: Moments,
     concordance: Share,
     ranks: Moments,
@@ -168,12 +168,10 @@ impl Tally {
         let score = observed.score(measure)?;
         let margin = |tally: &Self| tally.margins.correlation().unwrap_or(0.0);
         // A permutation with no score counts against the result, which errs on the safe side.
-        let reaches = |tally: &&Self| match tally.score(measure) {
-            Some(other) if (other - score).abs() <= TIED_SCORES => {
-                margin(tally) >= margin(observed) - TIED_MARGINS
-            }
-            Some(other) => other > score,
-            None => true,
+        let reaches = |tally: &&Self| {
+            let is_faultless = score >= 1.0 - TIED_SCORES;
+            let has_less_margin = is_faultless && margin(tally) < margin(observed) - TIED_MARGINS;
+            tally.score(measure).is_none_or(|other| other >= score - TIED_SCORES && !has_less_margin)
         };
         Some(p_value(permuted.iter().filter(reaches).count(), permuted.len()))
     }

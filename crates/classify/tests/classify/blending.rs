@@ -1,8 +1,11 @@
-use mscat_classify::{Design, FeatureView, Learner, Predictor, Splits, Splitting, ValidationPlan, compare};
+use mscat_classify::{
+    Covariates, Design, FeatureView, Learner, Performance, Predictor, Splits, Splitting, Target,
+    ValidationPlan, compare,
+};
 use mscat_progress::UNWATCHED;
 use ndarray::Axis;
 
-use crate::{blobs, compared, fitted, following, noise, plan, predicted, ridges, steps};
+use crate::{blobs, compared, fitted, following, noise, normals, plan, predicted, ridges, steps};
 
 const COHORTS: u64 = 20;
 
@@ -39,6 +42,19 @@ fn the_blend_gains_from_views_that_are_all_weak() {
 }
 
 #[test]
+fn views_that_tell_different_classes_apart_are_both_heard() {
+    let design = blobs(45, 1, 3, 0.0, 0).1;
+    let marking = |class: usize, gap: f64, seed| {
+        let signal: Vec<f64> = design.labels().iter().map(|&label| gap * f64::from(label == class)).collect();
+        following(&signal, 20, 10, seed)
+    };
+    let views = ridges([marking(0, 5.0, 0), marking(1, 2.0, 1), noise(45, 40, 2), noise(45, 40, 3)]);
+    let result = compared(&design, &views, 0);
+    let accuracy = |method: &Performance| method.classes.as_ref().unwrap().accuracy.value;
+    assert!(accuracy(&result.headline) > 0.95 && result.views.iter().all(|view| accuracy(view) < 0.8));
+}
+
+#[test]
 fn the_sparse_learner_finds_a_few_columns_that_ridge_drowns() {
     let aucs = mean_aucs(|signal, seed| {
         let table = following(&Vec::from_iter(signal.iter().map(|signal| 2.5 * signal)), 3000, 3, seed);
@@ -49,26 +65,35 @@ fn the_sparse_learner_finds_a_few_columns_that_ridge_drowns() {
 
 #[test]
 fn a_fold_is_scored_as_by_a_saved_model_that_never_saw_it() {
-    for paired in [false, true] {
-        let target = mscat_classify::Target::Numbers(crate::normals(40, 0));
-        let age = mscat_classify::Covariates { names: vec!["sex".into()], values: noise(40, 1, 9).signum() };
+    let signal = normals(40, 0);
+    let table = following(&signal, 50, 3, 1);
+    let views = |rows: &[usize]| {
+        [Learner::default(), Learner::sparse()]
+            .map(|own| FeatureView::blended(own, table.select(Axis(0), rows)))
+    };
+    let sex = Covariates { names: vec!["sex".into()], values: noise(40, 1, 9).signum() };
+    let numbers = Target::Numbers(signal.clone());
+    let classes = Target::classes(signal.iter().map(|value| value.round().clamp(-1.0, 1.0) as i32));
+    for (target, paired) in [(numbers.clone(), false), (numbers, true), (classes, false)] {
         let design = Design::of(target, (0..40).map(|row| row / 2)).unwrap();
-        let design = design.with_pairing(paired).with_covariates(age.clone()).unwrap();
-        let table = following(&crate::normals(40, 0), 50, 3, 1);
-        let views = |rows: &[usize]| {
-            [Learner::default(), Learner::sparse()]
-                .map(|own| FeatureView::blended(own, table.select(Axis(0), rows)))
-        };
+        let design = design.with_pairing(paired).with_covariates(sex.clone()).unwrap();
         let fold = design.folds(&Splitting::default()).unwrap().remove(0);
         let plan = ValidationPlan { splits: Splits::Given(vec![fold.clone()]), ..plan(0) };
-        let held_out = compare(&design, &views(&Vec::from_iter(0..40)), &plan, UNWATCHED).unwrap().headline;
+        let result = compare(&design, &views(&Vec::from_iter(0..40)), &plan, UNWATCHED).unwrap();
+        let held_out = result.headline.predictions;
 
         let saved = serde_json::to_string(&fitted(&design.subset(&fold.train), &views(&fold.train))).unwrap();
-        let (test, known) = (table.select(Axis(0), &fold.test), age.values.select(Axis(0), &fold.test));
         let predictor: Predictor = serde_json::from_str(&saved).unwrap();
-        let values = predictor.predict(&[test.view(), test.view()], Some(known.view())).unwrap().values;
-        for (&row, value) in fold.test.iter().zip(values) {
-            assert!((held_out.predictions.values[row] - value).abs() < 1e-5);
+        let test = table.select(Axis(0), &fold.test);
+        let known = sex.values.select(Axis(0), &fold.test);
+        let predictions = predictor.predict(&[test.view(), test.view()], Some(known.view())).unwrap();
+        for (place, &row) in fold.test.iter().enumerate() {
+            match design.target() {
+                Target::Numbers(_) => {
+                    assert!((held_out.values[row] - predictions.values[place]).abs() < 1e-5)
+                }
+                _ => assert_eq!(held_out.classes[row], predictions.classes[place]),
+            }
         }
     }
 }
