@@ -24,6 +24,11 @@ const OWN_COFACTOR: f64 = 8.0;
 /// A table's large values are raw if they have this dynamic range. Past the second, any values are.
 const RAW_RANGE: f64 = 50.0;
 const PLAINLY_RAW_RANGE: f64 = 200.0;
+/// A file is unlike the raw ones if most of its peaks are this many times lower, which sampling cannot explain. A table
+/// may hold any skewed quantity, and so needs more. In fluorescence, one peak that is lower still is enough.
+const SHRUNK_IN_FCS: f64 = 5.0;
+const SHRUNK_IN_TABLES: f64 = 20.0;
+const SHRUNK_ALONE: f64 = 50.0;
 /// No logarithm of an expression level reaches this.
 const LOGGED_PEAK: f64 = 50.0;
 
@@ -78,7 +83,10 @@ impl Evidence<'_> {
         let is_raw = if self.is_fcs() { self.raw_channels() } else { self.raw_columns(&profiles) };
         if is_raw.contains(&true) {
             panel.scale = self.arcsinh(panel, &profiles, &is_raw);
-            let looks_raw = |marker: usize| self.all(|survey| !survey.stats.states[marker].is_transformed);
+            // Only a marker that is far from small in every sample is suspect where it is small.
+            let looks_raw = |marker: usize| {
+                self.all(|survey| survey.profiles[marker].peak > SHRUNK_IN_FCS * TRANSFORMED_PEAK)
+            };
             panel.expected.raw =
                 self.stained().filter(|&marker| is_raw[marker] && looks_raw(marker)).collect();
             let is_done =
@@ -173,7 +181,8 @@ impl Evidence<'_> {
             let is_optical = |&(marker, _): &(usize, f64)| {
                 self.is_fcs() && self.instrument_of(marker) != Some(Instrument::Mass)
             };
-            2 * shrunk(5.0).count() > raw_peaks.len() || shrunk(RAW_RANGE).any(is_optical)
+            let times = if self.is_fcs() { SHRUNK_IN_FCS } else { SHRUNK_IN_TABLES };
+            2 * shrunk(times).count() > raw_peaks.len() || shrunk(SHRUNK_ALONE).any(is_optical)
         };
         let odd = self.names_where(is_odd);
         let question = format!("some values look raw, but those of {} look transformed", listed(&odd));

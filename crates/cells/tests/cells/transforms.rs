@@ -113,6 +113,19 @@ fn raw_files_among_transformed_ones_are_a_question() {
 }
 
 #[test]
+fn skewed_tables_of_unequal_size_are_no_question() {
+    for spread in [0.7, 1.0, 1.3, 1.6, 2.0] {
+        let sample = |seed: u64| {
+            table(&["a", "b", "c"], (noise([20, 2000][seed as usize % 2], 3, seed) * spread).exp())
+        };
+        assert!(
+            inspect_with(&Preparation::default(), &(0..40).map(sample).collect::<Vec<_>>()).is_ok(),
+            "{spread}"
+        );
+    }
+}
+
+#[test]
 fn a_raw_table_is_transformed_in_any_units() {
     let cohort = |units: [f64; 3]| {
         four(|seed| table(&["CD3", "CD4", "CD8"], fluorescence(400, 3, seed) * ndarray::aview1(&units)))

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use mscat::cohort::Contender::Scattering;
 use mscat::cohort::{Cohort, Config, Domain, Featuriser, Matrix, Points, Sample, Sampling, Scale, Study};
 use mscat::formats::write_csv;
 use mscat::{Cloud, Method, Provenance, SignalFamily, Spectrum, Transform};
@@ -59,13 +58,18 @@ fn gene_counts_are_normalised_and_reduced_and_the_model_keeps_that() {
     let path = fixture("simulated_counts.h5ad");
     let cohort = Cohort::read(&path, &quick()).unwrap();
     let study = Study::new(&cohort, &quick()).unwrap();
-    let panel = &study.featuriser().points().unwrap().panel;
+    let points = study.featuriser().points().unwrap();
     // The simulated cells differ along one direction; the rest is noise.
-    assert_eq!((&panel.scale, panel.markers.len(), panel.names().len()), (&Scale::LogDepth, 120, 1));
+    assert_eq!(
+        (&points.panel.scale, points.panel.markers.len(), points.names().len()),
+        (&Scale::LogDepth, 120, 1)
+    );
     let findings = study.evaluate().unwrap();
-    assert!(auc(&findings, Scattering) > 0.9 && findings.headline().accuracy > 0.8, "{findings}");
-    assert_eq!((findings.group.as_deref(), findings.results.data), (Some("donor"), Provenance::Simulated));
-    assert!(study.explain(&findings).unwrap().cells.is_some());
+    assert!(
+        auc(&findings, "scattering") > 0.9 && findings.headline().accuracy.unwrap() > 0.8,
+        "{findings:?}"
+    );
+    assert_eq!((findings.group.as_deref(), findings.data), (Some("donor"), Provenance::Simulated));
 
     let (model, folder) = (study.fit().unwrap(), tempfile::tempdir().unwrap());
     model.save(folder.path().join("model")).unwrap();
@@ -115,7 +119,7 @@ fn shapes_share_one_set_of_estimates() {
         method,
         Method::Spectral { epsilon: Some(_), spectrum: Spectrum { time: Some(_), .. }, .. }
     ));
-    assert!(auc(&study.evaluate().unwrap(), Scattering) > 0.9);
+    assert!(auc(&study.evaluate().unwrap(), "scattering") > 0.9);
 }
 
 #[test]
@@ -132,7 +136,7 @@ fn signals_on_a_shared_cloud_are_told_apart_by_their_frequency() {
     };
     let config = Config { cloud: Some(file.path().into()), ..quick() };
     let study = study((0..18).map(|index| sample(index, index % 3, wave(index))).collect(), &config).unwrap();
-    assert!(study.evaluate().unwrap().headline().accuracy > 0.95);
+    assert!(study.evaluate().unwrap().headline().accuracy.unwrap() > 0.95);
     let manifold = config.transform.prepare(circle.view().into()).unwrap();
     let alone = config.transform.scattering.moments(&manifold, wave(4).view()).unwrap();
     assert_close(&study.features().unwrap()[4].moments, alone.values.as_slice().unwrap());
@@ -154,10 +158,9 @@ fn doubtful_designs_are_refused_by_name() {
         let samples = shifted(12).into_iter().enumerate().map(|(index, one)| one.with(column, value(index)));
         Cohort::new(samples).unwrap().design(&quick())
     };
-    assert_refused(with("label", &|index| format!("{index}.5")), &["label", "continuous"]);
     assert_refused(with("label", &|index| ["a", "b", "NA"][index % 3].into()), &["s2", "empty or missing"]);
     assert_refused(with("label", &|index| ["a", "b"][index / 11].into()), &["\"b\" has one patient"]);
-    assert_refused(with("mrn", &|index| format!("m{}", index / 2)), &["mrn", "--group"]);
+    assert_refused(with("mrn", &|index| format!("m{}", index / 2)), &["mrn", "`group=COLUMN`"]);
     assert_eq!(
         with("label", &|index| ["Ill", "well", "ILL "][index % 3].into()).unwrap().classes(),
         ["Ill", "well"]

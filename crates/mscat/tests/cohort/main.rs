@@ -11,6 +11,7 @@ mod patients;
 mod populations;
 mod real;
 mod releases;
+mod sheets;
 
 use std::path::{Path, PathBuf};
 
