@@ -13,7 +13,7 @@ fn drawn(samples: Vec<Sample>, config: &Config) -> (String, Vec<String>) {
     let (html, figures) =
         (page(&findings, &explanation), Report::new(&findings).explained(&explanation).figures());
     assert_eq!(html.matches("<svg").count(), figures.len());
-    assert_omits(&html, &["<script", "<a ", "<img", "http", "NaN", "inf,", "`"]);
+    assert_omits(&html, &["<script", "<a ", "<img", "://", "NaN", "inf,", "`"]);
     assert!(
         figures
             .iter()
