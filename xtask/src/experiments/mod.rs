@@ -53,5 +53,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         serde_json::to_writer_pretty(&mut output, &results)?;
         output.commit()?;
     }
-    Ok(write!(std::io::stdout(), "{results}")?)
+    Ok(write!(std::io::stdout(), "{}", mscat_report::results_text(&results))?)
 }
