@@ -1,5 +1,6 @@
 //! Experiments and side-by-side timings, as thin users of the public API.
 
+mod dist;
 mod experiments;
 mod versus;
 
@@ -15,6 +16,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build the wheel, the source distribution and the binary of a release, into target/dist
+    Dist,
     /// Run one of the papers' experiments
     Experiment(experiments::Arguments),
     /// Download a public data set and check it; the only command that uses the network
@@ -40,6 +43,7 @@ fn fetch(name: &str, folder: Option<PathBuf>) -> Result<()> {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Dist => dist::run(),
         Task::Experiment(arguments) => experiments::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
         Task::Versus(arguments) => versus::run(&arguments),

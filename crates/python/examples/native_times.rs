@@ -43,9 +43,7 @@ fn of_table(case: &str, input: ArrayD<f64>) -> Result<f64> {
             Ok(SparseGraph::new(points, 3, Sparsity { neighbours: Some(15), ..Sparsity::default() })?)
         }),
         "condense" => time(|| Ok(mscat::diffusion::condensation::condense(points, 50)?)),
-        "eigenpairs" => {
-            time(|| Ok(method.eigenpairs(mscat::Cloud::from(points), spectral.scattering.tolerance)?))
-        }
+        "eigenpairs" => time(|| Ok(method.eigenpairs(points.into(), spectral.scattering.tolerance)?)),
         "shot" => time(|| Ok(graph::shot(points, graph::estimate_normals(points)?.view(), 0.3)?)),
         "SignalScattering" => {
             let manifold = spectral.prepare(points.slice(s![.., ..3]).into())?;

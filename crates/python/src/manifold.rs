@@ -119,7 +119,7 @@ impl Manifold {
     fn eigenpairs(&self, py: Python<'_>) -> PyResult<(Owned<f64>, Owned<f64>, Owned<f64>)> {
         run(py, |watcher| {
             let Transform { method, scattering, .. } = &self.transform;
-            let pairs = method.eigenpairs(watched(self.cloud(), watcher), scattering.tolerance)?;
+            let pairs = method.eigenpairs_watched(self.cloud(), scattering.tolerance, watcher)?;
             let masses = self.weld.spread_masses(pairs.masses);
             Ok((pairs.values.into(), self.weld.spread(pairs.vectors).into(), masses.into()))
         })

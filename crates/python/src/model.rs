@@ -14,6 +14,9 @@ use crate::samples::{Row, input_of, listed, rows};
 use crate::settings::{Json, Keywords, respell};
 use crate::words::{Evaluation, Settings, settings, warnings};
 
+/// A sample's estimate, its probabilities and its cautions.
+type Estimate = (f64, Vec<f64>, Vec<String>);
+
 /// The model of `mscat fit` and `mscat predict`.
 #[pyclass(frozen, module = "mscat._mscat")]
 pub struct Model(pub cohort::Model);
@@ -103,7 +106,7 @@ impl Model {
     }
 
     /// For each listed sample, even one with cautions: its estimate, its probabilities and those cautions.
-    fn estimates(&self, samples: &Bound<'_, PyAny>) -> PyResult<Vec<(f64, Vec<f64>, Vec<String>)>> {
+    fn estimates(&self, samples: &Bound<'_, PyAny>) -> PyResult<Vec<Estimate>> {
         let (py, samples) = (samples.py(), listed(samples)?);
         let predictions = run(py, |watcher| Ok(self.0.predict_all(&samples, watcher)?))?;
         let parts = |Prediction { estimate, probabilities, cautions, .. }| {

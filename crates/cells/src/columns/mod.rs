@@ -37,7 +37,10 @@ impl Marker {
 impl fmt::Display for Marker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)?;
-        self.detector.iter().try_for_each(|detector| write!(f, " [{detector}]"))
+        // A detector such as `CD3(Er170)Dd` would only say the name again.
+        let mut detector =
+            self.detector.iter().filter(|detector| !detector.starts_with(&format!("{}(", self.name)));
+        detector.try_for_each(|detector| write!(f, " [{detector}]"))
     }
 }
 

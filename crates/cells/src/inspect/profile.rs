@@ -13,6 +13,8 @@ const TIMES_THE_DIMMEST: f64 = 3.0;
 pub(super) struct Profile {
     /// The largest size.
     pub peak: f64,
+    /// The size that a tenth of the cells pass, which does not grow with their number as the peak does.
+    pub bright: f64,
     /// How many times the brightest cells outshine the dim ones. It is NaN for a channel of zeros.
     pub dynamic_range: f64,
     /// The cofactor that would keep its background in the linear part of arcsinh. It is NaN for a channel of zeros.
@@ -44,7 +46,8 @@ impl Profile {
             _ => TIMES_THE_DIMMEST * at(0.0, 0.05),
         };
         let dynamic_range = at(0.0, 0.995) / at(0.0, 0.25);
-        Self { peak, dynamic_range, cofactor, has_noise, spread: spread(values, peak), full_scale }
+        let bright = at(0.0, 0.9);
+        Self { peak, bright, dynamic_range, cofactor, has_noise, spread: spread(values, peak), full_scale }
     }
 
     /// That of a marker in the usual sample.
@@ -54,6 +57,7 @@ impl Profile {
         };
         Self {
             peak: at(|own| own.peak, 0.5).unwrap_or(0.0),
+            bright: at(|own| own.bright, 0.5).unwrap_or(0.0),
             dynamic_range: at(|own| own.dynamic_range, 0.5).unwrap_or(1.0),
             cofactor: at(|own| own.cofactor, 0.5).unwrap_or(f64::NAN),
             has_noise: 2 * each.iter().filter(|own| own.has_noise).count() >= each.len(),

@@ -29,6 +29,8 @@ const PLAINLY_RAW_RANGE: f64 = 200.0;
 const SHRUNK_IN_FCS: f64 = 5.0;
 const SHRUNK_IN_TABLES: f64 = 20.0;
 const SHRUNK_ALONE: f64 = 50.0;
+/// So few cells may miss a skewed marker's peak by far, and are held against its bright cells instead.
+const FEW_CELLS: usize = 100;
 /// No logarithm of an expression level reaches this.
 const LOGGED_PEAK: f64 = 50.0;
 
@@ -163,26 +165,26 @@ impl Evidence<'_> {
             self.is_fcs() || 2 * self.stained().filter(|&at| is_raw(survey, at)).count() >= stained
         };
         let raw_files: Vec<&Survey> = self.each().filter(is_raw_file).collect();
-        let raw_peak = |marker: usize| {
-            let peaks = raw_files
-                .iter()
-                .filter(|survey| is_raw(survey, marker))
-                .map(|survey| survey.profiles[marker].peak);
-            Some((marker, median(peaks)?))
+        let raw_profile = |marker: usize| {
+            let raw = raw_files.iter().filter(|survey| is_raw(survey, marker));
+            let profiles: Vec<Profile> = raw.map(|survey| survey.profiles[marker]).collect();
+            (!profiles.is_empty()).then(|| (marker, Profile::usual(&profiles)))
         };
-        let raw_peaks: Vec<(usize, f64)> = self.stained().filter_map(raw_peak).collect();
+        let raw_markers: Vec<(usize, Profile)> = self.stained().filter_map(raw_profile).collect();
         let is_odd = |survey: &Survey| {
             let shrunk = |times: f64| {
-                raw_peaks.iter().filter(move |&&(at, peak)| {
-                    survey.stats.states[at].is_transformed && times * survey.profiles[at].peak < peak
+                raw_markers.iter().filter(move |&&(at, raw)| {
+                    let peak = survey.profiles[at].peak;
+                    let is_telling = survey.stats.cells >= FEW_CELLS || 2.0 * peak < raw.bright;
+                    survey.stats.states[at].is_transformed && times * peak < raw.peak && is_telling
                 })
             };
             // A metal may be dim in one sample and bright in the next, but fluorescence always has its background.
-            let is_optical = |&(marker, _): &(usize, f64)| {
+            let is_optical = |&(marker, _): &(usize, Profile)| {
                 self.is_fcs() && self.instrument_of(marker) != Some(Instrument::Mass)
             };
             let times = if self.is_fcs() { SHRUNK_IN_FCS } else { SHRUNK_IN_TABLES };
-            2 * shrunk(times).count() > raw_peaks.len() || shrunk(SHRUNK_ALONE).any(is_optical)
+            2 * shrunk(times).count() > raw_markers.len() || shrunk(SHRUNK_ALONE).any(is_optical)
         };
         let odd = self.names_where(is_odd);
         let question = format!("some values look raw, but those of {} look transformed", listed(&odd));

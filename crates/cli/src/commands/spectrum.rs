@@ -60,6 +60,6 @@ fn of_cloud(path: &Path, cells: &CellOptions, text: &TextOptions, asked: &Method
     report_estimates(asked, &method);
     let tolerance = Scattering::default().tolerance;
     let pairs =
-        shown(|watcher| method.eigenpairs(watched(file.cloud(), watcher), tolerance)).with_context(place)?;
+        shown(|watcher| method.eigenpairs_watched(file.cloud(), tolerance, watcher)).with_context(place)?;
     Ok(pairs.values)
 }

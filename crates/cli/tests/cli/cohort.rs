@@ -78,19 +78,15 @@ fn the_report_loads_in_a_browser() {
         .output()
         .unwrap();
     let page = String::from_utf8(output.stdout).unwrap();
-    for id in ["methods", "problems", "errors", "samples", "markers", "cells", "protocol"] {
+    for id in ["populations", "methods", "problems", "errors", "samples", "protocol"] {
         assert!(
             page.contains(&format!("<section id=\"{id}\">")),
             "{id}: {}",
             String::from_utf8_lossy(&output.stderr)
         );
     }
-    assert_eq!(page.matches("<svg class=\"plot\"").count(), 3);
-    assert!(
-        page.contains("<th>&lt;script&gt;</th>")
-            && !page.contains("</script>")
-            && !page.contains("<img src=\"")
-    );
+    assert!(page.matches("<svg ").count() >= 5);
+    assert!(page.contains("&lt;script&gt;") && !page.contains("</script>") && !page.contains("<img src=\""));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use mscat_diffusion::Eigenpairs;
 use mscat_graph::{Cloud, Laplacian, Sparsity, estimate_geometry};
-use mscat_progress::{Watchable, watched};
+use mscat_progress::{UNWATCHED, Watchable, Watcher, watched};
 use serde::{Deserialize, Serialize};
 
 use super::error::TransformError;
@@ -85,7 +85,7 @@ impl Method {
         let mut method = self.with_geometry_of(watched(clouds, watcher))?;
         if matches!(method.spectrum(), Some(Spectrum { time: None, .. })) && !clouds.is_empty() {
             let time_of =
-                |&cloud: &Cloud<'_>| natural_time(&method.eigenpairs(watched(cloud, watcher), tolerance)?);
+                |&cloud: &Cloud<'_>| natural_time(&method.eigenpairs_watched(cloud, tolerance, watcher)?);
             method.set_time(median(clouds.iter().map(time_of).collect::<Result<_, _>>()?));
         }
         Ok(method)
@@ -132,12 +132,17 @@ impl Method {
     }
 
     /// The lowest eigenpairs of the cloud's Laplacian, good enough for features of this tolerance.
-    pub fn eigenpairs<'a>(
+    pub fn eigenpairs(self, cloud: Cloud<'_>, tolerance: f64) -> Result<Eigenpairs, TransformError> {
+        self.eigenpairs_watched(cloud, tolerance, UNWATCHED)
+    }
+
+    /// Those eigenpairs, found under a watcher that can cancel the work.
+    pub fn eigenpairs_watched(
         self,
-        cloud: impl Watchable<Cloud<'a>>,
+        cloud: Cloud<'_>,
         tolerance: f64,
+        watcher: Watcher,
     ) -> Result<Eigenpairs, TransformError> {
-        let (cloud, watcher) = cloud.split();
         let method = self.with_geometry_of(watched(&[cloud], watcher))?;
         let points = watched(cloud.points, watcher);
         let laplacian = match method {

@@ -34,7 +34,7 @@ impl Manifold {
                 if let Some(time) = spectrum.time.filter(|time| !(time.is_finite() && *time > 0.0)) {
                     return Err(TransformError::Time(time));
                 }
-                let eigenpairs = method.eigenpairs(watched(cloud, watcher), tolerance)?;
+                let eigenpairs = method.eigenpairs_watched(cloud, tolerance, watcher)?;
                 let time = spectrum.time.map_or_else(|| natural_time(&eigenpairs), Ok)?;
                 method.set_time(time);
                 Operator::Heat(Heat::new(eigenpairs, time)?)

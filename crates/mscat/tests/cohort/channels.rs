@@ -137,24 +137,25 @@ fn neither_the_instrument_nor_the_units_change_the_verdict() {
 }
 
 #[test]
-fn neither_positions_nor_zero_filled_genes_predict() {
-    let on_a_slide = |index: usize| {
-        let values = noise(60, 4, index as u64) + array![1.0, 1.0, 0.0, 0.0] * (50 * (index % 2)) as f64;
+fn neither_positions_nor_zero_filled_genes_reach_the_features() {
+    let on_a_slide = |index: usize, is_marked: bool| {
+        let offset = if is_marked { 50.0 } else { 0.0 };
+        let values = noise(60, 4, index as u64) + array![offset, offset, 0.0, 0.0];
         Points::named(["Centroid X µm", "Centroid Y µm", "CD3: Cell: Mean", "CD8: Cell: Mean"], values)
     };
-    let joined = |index: usize| {
+    let joined = |index: usize, is_marked: bool| {
         let mut counts = noise(60, 120, index as u64).mapv(|z| (0.4 + 0.8 * z).exp().floor());
-        counts.slice_mut(s![.., ..15 * (index % 2)]).fill(0.0);
+        counts.slice_mut(s![.., ..if is_marked { 15 } else { 0 }]).fill(0.0);
         Points::named((0..120).map(|gene| format!("G{gene}")), counts)
     };
-    for form in [&on_a_slide as &dyn Fn(usize) -> Points, &joined] {
-        let findings = study((0..24).map(|index| labelled(index, form(index))).collect(), &quick()).unwrap();
-        let findings = findings.evaluate_beside(&["marker_summary"]).unwrap();
-        assert!(
-            !findings.is_predictive() && auc(&findings, "marker_summary") < 0.8,
-            "{:?}",
-            findings.headline()
-        );
+    for form in [&on_a_slide as &dyn Fn(usize, bool) -> Points, &joined] {
+        // Whichever class is moved along the slide, or lacks the genes, the rows are the same.
+        let [first, second] = [0, 1].map(|class| {
+            let samples = (0..12).map(|index| labelled(index, form(index, index % 2 == class)));
+            let rows = study(samples.collect(), &quick()).unwrap().features().unwrap();
+            rows.into_iter().map(|row| row.moments).collect::<Vec<_>>()
+        });
+        assert_eq!(first, second);
     }
 }
 

@@ -165,6 +165,6 @@ fn doubtful_designs_are_refused_by_name() {
         with("label", &|index| ["Ill", "well", "ILL "][index % 3].into()).unwrap().classes(),
         ["Ill", "well"]
     );
-    assert!(with("patient_id", &|index| (index / 2).to_string()).unwrap().is_paired());
-    assert!(!with("sex", &|index| (index / 6).to_string()).unwrap().is_paired());
+    assert_eq!(with("patient_id", &|index| (index / 2).to_string()).unwrap().mixed_groups(), 6);
+    assert_eq!(with("sex", &|index| (index / 6).to_string()).unwrap().mixed_groups(), 0);
 }

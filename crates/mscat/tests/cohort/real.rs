@@ -47,7 +47,8 @@ fn the_default_earns_its_place() {
         (Direction::Higher, "bcrxl")
     );
     assert_mass_cytometry(&all[0], "bcrxl_bodenmiller", 24);
-    assert_eq!((&all[1].transform, &all[2].transform), (&Scale::arcsinh(150.0), &Scale::None));
+    // The leukaemia files' scale ends at 10,000, so the customary 150 would flatten most of it.
+    assert_eq!((&all[1].transform, &all[2].transform), (&Scale::arcsinh(17.0), &Scale::None));
 }
 
 #[test]
@@ -68,7 +69,12 @@ fn each_instruments_file_is_compensated_by_its_own_matrix_or_not_at_all() {
         let Ok(fcs) = Fcs::open(&path) else { continue };
         let markers = Some(fcs.channels().iter().map(|channel| channel.name.clone()).collect::<Vec<_>>());
         let [measured, mut remixed] = [Compensation::None, Compensation::Auto].map(|compensation| {
-            let preparation = Preparation { compensation, markers: markers.clone(), ..Default::default() };
+            let preparation = Preparation {
+                compensation,
+                markers: markers.clone(),
+                data_set: Some(1),
+                ..Default::default()
+            };
             preparation.read(&path.clone().into()).unwrap().0.values
         });
         if let Some(spillover) = fcs.spillover().unwrap() {

@@ -23,8 +23,10 @@ pub fn of_class(index: usize) -> &'static str {
 
 /// The colour of a population or a method, from Paul Tol's muted set, so that none is taken for a class.
 pub fn of_series(index: usize) -> &'static str {
-    const COLOURS: [&str; 8] =
-        ["#882255", "#117733", "#332288", "#999933", "#44aa99", "#aa4499", "#cc6677", "#661100"];
+    const COLOURS: [&str; 10] = [
+        "#882255", "#117733", "#332288", "#999933", "#44aa99", "#aa4499", "#cc6677", "#661100", "#6699cc",
+        "#555555",
+    ];
     COLOURS[index % COLOURS.len()]
 }
 

@@ -83,15 +83,15 @@ impl Figure {
     }
 }
 
-/// About how wide a text is set. The font is the reader's, so it cannot be measured.
+/// About how wide a text is set. The font is the reader's and cannot be measured, so this allows for a wide one.
 fn width_of(text: &str) -> f64 {
     let share = |character: char| match character {
         ' ' | '.' | ',' | ':' | ';' | '\'' | '"' | '(' | ')' | '-' | 'f' | 'i' | 'j' | 'l' | 'r' | 't'
-        | 'I' => 0.31,
-        'm' | 'w' | '%' | 'M' | 'W' => 0.87,
+        | 'I' => 0.35,
+        'm' | 'w' | '%' | 'M' | 'W' | '+' | '=' | '<' | '>' => 0.9,
         'A'..='Z' => 0.7,
         '\u{2e80}'.. => 1.0,
-        _ => 0.57,
+        _ => 0.63,
     };
     FONT * text.chars().map(share).sum::<f64>()
 }

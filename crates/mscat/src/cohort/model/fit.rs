@@ -45,7 +45,7 @@ pub fn fit(inspected: &Inspected, config: &Config, watcher: Watcher<'_>) -> Resu
         covariates: labelling.covariates,
         tubes: tubes.collect(),
         views: views().map(|view| view.name.into()).collect(),
-        rule: Rule::Blend(predictor),
+        rule: Rule::Blend(Box::new(predictor)),
         fingerprints: outlines.map(|outline| hexadecimal(outline.fingerprint)).collect(),
     }))
 }

@@ -56,7 +56,7 @@ pub struct Chart {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rule {
-    Blend(Predictor),
+    Blend(Box<Predictor>),
     /// That of version 1, whose probabilities take the classes to be as common as they were in training.
     Calibrated {
         classifier: Box<Classifier>,

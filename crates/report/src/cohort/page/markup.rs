@@ -48,7 +48,7 @@ pub fn table(table: &Table) -> String {
 pub fn long_table(summary: &str, rows: &Table) -> String {
     match rows.rows.len() {
         0 => String::new(),
-        ..=MOST_ROWS => table(rows),
+        1..=MOST_ROWS => table(rows),
         count => folded(&format!("{summary} ({count})"), &table(rows)),
     }
 }
