@@ -4,14 +4,16 @@
 //! out at random therefore changes its noise, and not its value.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Accum, Mat, Par};
 use mscat_progress::{Meter, Stage, Watchable, in_parallel};
-use ndarray::{Array1, Array2, Array3};
+use ndarray::{Array1, Array2};
 
 use crate::error::Result;
 use crate::rings::{Image, Surroundings};
 use crate::signals::check_markers;
+use crate::simd::dot;
 use crate::spatial::{Feature, Spatial};
+use crate::tiles::TILE;
 use crate::tissue::Tissue;
 
 /// Each mean counts this much weight more, with a value of zero, so that a nearly empty ring says little.
@@ -59,13 +61,12 @@ impl Spatial {
 /// The last signal is the constant 1, whose sums are the total weights.
 struct Sums {
     /// By layer and the two paired signals.
-    products: Array3<f64>,
+    products: Vec<Mat<f32>>,
     /// By layer and signal.
     squares: Array2<f64>,
     /// By inner ring and signal: the cell, times that ring, times the ring after the next.
     triples: Array2<f64>,
     cubes: Array1<f64>,
-    scratch: Mat<f32>,
 }
 
 impl Sums {
@@ -73,40 +74,37 @@ impl Sums {
         let (rings, paired, width) =
             (spatial.scales().rings(), spatial.paired(), spatial.signals().len() + 1);
         Self {
-            products: Array3::zeros((rings + 1, paired, paired)),
+            products: vec![Mat::zeros(paired, paired); rings + 1],
             squares: Array2::zeros((rings + 1, width)),
             triples: Array2::zeros((rings.saturating_sub(2), width)),
             cubes: Array1::zeros(width),
-            scratch: Mat::zeros(paired, paired),
         }
     }
 
-    fn add_tile(&mut self, Surroundings { own, rings, .. }: Surroundings<'_>) {
-        let (own, paired) = (own.to_owned(), self.scratch.ncols());
-        let layers: Vec<&Mat<f32>> = std::iter::once(&own).chain(rings).collect();
-        for (mut products, layer) in self.products.outer_iter_mut().zip(&layers) {
-            let right: MatRef<f32> = layer.submatrix(0, 0, own.nrows(), paired);
+    fn add_tile(&mut self, around: Surroundings<'_>) {
+        // Rows of zeros fill the tile, and so hide whatever the rings hold there.
+        let mut own = Mat::zeros(TILE, around.own.ncols());
+        own.subrows_mut(0, around.own.nrows()).copy_from(around.own);
+        let layers: Vec<&Mat<f32>> = std::iter::once(&own).chain(around.rings).collect();
+        for (products, layer) in self.products.iter_mut().zip(&layers) {
+            let paired = products.ncols();
             matmul(
-                self.scratch.as_mut(),
-                Accum::Replace,
+                products,
+                Accum::Add,
                 own.subcols(0, paired).transpose(),
-                right,
+                layer.subcols(0, paired),
                 1.0,
                 Par::Seq,
             );
-            for (second, mut sums) in products.outer_iter_mut().enumerate() {
-                let terms = &self.scratch.col_as_slice(second)[..second];
-                sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += f64::from(term));
-            }
         }
         for signal in 0..own.ncols() {
-            let values =
-                |layer: usize| layers[layer].col_as_slice(signal).iter().map(|&value| f64::from(value));
-            let products = |layer: usize| values(0).zip(values(layer)).map(|(own, other)| own * other);
-            let triples = |inner, outer| {
-                products(inner).zip(values(outer)).map(|(two, third)| two * third).sum::<f64>()
+            let column = |layer: usize| layers[layer].col_as_slice(signal);
+            let triples = |inner: usize, outer: usize| {
+                let pairs: [f32; TILE] = std::array::from_fn(|cell| column(0)[cell] * column(inner)[cell]);
+                dot(&pairs, column(outer))
             };
-            (0..layers.len()).for_each(|layer| self.squares[(layer, signal)] += products(layer).sum::<f64>());
+            (0..layers.len())
+                .for_each(|layer| self.squares[(layer, signal)] += dot(column(0), column(layer)));
             (0..self.triples.nrows())
                 .for_each(|ring| self.triples[(ring, signal)] += triples(ring + 1, ring + 3));
             self.cubes[signal] += triples(0, 0);
@@ -114,7 +112,7 @@ impl Sums {
     }
 
     fn add(&mut self, other: &Self) {
-        self.products += &other.products;
+        self.products.iter_mut().zip(&other.products).for_each(|(sums, more)| *sums += more);
         self.squares += &other.squares;
         self.triples += &other.triples;
         self.cubes += &other.cubes;
@@ -127,8 +125,12 @@ impl Sums {
     /// Centred signals sum to zero, so shuffling leaves two distinct cells of n with -1 / (n - 1) of the correlation
     /// within a cell.
     fn correlation(&self, [first, second]: [usize; 2], ring: usize, cells: f64) -> f64 {
-        let sum = |layer| {
-            if first == second { self.squares[(layer, first)] } else { self.products[(layer, second, first)] }
+        let sum = |layer: usize| {
+            if first == second {
+                self.squares[(layer, first)]
+            } else {
+                f64::from(self.products[layer][(first, second)])
+            }
         };
         let weight = self.squares[(ring + 1, self.constant())];
         let expected = -sum(0) / cells / (cells - 1.0).max(1.0);

@@ -34,6 +34,7 @@ mod neighbourhoods;
 mod rings;
 mod scales;
 mod signals;
+mod simd;
 mod spatial;
 mod tiles;
 mod tissue;

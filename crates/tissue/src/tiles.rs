@@ -13,8 +13,8 @@ pub(crate) type Placed = ([f64; 3], usize);
 /// The box around some consecutive cells.
 pub(crate) struct Branch {
     pub cells: Range<usize>,
-    pub low: [f64; 3],
-    pub high: [f64; 3],
+    low: [f64; 3],
+    high: [f64; 3],
     halves: Option<Box<[Branch; 2]>>,
 }
 
