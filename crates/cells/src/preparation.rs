@@ -34,6 +34,8 @@ pub struct Preparation {
     pub cell_type: Option<String>,
     /// The two or three columns of the cells' positions, or `none`.
     pub positions: Option<Vec<String>>,
+    /// The columns that tell apart the images of tissue in one file, or `none`.
+    pub images: Option<Vec<String>>,
     /// How text tables are written.
     pub dialect: Dialect,
     /// Which of an FCS file's data sets to read, from 1.

@@ -96,7 +96,7 @@ impl Destination {
     }
 
     /// Writes NPY if the name asks for it, and otherwise CSV.
-    pub fn write_table(self, header: &[impl AsRef<str>], values: ArrayView2<f64>) -> Result<()> {
+    pub fn write_table<T: NpyElement + CsvNumber>(self, header: &[impl AsRef<str>], values: ArrayView2<T>) -> Result<()> {
         match self.has_extension("npy") {
             true => self.write(|output| write_npy(output, values)),
             false => self.write(|output| write_csv(output, header, values)),

@@ -10,6 +10,7 @@ mod destination;
 mod graph;
 mod interrupt;
 mod progress;
+mod slide;
 mod study;
 mod subject;
 

@@ -39,7 +39,7 @@ pub use weld::Weld;
 pub use {
     mscat_atlas as atlas, mscat_cells as cells, mscat_classify as classify, mscat_diffusion as diffusion,
     mscat_euclidean as euclidean, mscat_formats as formats, mscat_graph as graph, mscat_progress as progress,
-    mscat_scatter as scatter,
+    mscat_scatter as scatter, mscat_tissue as tissue,
 };
 
 // Callers need the same versions of these.

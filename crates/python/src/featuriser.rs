@@ -46,7 +46,7 @@ impl Featuriser {
 
     /// The signal, the path and the power of each moment, if the features are moments of points.
     fn parts(&self) -> Option<Vec<(String, String, usize)>> {
-        let points = self.0.points().filter(|points| !points.panel.markers.is_empty())?;
+        let points = self.0.points()?;
         let Transform { signals, scattering, .. } = &points.transform;
         let paths: Vec<String> = scattering.paths().iter().map(ToString::to_string).collect();
         let mut parts = Vec::new();
@@ -55,6 +55,10 @@ impl Featuriser {
                 parts.extend((1..=scattering.moments).map(|power| (signal.clone(), path.clone(), power)));
             }
         }
+        if points.panel.markers.is_empty() {
+            parts = points.panel.cell_types.iter().map(|name| (name.clone(), "share".into(), 1)).collect();
+        }
+        parts.extend(points.spatial_parts());
         Some(parts)
     }
 

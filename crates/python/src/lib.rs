@@ -25,6 +25,7 @@ mod model;
 mod pool;
 mod samples;
 mod settings;
+mod slide;
 mod study;
 mod words;
 
@@ -49,6 +50,7 @@ mod _mscat {
         manifold::Manifold,
         model::Model,
         pool::set_threads,
+        slide::neighbourhoods,
         study::{Study, inspect},
     };
 

@@ -22,8 +22,8 @@ use crate::words::{Evaluation, warnings};
 
 /// A result, with the warnings on what was chosen and left out.
 type Warned<T> = (T, Vec<String>);
-/// For each cell that was kept: its row, its score, and its population or -1.
-type CellScores = (Owned<usize>, Owned<f64>, Owned<i64>);
+/// For each cell that was kept: its row, its score, its population or -1 and, in tissue, its niche.
+type CellScores = (Owned<usize>, Owned<f64>, Owned<i64>, Owned<usize>);
 
 /// A cohort that is listed, but not loaded. Each method settles it afresh.
 #[pyclass(frozen, module = "mscat._mscat")]
@@ -123,13 +123,15 @@ impl Study {
 
 fn cell_scores(study: &cohort::Study<'_>, findings: &Findings) -> Result<CellScores> {
     let (mut rows, mut scores, mut populations) = (Vec::new(), Vec::new(), Vec::new());
+let mut niches = Vec::new();
     for sample in 0..study.cohort().samples().len() {
         let cells = study.score_cells(findings, sample)?;
         rows.extend(cells.rows);
         scores.extend(cells.scores);
+niches.extend(cells.niches);
         populations.extend(cells.populations.iter().map(|found| found.map_or(-1, |index| index as i64)));
     }
-    Ok((rows.into(), scores.into(), populations.into()))
+    Ok((rows.into(), scores.into(), populations.into(), niches.into()))
 }
 
 /// What `mscat inspect` finds: its JSON, its text, and its tables of columns and of samples.

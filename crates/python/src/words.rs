@@ -29,6 +29,7 @@ pub struct Evaluation {
     populations: Json<Table>,
     frequencies: Json<Table>,
     cell_types: Json<Table>,
+    arrangements: Json<Table>,
 }
 
 impl From<&Report<'_>> for Evaluation {
@@ -41,6 +42,7 @@ impl From<&Report<'_>> for Evaluation {
             populations: Json(report.populations()),
             frequencies: Json(report.frequencies()),
             cell_types: Json(report.cell_types()),
+            arrangements: Json(report.arrangements()),
         }
     }
 }

@@ -63,6 +63,9 @@ impl Choice {
             columns.iter().for_each(|&column| choice.assign(column, Role::Position, reason.clone()));
             choice.positions = columns;
         }
+        for name in preparation.images.iter().flatten().filter(|name| !is_none(name)) {
+            choice.assign(find(layout, name, "images")?, Role::Unused, Reason::Named(Topic::File));
+        }
         if choice.markers.is_empty() && choice.cell_type.is_none() {
             choice.take_coordinates();
         }

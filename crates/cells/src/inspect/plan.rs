@@ -65,6 +65,7 @@ impl Plan {
             markers: None,
             cell_type: None,
             positions: None,
+            images: None,
             ..Preparation::clone(preparation)
         };
         let theirs = |group: &Group| {

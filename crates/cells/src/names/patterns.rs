@@ -86,7 +86,7 @@ pub(super) const PATTERNS: &[(Option<Topic>, Fit, &[&str])] = &[
     (Some(Acquisition), Name, &["length", "width", "offset", "residual", "amplitude"]),
     (Some(Acquisition), Numbered, &["blank", "empty", "unused"]),
 
-    (Some(Index), Name, &["", "index", "idx", "row", "rownames", "cell", "object", "well", "fov", "roi", "parent"]),
+    (Some(Index), Name, &["", "index", "idx", "row", "rownames", "cell", "object", "well", "fov", "roi", "core", "section", "scene", "fieldofview", "parent"]),
     // Id2 is a protein, so the word must end the name.
     (Some(Index), LastWord, &["id", "idx", "row", "node"]),
     (Some(Index), Ending, &["index", "rownumber", "objectnumber", "imagenumber", "eventnumber", "originalid"]),

@@ -4,6 +4,7 @@ use ndarray::{Array2, Axis};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::compensation::{compensate, is_identity};
+use super::images::numbered;
 use super::selection::{Fault, Place, Test, leave_out};
 use super::state::{holds_matrix, is_declared_done, look_transformed};
 use super::{ChannelState, Compensation, Panel, Spill};
@@ -19,6 +20,7 @@ pub(crate) struct Cells {
     pub file_rows: usize,
     pub types: Option<Coded>,
     pub positions: Option<Array2<f64>>,
+    pub images: Option<Vec<u32>>,
     pub triangles: Vec<[usize; 3]>,
     pub technical: Option<Array2<f64>>,
     pub non_finite: usize,
@@ -57,6 +59,8 @@ impl Panel {
         let technical = places(&head.layout.locate(&self.technical, false).unwrap_or_default());
         let types = self.cell_type.as_ref().map(|name| head.layout.find_tested(name)).transpose()?;
         let types = types.map(|column| wanted.text_place(column));
+        let images = self.image_columns(&head.layout)?;
+        let images: Vec<usize> = images.into_iter().map(|column| wanted.text_place(column)).collect();
 
         let mut read = file.read(&wanted)?;
         if self.is_version_1 {
@@ -109,6 +113,7 @@ impl Panel {
             file_rows: head.file_rows.unwrap_or(read.rows.len()),
             types: types.map(|place| read.text[place].select(&kept)),
             positions: (!positions.is_empty()).then(|| middles(select(&read.dense, &kept, &positions))),
+            images: numbered(&images.iter().map(|&place| &read.text[place]).collect::<Vec<_>>(), &kept),
             triangles: if is_whole { head.triangles } else { Vec::new() },
             technical,
             non_finite,

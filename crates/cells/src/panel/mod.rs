@@ -2,6 +2,7 @@
 
 mod cautions;
 mod compensation;
+mod images;
 mod load;
 mod scale;
 mod selection;
@@ -52,6 +53,9 @@ pub struct Panel {
     pub cell_types: Vec<String>,
     /// The columns of the cells' positions: x, y and perhaps z, or the four sides of a box whose middle is taken.
     pub positions: Vec<String>,
+    /// The columns that tell images apart, if they were named. Otherwise each file's own are recognised.
+    #[serde(default)]
+    pub images: Option<Vec<String>>,
     /// The technical channels that every sample has. Without them a read is faster.
     pub technical: Vec<Marker>,
     pub(crate) access: Access,
@@ -92,6 +96,8 @@ pub struct Reading {
     pub cell_types: Option<Vec<Option<u32>>>,
     /// Each kept cell's position, unless the panel or this file has none.
     pub positions: Option<Array2<f64>>,
+    /// A number for each kept cell's image, if some column tells images apart.
+    pub images: Option<Vec<u32>>,
     /// The triangles between the rows, if they are a mesh.
     pub triangles: Vec<[usize; 3]>,
     /// [`Panel::technical`] as stored and before any gate, unless there are none or they cannot be read.
@@ -122,7 +128,7 @@ impl Panel {
         })?;
         let (has_fractions, fingerprint) = (cells.values.has_fractions(), cells.fingerprint());
         self.finish(&mut cells)?;
-        let Cells { values, rows, file_rows, types, positions, triangles, technical, non_finite, .. } = cells;
+        let Cells { values, rows, file_rows, types, positions, images, triangles, technical, non_finite, .. } = cells;
         let cell_types = types.map(|types| self.places_of(&types));
         Ok(Reading {
             values,
@@ -130,6 +136,7 @@ impl Panel {
             file_rows,
             cell_types,
             positions,
+            images,
             triangles,
             technical,
             has_fractions,
@@ -185,6 +192,7 @@ impl Panel {
             cell_type: choice.cell_type.as_ref().map(name),
             cell_types: Vec::new(),
             positions: choice.positions.iter().map(name).collect(),
+            images: preparation.images.clone(),
             technical: Vec::new(),
             access,
             judges_values: preparation.compensation == Compensation::Auto,

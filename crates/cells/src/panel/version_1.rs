@@ -46,6 +46,7 @@ impl From<PanelV1> for Panel {
             cell_type: None,
             cell_types: Vec::new(),
             positions: Vec::new(),
+            images: None,
             technical: Vec::new(),
             access: Access { data_set: Some(1), is_strict: true, ..Access::default() },
             judges_values: false,

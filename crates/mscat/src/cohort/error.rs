@@ -26,6 +26,12 @@ pub enum Error {
     #[error(transparent)]
     Atlas(mscat_atlas::Error),
     #[error(transparent)]
+    Tissue(mscat_tissue::Error),
+    #[error("{0}; to do without the positions, use `positions=none`")]
+    NoScales(mscat_tissue::Error),
+    #[error("the cells need positions, in the columns {}", listed(.0))]
+    NoPositions(Vec<String>),
+    #[error(transparent)]
     Condense(mscat_diffusion::condensation::Error),
     #[error(transparent)]
     Media(#[from] MediaError),
@@ -120,6 +126,7 @@ impl Error {
             Self::UnknownGroups(_) => Some("group"),
             Self::UnknownOutcome { .. } | Self::Unfilled(_) | Self::SeveralTubes(_) => Some("where"),
             Self::UnknownOrder(_) => Some("levels"),
+            Self::NoScales(_) => Some("positions"),
             Self::Covariate { .. } => Some("covariates"),
             Self::TooManyValues { .. } | Self::FewerComponents { .. } => Some("components"),
             _ => None,
@@ -176,6 +183,7 @@ from_layer!(
     TransformError => Transform,
     mscat_classify::Error => Classify,
     mscat_atlas::Error => Atlas,
+    mscat_tissue::Error => Tissue,
     mscat_diffusion::condensation::Error => Condense
 );
 

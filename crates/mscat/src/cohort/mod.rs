@@ -46,12 +46,13 @@ mod evaluate;
 
 mod model;
 
+mod slide;
 mod study;
 
 pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling, ShapeDefaults};
 pub use design::Outcome;
 pub use error::{Error, Result};
-pub use evaluate::{
+pub use evaluate::{Architecture, Arrangement, Niche, Niches, Picture, PicturedCell, Relation, 
     CellScores, Confounder, Explanation, Factor, Findings, Importance, MarkerResult, MethodResult,
     PopulationSearch, Protocol, Recheck, SampleScore, Sign, TypeResult,
 };
@@ -62,6 +63,7 @@ pub use mscat_cells::{Compensation, Condition, Marker, Matrix, Panel, Points, Pr
 pub use mscat_progress::{Progress, Stage, Watcher};
 pub use note::Note;
 pub use preset::Preset;
+pub use slide::Slide;
 pub use study::Study;
 pub use views::Role;
 

@@ -99,9 +99,14 @@ impl<'a> Study<'a> {
         mscat_progress::poll(self.watcher)?;
         let tube = self.inspected.tube_of(sample);
         let charted = findings.search.as_ref().and_then(|search| search.tubes.get(tube)?.as_ref());
-        let found = charted.zip(self.inspected.tubes[tube].featuriser.points());
-        let (charted, featuriser) = found.ok_or(Error::Nothing("cells with markers to score"))?;
-        charted.score_cells(featuriser, &self.cohort().samples()[sample])
+        let nothing = || Error::Nothing("cells with markers to score");
+        let points = self.inspected.tubes[tube].featuriser.points().ok_or_else(nothing)?;
+        let sample = &self.cohort().samples()[sample];
+        let scored = charted.map(|charted| charted.score_cells(points, sample)).transpose()?;
+        match &findings.architecture {
+            Some(architecture) => architecture.score_cells(points, sample, scored, self.watcher),
+            None => scored.ok_or_else(nothing),
+        }
     }
 
     /// Fits the model that [`Self::evaluate`] tests to every sample.

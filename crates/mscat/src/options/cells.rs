@@ -39,6 +39,9 @@ pub struct CellOptions {
     /// The columns that hold each cell's place in a tissue, which are no markers, or none [default: the usual names]
     #[cfg_attr(feature = "clap", arg(long, value_name = "X,Y[,Z]"))]
     pub positions: Option<Names>,
+    /// The columns that tell apart the images of tissue in one file, or none [default: Image, fov and the like]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN,..."))]
+    pub images: Option<Names>,
     /// .h5ad: take this layer in place of X, or raw for raw.X
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub layer: Option<String>,
@@ -70,6 +73,7 @@ impl CellOptions {
             components: None,
             cell_type: self.cell_type.clone(),
             positions: self.positions.as_ref().map(Names::to_vec),
+            images: self.images.as_ref().map(Names::to_vec),
             dialect: text.dialect(),
             data_set: self.data_set,
         })

@@ -53,13 +53,22 @@ def evaluated(
 
 def _annotate(adata: "AnnData", key: str, cells: "_mscat._CellScores", populations: list[str]) -> None:
     """A cell that was gated out, or whose sample was left out, gets missing values."""
-    rows, scores, members = cells
+    rows, scores, members, niches = cells
     all_scores = np.full(adata.n_obs, np.nan)
     all_scores[rows] = scores
     codes = np.full(adata.n_obs, -1)
     codes[rows] = members
     adata.obs[f"{key}_score"] = all_scores
     adata.obs[f"{key}_population"] = pd.Categorical.from_codes(codes, pd.Index(populations, dtype=object))
+    if len(niches):
+        codes = np.full(adata.n_obs, -1)
+        codes[rows] = niches
+        adata.obs[f"{key}_niche"] = as_niches(codes)
+
+
+def as_niches(codes: np.ndarray) -> pd.Categorical:
+    """Niches by their numbers, which count from 1. A code of -1 is missing."""
+    return pd.Categorical.from_codes(codes, pd.Index([str(code + 1) for code in range(codes.max() + 1)], dtype=object))
 
 
 def inspect(cohort: CohortLike, obs: Annotations = None, **settings: Any) -> Inspection:

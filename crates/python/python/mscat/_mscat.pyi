@@ -42,7 +42,7 @@ _Cohort: TypeAlias = _Source | _Listed
 _Row: TypeAlias = tuple[str, Path | None, dict[str, str]]
 _Settings: TypeAlias = list[tuple[str, str]]
 _Warnings: TypeAlias = list[str]
-_CellScores: TypeAlias = tuple[NDArray[np.uintp], _Floats, _Integers]
+_CellScores: TypeAlias = tuple[NDArray[np.uintp], _Floats, _Integers, NDArray[np.uintp]]
 
 VERSION: str
 
@@ -55,6 +55,9 @@ def affinities(points: _Floats, options: _Json) -> tuple[_Floats, _Integers, _In
 def condense(points: _Floats, below: _Json) -> tuple[_Floats, _Integers, _Integers]: ...
 def shot(cloud: Cloud, radius: float, normals: _Floats | None) -> _Floats: ...
 def read_cloud(input: _Source, options: _Json) -> tuple[_Floats, NDArray[np.uintp], list[str], _Warnings]: ...
+def neighbourhoods(
+    input: _Source, options: _Json
+) -> tuple[NDArray[np.float32], list[str], _Integers, _Json, _Warnings]: ...
 def read_fcs(
     path: FilePath, raw: bool, data_set: _Json
 ) -> tuple[_Floats, list[tuple[str, str | None]], dict[str, str], tuple[list[int], _Floats] | None]: ...

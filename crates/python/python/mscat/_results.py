@@ -23,6 +23,8 @@ class Evaluation:
         Each sample's share of cells in each population.
     cell_types
         How each of the cohort's own cell types follows the outcome.
+    arrangements
+        For tissue, how the arrangement of each pair of types or markers follows the outcome, the clearest first.
     findings
         All that the command's `--json` writes.
     report
@@ -30,7 +32,16 @@ class Evaluation:
     """
 
     def __init__(
-        self, *, findings: str, verdict: str, text: str, report: str, populations: str, frequencies: str, cell_types: str
+        self,
+        *,
+        findings: str,
+        verdict: str,
+        text: str,
+        report: str,
+        populations: str,
+        frequencies: str,
+        cell_types: str,
+        arrangements: str,
     ):
         self.findings: dict[str, Any] = json.loads(findings)
         self.verdict = verdict
@@ -38,6 +49,7 @@ class Evaluation:
         self.populations = from_table(populations)
         self.frequencies = from_table(frequencies)
         self.cell_types = from_table(cell_types)
+        self.arrangements = from_table(arrangements)
         self._text = text
 
     @property

@@ -119,6 +119,8 @@ class PreparationSettings:
         The column that holds each cell's type, or `none`; by default `cell_type` or the like.
     positions
         The two or three columns that hold each cell's place in a tissue, or `none`; by default the usual names.
+    images
+        The columns that tell apart the images of tissue in one table, or `none`; by default `Image`, `fov` and the like.
     layer, obsm, use_rep
         AnnData: a layer (or `raw`), or an entry of `obsm`, in place of `X`. `use_rep` is Scanpy's name for `obsm`.
     data_set
@@ -135,6 +137,7 @@ class PreparationSettings:
     gates: str | Sequence[str] = ()
     cell_type: str | None = None
     positions: str | Sequence[str] | None = None
+    images: str | Sequence[str] | None = None
     layer: str | None = None
     obsm: str | None = None
     use_rep: str | None = None

@@ -9,12 +9,12 @@ from anndata import AnnData
 
 from . import _layers, _mscat
 from ._cells import of_anndata
-from ._cohort import KEY_ADDED, evaluated
+from ._cohort import KEY_ADDED, as_niches, evaluated
 from ._inputs import FilePath, prepared, warn
-from ._results import Evaluation
-from ._settings import cohort_keywords
+from ._results import Evaluation, from_table
+from ._settings import PreparationSettings, cohort_keywords, keywords
 
-__all__ = ["embed", "evaluate", "sample_features"]
+__all__ = ["embed", "evaluate", "neighbourhoods", "sample_features"]
 
 
 def evaluate(
@@ -25,8 +25,8 @@ def evaluate(
     Parameters
     ----------
     key_added
-        The columns are `KEY_score` and `KEY_population`; None writes none. A positive score marks a cell whose
-        surroundings are more frequent in the positive class, or as the outcome or the risk rises.
+        The columns are `KEY_score`, `KEY_population` and, for tissue, `KEY_niche`; None writes none. A positive score
+        marks a cell whose surroundings are more frequent in the positive class, or as the outcome or the risk rises.
     export, **settings
         As for `mscat.evaluate`.
     """
@@ -73,7 +73,7 @@ def embed(
 ) -> AnnData | None:
     """Puts each cell's scattering embedding into `obsm[key_added]`, and its columns' names into `uns[key_added]`.
 
-    All the cells are one cloud.
+    All the cells are one cloud, whose geometry is their markers. For their places in a tissue, see `neighbourhoods`.
 
     Parameters
     ----------
@@ -103,4 +103,29 @@ def embed(
         "names": _layers.feature_names(cloud.columns or [], embedding=True, **settings),
         "params": chosen,
     }
+    return adata if copy else None
+
+
+def neighbourhoods(
+    adata: AnnData, *, key_added: str = "X_neighbourhoods", niche_key: str = "niche", copy: bool = False, **settings: Any
+) -> AnnData | None:
+    """Describes what lies around each cell of a tissue, by the positions in `obsm["spatial"]`.
+
+    `obsm[key_added]` gets the share of each cell type and the mean of each marker, out to each of several distances.
+    `obs[niche_key]` gets each cell's niche, and `uns[key_added]` the columns' `names` and a table of the `niches`.
+
+    Parameters
+    ----------
+    copy
+        Return a copy, and leave `adata` as it is.
+    **settings
+        Those of `PreparationSettings`, such as `cell_type`, `markers`, `positions` and `images`.
+    """
+    options = keywords(**vars(PreparationSettings(**settings)))
+    values, names, members, niches, warnings = _mscat.neighbourhoods(partial(of_anndata, adata), options)
+    warn(warnings)
+    adata = adata.copy() if copy else adata
+    adata.obsm[key_added] = values
+    adata.obs[niche_key] = as_niches(members)
+    adata.uns[key_added] = {"names": names, "niches": from_table(niches).rename(index=str)}
     return adata if copy else None

@@ -12,6 +12,7 @@ use mscat::{Provenance, Row};
 use serde::Serialize;
 
 use super::Report;
+use super::tissue::{self, ArrangementRecord};
 use super::words::populations::{Abundance, conditions};
 use super::words::{problems, settings, terms};
 
@@ -33,9 +34,11 @@ struct Document<'a> {
     weights: BTreeMap<&'a str, f64>,
     gain_over_summary: Option<GainRecord>,
     gain_over_covariates: Option<GainRecord>,
+    gain_from_position: Option<GainRecord>,
     log_rank_p_value: Option<f64>,
     populations: Vec<PopulationRecord<'a>>,
     cell_types: &'a [TypeResult],
+    arrangements: Vec<ArrangementRecord<'a>>,
     confounders: Vec<ConfounderRecord<'a>>,
     notes: Vec<NoteRecord>,
     samples: &'a [SampleScore],
@@ -168,6 +171,7 @@ pub fn json(report: &Report) -> String {
         weights: findings.methods.iter().filter_map(|method| Some((method.name, method.weight?))).collect(),
         gain_over_summary: findings.gain_over_summary.as_ref().map(Into::into),
         gain_over_covariates: findings.gain_over_covariates.as_ref().map(Into::into),
+        gain_from_position: findings.gain_from_position.as_ref().map(Into::into),
         log_rank_p_value: risk_groups.and_then(|groups| groups.log_rank.as_ref()).map(|test| test.p_value),
         populations: findings
             .populations
@@ -175,6 +179,7 @@ pub fn json(report: &Report) -> String {
             .map(|population| PopulationRecord::new(report, population))
             .collect(),
         cell_types: &findings.cell_types,
+        arrangements: tissue::records(findings),
         confounders: findings
             .confounders
             .iter()

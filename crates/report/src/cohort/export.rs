@@ -30,6 +30,10 @@ impl Report<'_> {
         if !self.findings.cell_types.is_empty() {
             add_table(folder, "cell_types.csv", &self.cell_types())?;
         }
+        if let Some(architecture) = &self.findings.architecture {
+            add_table(folder, "arrangements.csv", &self.arrangements())?;
+            add_table(folder, "niches.csv", &self.marked(super::niches(&architecture.niches)))?;
+        }
         for figure in self.figures() {
             folder.add(&format!("figures/{}.svg", figure.name), |file| {
                 file.write_all(figure.svg().as_bytes())
@@ -64,13 +68,15 @@ fn add_cells(folder: &mut OutputFolder, findings: &Findings, study: &Study<'_>) 
 
 /// One row per cell in its file's order, counted from 1. A cell that was gated out has no score.
 fn write_cells(file: impl Write, findings: &Findings, cells: &CellScores) -> io::Result<()> {
-    let mut csv = CsvWriter::new(file, &["row", "score", "population"])?;
+    let width = if cells.niches.is_empty() { 3 } else { 4 };
+let mut csv = CsvWriter::new(file, &["row", "score", "population", "niche"][..width])?;
     let mut kept = cells.rows.iter().enumerate().peekable();
     cells.all_rows.iter().try_for_each(|row| {
         let cell = kept.next_if(|&(_, own)| own == row).map(|(cell, _)| cell);
         let score = cell.map(|cell| format!("{:.4}", cells.scores[cell])).unwrap_or_default();
         let population = cell.and_then(|cell| cells.populations[cell]);
         let name = population.map_or("", |population| &findings.populations[population].name);
-        csv.text_row(&[&(row + 1).to_string(), &score, name])
+        let niche = cell.and_then(|cell| cells.niches.get(cell)).map(|niche| (niche + 1).to_string());
+csv.text_row(&[&(row + 1).to_string(), &score, name, &niche.unwrap_or_default()][..width])
     })
 }

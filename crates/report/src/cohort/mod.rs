@@ -11,6 +11,7 @@ mod inventory;
 mod page;
 mod predictions;
 mod tables;
+mod tissue;
 mod words;
 
 use std::fmt;
@@ -21,6 +22,7 @@ use mscat::Provenance;
 use mscat::cohort::{Explanation, Findings};
 use mscat::options::Spelling;
 pub use predictions::{filtering, prediction_warnings, predictions, trained};
+pub use tissue::niches;
 pub use words::columns::cell_note;
 pub use words::graph::graph_summary;
 pub use words::notes::{caution, note};
@@ -143,6 +145,7 @@ impl fmt::Display for Report<'_> {
             paragraph(&lines)?;
         }
         paragraph(&populations::of_types(findings))?;
+        paragraph(&words::tissue::arrangements(findings))?;
         for confounder in &findings.confounders {
             paragraph(&[self.spelling.respell(&problems::confounder(confounder))])?;
         }

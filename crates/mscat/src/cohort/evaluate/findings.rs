@@ -8,6 +8,7 @@ use mscat_classify::{Design, Gain, Learner, Performance, Target};
 use ndarray::Array2;
 use serde::Serialize;
 
+use super::architecture::Architecture;
 use super::by_type::TypeResult;
 use super::confounders::Confounder;
 use super::populations::PopulationSearch;
@@ -50,6 +51,8 @@ pub struct Findings {
     pub gain_over_summary: Option<Gain>,
     /// The score of the model less that of the covariates alone.
     pub gain_over_covariates: Option<Gain>,
+    /// For tissue, the score of the model without any covariates, less its score when the cells are shuffled.
+    pub gain_from_position: Option<Gain>,
     /// What else the outcome may follow.
     pub confounders: Vec<Confounder>,
     /// What was chosen, left out or found odd.
@@ -62,6 +65,8 @@ pub struct Findings {
     pub populations: Vec<Population>,
     /// How each of the user's cell types follows the outcome.
     pub cell_types: Vec<TypeResult>,
+    /// For tissue, how the arrangement of the cells follows the outcome.
+    pub architecture: Option<Architecture>,
     /// The markers that were used.
     pub markers: Vec<Marker>,
     /// What was done to their values.
@@ -174,13 +179,13 @@ impl Findings {
             },
             rows: methods.iter().map(|own| Row::of(own.name, &own.performance, outcome.positive)).collect(),
             gain_over_summary: None,
-            gain_over_covariates: None,
+            gain_over_covariates: None, gain_from_position: None,
             confounders: Vec::new(),
             notes: Vec::new(),
             samples: (0..design.rows()).map(score).collect(),
             search: None,
             populations: Vec::new(),
-            cell_types: Vec::new(),
+            cell_types: Vec::new(), architecture: None,
             markers: panels().flat_map(|panel| panel.markers.clone()).collect(),
             transform: panels().next().map(|panel| panel.scale.clone()).unwrap_or_default(),
             config: config.clone(),
@@ -213,8 +218,12 @@ impl Findings {
 
     /// Whether the samples add to what the covariates tell, if there are any.
     pub fn adds_to_covariates(&self) -> Option<bool> {
-        let gain = self.gain_over_covariates.as_ref()?;
-        Some(gain.estimate.value > 0.0 && gain.p_value.is_some_and(|p| p < LEVEL))
+        self.gain_over_covariates.as_ref().map(is_clear)
+    }
+
+    /// Whether the arrangement of the cells adds to their composition, if they have positions.
+    pub fn position_adds(&self) -> Option<bool> {
+        self.gain_from_position.as_ref().map(|gain| is_clear(gain) && self.is_predictive())
     }
 
     /// The view that does best, where a blend of views predicts the outcome.
@@ -248,8 +257,12 @@ impl Findings {
 
     /// Whether [`Study::score_cells`](crate::cohort::Study::score_cells) has anything to give.
     pub fn has_cell_scores(&self) -> bool {
-        self.search.as_ref().is_some_and(|search| search.tubes.iter().all(Option::is_some))
+        self.architecture.is_some() || self.search.as_ref().is_some_and(|search| search.tubes.iter().all(Option::is_some))
     }
+}
+
+fn is_clear(gain: &Gain) -> bool {
+    gain.estimate.value > 0.0 && gain.p_value.is_some_and(|p| p < LEVEL)
 }
 
 impl SampleScore {

@@ -1,5 +1,6 @@
 //! Every method on the same folds, the populations, and other explanations of the result.
 
+mod architecture;
 mod by_type;
 mod confounders;
 mod dates;
@@ -10,6 +11,7 @@ mod nesting;
 mod populations;
 mod suspects;
 
+pub use architecture::{Architecture, Arrangement, Niche, Niches, Picture, PicturedCell, Relation};
 pub use by_type::{MarkerResult, TypeResult};
 pub use confounders::{Confounder, Recheck};
 pub(super) use explain::explain;
@@ -64,6 +66,8 @@ pub(super) fn evaluate(
     findings.notes.clone_from(&inspected.notes);
     findings.gain_over_summary = summary.and_then(|place| alone.gain_over(&comparison.views[place]));
     findings.gain_over_covariates = comparison.covariates.as_ref().and_then(|adjusted| adjusted.gain.clone());
+    let unpermuted = testing(Splits::Dealt(config.splitting()), 0);
+    findings.gain_from_position = architecture::gain_from_position(&labelling.design, &lineup, &tables, alone, &unpermuted, watcher)?;
     let (first, entry) = (&tables[0], &lineup.entries[0]);
     let is_scattering = entry.view.name == SCATTERING && entry.model() == ClassifierKind::Ridge;
     findings.first_view =
@@ -94,6 +98,7 @@ pub(super) fn evaluate(
     for (tube, measurements) in tubes.iter().zip(&lineup.measurements) {
         findings.cell_types.extend(by_type::by_type(tube, measurements, &labelling, config, watcher)?);
     }
+    findings.architecture = architecture::architecture(tubes, &lineup, &labelling, config, watcher)?;
     Ok(findings)
 }
 

@@ -1,7 +1,7 @@
 //! Which cells: the populations of each tube's atlas that follow the outcome, and each cell's part in them.
 
 use mscat_atlas::{Atlas, Discovery, Draw, MappedCell, Membership, Population, Search, find_populations};
-use mscat_cells::{SampleStats, Values};
+use mscat_cells::{Reading, SampleStats, Values};
 use mscat_progress::Watcher;
 use ndarray::{Array2, Axis};
 
@@ -37,16 +37,27 @@ pub struct Charted {
 }
 
 /// Each cell's part in the populations.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct CellScores {
     /// Each kept cell's row in its file or AnnData.
     pub rows: Vec<usize>,
     /// Every row of the sample there, kept or not.
     pub all_rows: Vec<usize>,
-    /// How strongly the abundance of cells like it follows the outcome, as a signed t statistic.
+    /// How strongly the abundance of cells like it follows the outcome, as a signed t statistic. In tissue that has
+    /// no markers, it is the cell's part in the clearest arrangement.
     pub scores: Vec<f64>,
     /// Its place in [`Findings::populations`](super::Findings::populations), if it is in one.
     pub populations: Vec<Option<usize>>,
+    /// In tissue, its place in [`Niches::each`](super::Niches::each); otherwise there are none.
+    pub niches: Vec<usize>,
+}
+
+impl CellScores {
+    /// The rows of a sample's cells, with nothing yet said of them.
+    pub(super) fn of_rows(sample: &Sample, reading: &Reading) -> Self {
+        let all_rows = sample.source.rows().map_or_else(|| (0..reading.file_rows).collect(), <[usize]>::to_vec);
+        Self { rows: reading.rows.clone(), all_rows, ..Self::default() }
+    }
 }
 
 /// Searches every tube that has an atlas. The tubes share the family-wise error among them.
@@ -140,18 +151,14 @@ impl Charted {
     pub fn score_cells(&self, featuriser: &PointFeaturiser, sample: &Sample) -> Result<CellScores> {
         let score = || {
             let reading = featuriser.panel.read(&sample.source)?;
+            let rows = CellScores::of_rows(sample, &reading);
             let landmarks =
                 self.atlas.locate(reading.values.into_points(featuriser.reduction.as_ref())?.view())?;
             let population =
                 |&landmark: &u32| self.membership.population(landmark).map(|place| self.first + place);
             Ok(CellScores {
-                rows: reading.rows,
-                all_rows: sample
-                    .source
-                    .rows()
-                    .map_or_else(|| (0..reading.file_rows).collect(), <[usize]>::to_vec),
                 scores: landmarks.iter().map(|&landmark| self.membership.score(landmark)).collect(),
-                populations: landmarks.iter().map(population).collect(),
+                populations: landmarks.iter().map(population).collect(), ..rows
             })
         };
         score().map_err(|error: Error| sample.blame(error))

@@ -59,6 +59,7 @@ impl Kind {
             ("transform", given.scale.is_some()),
             ("components", given.components.is_some()),
             ("cell_type", given.cell_type.is_some()),
+            ("images", given.images.is_some()),
             ("cells", config.sampling.is_some()),
             ("cloud", config.cloud.is_some()),
             ("graph", config.graph.is_some()),

@@ -8,6 +8,7 @@ mod pass;
 mod points;
 mod shapes;
 mod shared;
+mod tissue;
 
 pub use clouds::Domain;
 pub(super) use inputs::{Input, summary};
@@ -19,6 +20,8 @@ pub use pass::Features;
 pub(super) use pass::{Cells, Pass};
 pub use points::PointFeaturiser;
 use serde::{Deserialize, Serialize};
+pub(super) use tissue::ring_names;
+use mscat_tissue::Spatial;
 
 use super::error::Result;
 use super::input::Sample;
@@ -65,14 +68,16 @@ impl Featuriser {
 
     /// The name of each of [`Features::moments`].
     pub fn names(&self) -> Vec<String> {
-        match self {
+        let mut names = match self {
             Self::Points(points) if self.has_signals() => points.transform.feature_names(&points.names()),
             Self::Points(points) => {
                 points.panel.cell_types.iter().map(|name| format!("share({name})")).collect()
             }
             // Settings that give no names give no features either, and the error is told there.
             Self::Media(media) => media.0.names().unwrap_or_default(),
-        }
+        };
+        names.extend(self.points().into_iter().flat_map(PointFeaturiser::spatial_names));
+        names
     }
 
     /// What the samples are.
@@ -83,6 +88,11 @@ impl Featuriser {
     /// The settings for points, if the samples are points.
     pub fn points(&self) -> Option<&PointFeaturiser> {
         if let Self::Points(points) = self { Some(points) } else { None }
+    }
+
+    /// The settings for tissue, if the samples are cells with positions.
+    pub fn spatial(&self) -> Option<&Spatial> {
+        self.points()?.spatial.as_ref()
     }
 
     /// The name of each column that [`Features::summary`] describes.

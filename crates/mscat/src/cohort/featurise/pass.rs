@@ -8,13 +8,14 @@ use mscat_progress::{Meter, Progress, Stage, Watcher};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::tissue::SpatialRows;
 use crate::cohort::error::Result;
 
 /// One sample's row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Features {
-    /// The scattering moments or, for a table of cell types alone, the types' shares, as
-    /// [`Featuriser::names`](super::Featuriser::names) names them.
+    /// The scattering moments or, for a table of cell types alone, the types' shares, and then any spatial features,
+    /// as [`Featuriser::names`](super::Featuriser::names) names them.
     pub moments: Vec<f64>,
     /// What the scattering model reads.
     pub inputs: Vec<f64>,
@@ -45,6 +46,8 @@ pub struct Cells {
     pub types: Vec<Option<u32>>,
     /// The technical channels, before any gate.
     pub technical: Option<Array2<f64>>,
+    /// The arrangement of all its cells, if they have positions.
+    pub spatial: SpatialRows,
 }
 
 impl Cells {
@@ -63,6 +66,8 @@ pub struct Pass<'a> {
     pub reductions: &'a [Reduction],
     /// The moments go at least to this order, whatever the scattering model reads.
     pub least_order: usize,
+    /// Whether tissue is also measured with its cells shuffled.
+    pub shuffles: bool,
     /// Each sample's points; empty if they are not known.
     pub sizes: &'a [usize],
     pub watcher: Watcher<'a>,
@@ -70,7 +75,7 @@ pub struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     pub fn new(watcher: Watcher<'a>) -> Self {
-        Self { reductions: &[], least_order: 0, sizes: &[], watcher }
+        Self { reductions: &[], least_order: 0, shuffles: false, sizes: &[], watcher }
     }
 
     pub(super) fn counter(&self, samples: usize) -> Result<Counter<'a>> {

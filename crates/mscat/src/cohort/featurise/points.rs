@@ -3,6 +3,7 @@
 use mscat_cells::{Panel, Reading, Reduction, drawn};
 use mscat_progress::{in_parallel, in_waves, watched, waves};
 use mscat_scatter::Moments;
+use mscat_tissue::Spatial;
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub struct PointFeaturiser {
     pub most_points: Option<usize>,
     /// From a cloud to moments.
     pub transform: Transform,
+    /// For cells with positions, how their arrangement is measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spatial: Option<Spatial>,
 }
 
 impl PointFeaturiser {
@@ -67,8 +71,9 @@ impl PointFeaturiser {
         let Some(manifold) = self.domain.shared_manifold(&self.transform, watcher)? else {
             let measure = |sample: &Sample| {
                 let reading = self.panel.read(&sample.source)?;
+                let spatial = self.spatial_rows(&reading, pass.shuffles, watcher)?;
                 in_parallel(&reductions, |&(place, reduction)| {
-                    let cells = self.cells(&reading, reduction)?;
+                    let cells = Cells { spatial: spatial.clone(), ..self.cells(&reading, reduction)? };
                     let scattered = match self.panel.markers.is_empty() {
                         true => counter.points_done(cells.values.nrows()).map(|()| self.shares(&cells))?,
                         false => scatterer.sample(&self.domain, &cells.values, &reading.triangles)?,
@@ -136,6 +141,7 @@ impl PointFeaturiser {
             values: reading.values.points(reduction)?,
             types: reading.cell_types.clone().unwrap_or_default(),
             technical: reading.technical.clone(),
+..Cells::default()
         };
         let Some(most) = self.most_points else { return Ok(cells) };
         let seed = self.transform.seed;
@@ -160,12 +166,13 @@ impl PointFeaturiser {
         &self,
         reading: &Reading,
         cells: &Cells,
-        Scattered { moments, mut inputs }: Scattered,
+        Scattered { mut moments, mut inputs }: Scattered,
     ) -> Features {
         let summary = match self.transform.signals.describes_shape() {
             true => inputs[..2 * self.signal_names().len()].to_vec(),
             false => summary(cells.values.view()),
         };
+        moments.extend(&cells.spatial.observed);
         // The cells themselves say more of a marker's mean than centroids or overlapping blocks do.
         if self.transform.signals == SignalFamily::Coordinates {
             inputs[..summary.len()].copy_from_slice(&summary);
@@ -199,7 +206,7 @@ impl PointFeaturiser {
     /// The number of moments of a sample.
     pub(in crate::cohort) fn feature_count(&self) -> usize {
         let scattering = &self.transform.scattering;
-        self.signal_names().len() * scattering.paths().len() * scattering.moments
+        self.signal_names().len() * scattering.paths().len() * scattering.moments + self.spatial.as_ref().map_or(0, |spatial| spatial.columns().count())
     }
 
     pub(in crate::cohort) fn signal_names(&self) -> Vec<String> {

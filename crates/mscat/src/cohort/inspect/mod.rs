@@ -5,11 +5,13 @@
 mod leaks;
 mod points;
 mod shapes;
+mod tissue;
 mod tube;
 mod tubes;
 
 use mscat_progress::Watcher;
 pub(super) use points::component_cells;
+pub(super) use tissue::representatives;
 pub(super) use tube::Tube;
 pub(super) use tubes::similarity;
 

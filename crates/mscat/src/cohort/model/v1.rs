@@ -158,8 +158,6 @@ impl From<FeaturiserV1> for Featuriser {
             reduction,
             are_cells,
             domain,
-            most_points,
-            transform,
-        })
+            most_points, transform, spatial: None })
     }
 }

@@ -10,7 +10,7 @@ use mscat_classify::Fold;
 use mscat_progress::{Watcher, in_parallel, in_waves, poll};
 use ndarray::{Array2, s};
 
-use super::PAPER;
+use super::{PAPER, SPATIAL_SHUFFLED};
 use super::table::{Measurements, fill_gaps, filling, pooled, stacked, summed};
 use super::view::{Describer, Known, Rows, SampleRow, Training, View};
 use crate::cohort::config::Config;
@@ -67,7 +67,8 @@ pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
         views.iter().any(|view| view.name == PAPER) && measuring.config.preset.recipe().order.is_none();
     let raises_order = wants_paper && featuriser.points().is_some_and(PointFeaturiser::walks_on_markers);
     let least_order = if raises_order { PAPER_ORDER } else { 0 };
-    let pass = Pass { reductions: &reductions, least_order, sizes: &tube.sizes(), watcher };
+    let shuffles = views.iter().any(|view| view.name == SPATIAL_SHUFFLED.name);
+let pass = Pass { reductions: &reductions, least_order, shuffles, sizes: &tube.sizes(), watcher };
     tube.check_size(spaces.len())?;
     let described = featuriser.measure(&tube.samples, &pass, |space, features, cells| {
         let mut described = learnt[space].describe(views, &featuriser, &features, cells)?;

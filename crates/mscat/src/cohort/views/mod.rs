@@ -8,12 +8,14 @@ mod embedding;
 mod measure;
 mod quantiles;
 mod scattering;
+mod spatial;
 mod summaries;
 mod table;
 mod view;
 
 pub(super) use cell_types::{CELL_TYPE_MEANS, CELL_TYPES, log_share};
 pub(super) use measure::{Measuring, measure};
+pub(super) use spatial::{SPATIAL, SPATIAL_SHUFFLED};
 pub(super) use table::{Measurements, fill_gaps, joined, joined_learner};
 pub use view::Role;
 pub(super) use view::{Context, Known, View};
@@ -28,6 +30,8 @@ pub(super) static VIEWS: &[View] = &[
     abundances::ABUNDANCES,
     cell_types::CELL_TYPES,
     cell_types::CELL_TYPE_MEANS,
+    spatial::SPATIAL,
+    spatial::SPATIAL_SHUFFLED,
     scattering::PAPER,
     scattering::FIRST_ORDER,
     summaries::CHANNEL_SUMMARY,

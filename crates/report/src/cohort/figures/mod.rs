@@ -5,6 +5,7 @@ mod gate;
 mod maps;
 mod performance;
 mod survival;
+mod tissue;
 
 use mscat::Provenance;
 use mscat::cohort::{Explanation, Findings};
@@ -19,7 +20,7 @@ const MOST_TYPES: usize = 12;
 /// All the groups below.
 pub fn all(findings: &Findings, explanation: Option<&Explanation>) -> Vec<Figure> {
     let populations = (0..findings.populations.len()).map(|index| population(findings, index));
-    let others = [cell_maps(findings), cell_types(findings), methods(findings), performance(findings)];
+    let others = [of_tissue(findings), cell_maps(findings), cell_types(findings), methods(findings), performance(findings)];
     populations
         .chain(others)
         .chain(explanation.map(|explanation| samples(findings, explanation)))
@@ -53,6 +54,12 @@ pub fn cell_types(findings: &Findings) -> Vec<Figure> {
         abundance::by_outcome(findings, &Abundance::from(result), &format!("cell-type-{}", index + 1))
     });
     marked(findings, abundance::of_types(findings).into_iter().chain(each))
+}
+
+/// Images from each end of the outcome, and the arrangements that differ.
+pub fn of_tissue(findings: &Findings) -> Vec<Figure> {
+    let figures = findings.architecture.iter().flat_map(|found| [tissue::images(findings, found), tissue::profiles(findings, found)]);
+    marked(findings, figures.flatten())
 }
 
 /// The methods' scores side by side.

@@ -6,6 +6,7 @@ mod markup;
 mod methods;
 mod models;
 mod problems;
+mod tissue;
 
 use mscat::Provenance;
 use mscat::cohort::Findings;
@@ -29,6 +30,7 @@ pub fn html(report: &Report) -> String {
     let title = format!("{}{simulated}", Text(&terms::title(findings)));
     let kind = if findings.protocol.folds == 0 { "validation of a saved model" } else { "cohort report" };
     let sections = [
+        tissue::arrangement(findings),
         biology::populations(findings, report.spelling),
         biology::map(findings),
         biology::cell_types(findings),

@@ -61,6 +61,7 @@ pub fn paragraphs(findings: &Findings, references: &mut References) -> Vec<Strin
         model(findings, references),
         testing(findings, references),
         biology(findings, references),
+        super::tissue::methods(findings),
     ];
     paragraphs.iter().filter(|sentences| !sentences.is_empty()).map(|sentences| sentences.join(" ")).collect()
 }

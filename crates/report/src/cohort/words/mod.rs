@@ -9,4 +9,5 @@ pub mod problems;
 pub mod protocol;
 pub mod settings;
 pub mod terms;
+pub mod tissue;
 pub mod verdict;

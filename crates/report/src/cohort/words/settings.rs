@@ -6,6 +6,8 @@ use mscat::media::MediaTransform;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::prose::significant;
+
 /// Every setting of a featuriser by name, for people to read.
 pub fn settings(featuriser: &Featuriser) -> Vec<(&'static str, String)> {
     match featuriser {
@@ -61,6 +63,8 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
         ("diffusion", on_markers(diffusion)),
         ("signals", on_markers(spelt(&transform.signals))),
         ("scattering", on_markers(spelt(&transform.scattering))),
+        ("positions", points.spatial.as_ref().map(|_| listed(&panel.positions))),
+        ("distances", points.spatial.as_ref().map(|spatial| listed(spatial.scales().distances().iter().map(|&at| significant(at, 3))))),
         ("seed", Some(transform.seed.to_string())),
     ];
     settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()

@@ -2,6 +2,7 @@
 
 use mscat::Row;
 use mscat::cells::Topic;
+use mscat::classify::Gain;
 use mscat::cohort::{Findings, Kind, OutcomeKind};
 
 use crate::prose::{capitalised, in_prose, p_equals, percent, quoted};
@@ -102,6 +103,12 @@ pub fn evidence(row: &Row) -> String {
     let parts: Vec<_> =
         [Some(score(row)), interval, row.p_value.map(p_equals)].into_iter().flatten().collect();
     parts.join(", ")
+}
+
+/// A gain with all that qualifies it: `a gain of +0.12, 95% interval +0.03 to +0.21, p = 0.01`.
+pub fn gain(Gain { estimate, p_value }: &Gain) -> String {
+    let p = p_value.map(|p| format!(", {}", p_equals(p))).unwrap_or_default();
+    format!("a gain of {:+.2}, 95% interval {:+.2} to {:+.2}{p}", estimate.value, estimate.low, estimate.high)
 }
 
 /// A row's name as a heading.

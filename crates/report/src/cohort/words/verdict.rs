@@ -5,7 +5,7 @@ use mscat::classify::Gain;
 use mscat::cohort::{Findings, Kind, MethodResult, Preset, Role};
 
 use super::{problems, terms};
-use crate::prose::{capitalised, counted, in_prose, p_equals, quoted};
+use crate::prose::{capitalised, counted, in_prose, quoted};
 
 /// The verdict names this many populations or cell types at most.
 const MOST_NAMED: usize = 3;
@@ -45,6 +45,7 @@ pub fn sentences(findings: &Findings) -> Vec<String> {
     if answer != Answer::Confounded {
         sentences.extend(beside_summaries(findings, answer));
     }
+    sentences.extend(super::tissue::verdict(findings, answer));
     sentences.extend(populations(findings, answer));
     sentences.extend(cell_types(findings, answer));
     sentences.extend(too_few(findings));
@@ -103,12 +104,7 @@ fn confounded(findings: &Findings) -> Vec<String> {
 fn beyond_covariates(findings: &Findings, gain: &Gain, answer: Answer) -> Vec<String> {
     let (material, feat) = (terms::material(findings), terms::feat(findings));
     let covariates = in_prose(findings.covariates.iter().map(quoted));
-    let p = gain.p_value.map(|p| format!(", {}", p_equals(p))).unwrap_or_default();
-    let estimate = gain.estimate;
-    let gain = format!(
-        "a gain of {:+.2}, 95% interval {:+.2} to {:+.2}{p}",
-        estimate.value, estimate.low, estimate.high
-    );
+    let gain = terms::gain(gain);
     let alone = findings.row("covariates").map(|row| match row.beats_chance() {
         true => format!("The covariates alone {feat} ({}).", terms::evidence(row)),
         false => format!("The covariates alone do not beat chance ({}).", terms::score(row)),
@@ -142,6 +138,7 @@ fn difference(method: &MethodResult) -> &'static str {
         "scattering" => "the shape of the cloud of cells",
         "cell_types" => "the shares of the cell types",
         "cell_type_means" => "marker levels within cell types",
+        "spatial" => "the arrangement of the cells",
         _ => method.reads,
     }
 }

@@ -1,0 +1,53 @@
+//! Where the cells lie.
+
+use mscat::cohort::Findings;
+
+use super::markup::{card, gallery, long_table, paragraph, section};
+use crate::Table;
+use crate::cohort::figures;
+use crate::cohort::words::tissue;
+use crate::markup::each;
+use crate::prose::{counted, in_prose, p_equals, percent};
+use crate::table::row;
+
+/// A niche is described by this many of its types or markers.
+const MOST_NAMED: usize = 3;
+
+pub fn arrangement(findings: &Findings) -> Option<String> {
+    let architecture = findings.architecture.as_ref()?;
+    let lead = format!(
+        "Cell types and markers were tested for whether they cluster, mix or avoid each other in a way that follows the \
+         outcome: {} in all, at each distance. The p-values allow for all those tests.",
+        counted(architecture.tested.len(), "pair"),
+    );
+    let words = match &tissue::arrangements(findings)[..] {
+        [] => {
+            let best = &architecture.tested[0];
+            let text = format!(
+                "No arrangement passes the test. The images are scored by the best, that of {} ({}), and any \
+                 difference between them may be chance.",
+                tissue::subject(best),
+                p_equals(best.p_value),
+            );
+            card(false, &paragraph(&text))
+        }
+        sentences => each(sentences, |sentence| paragraph(sentence)),
+    };
+    let niches = &architecture.niches;
+    let usual: Vec<f64> = (0..niches.signals.len())
+        .map(|signal| niches.each.iter().map(|niche| niche.share * niche.means[signal]).sum())
+        .collect();
+    let rows = niches.each.iter().enumerate().map(|(place, niche)| {
+        let excess = |signal: usize| niche.means[signal] - usual[signal];
+        let mut rich: Vec<usize> = (0..usual.len()).filter(|&signal| excess(signal) > 0.0).collect();
+        rich.sort_by(|&a, &b| excess(b).total_cmp(&excess(a)));
+        row![place + 1, percent(niche.share), in_prose(rich.iter().take(MOST_NAMED).map(|&signal| &niches.signals[signal]))]
+    });
+    let body = [
+        each(tissue::gain(findings), |sentence| paragraph(&sentence)),
+        words,
+        gallery(&figures::of_tissue(findings)),
+        long_table("The niches, which are found without the outcome", &Table::new(["Niche", "Share of cells", "Rich in"], rows)),
+    ];
+    Some(section("tissue", "Arrangement in the tissue", &lead, &body.concat()))
+}
