@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use mscat::formats::{Output, extension, same_file, write_csv, write_npy};
+use mscat::formats::{CsvNumber, NpyElement, Output, extension, same_file, write_csv, write_npy};
 use ndarray::ArrayView2;
 
 use crate::{interrupt, unless_closed_pipe};
@@ -96,7 +96,11 @@ impl Destination {
     }
 
     /// Writes NPY if the name asks for it, and otherwise CSV.
-    pub fn write_table<T: NpyElement + CsvNumber>(self, header: &[impl AsRef<str>], values: ArrayView2<T>) -> Result<()> {
+    pub fn write_table<T: NpyElement + CsvNumber>(
+        self,
+        header: &[impl AsRef<str>],
+        values: ArrayView2<T>,
+    ) -> Result<()> {
         match self.has_extension("npy") {
             true => self.write(|output| write_npy(output, values)),
             false => self.write(|output| write_csv(output, header, values)),

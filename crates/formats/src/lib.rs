@@ -88,6 +88,8 @@ pub use shape::{Shape, Welded, read_shape, write_ply};
 pub use sheet::{Sheet, read_lines};
 pub use table::{Table, TableFile, TextColumn, read_table};
 pub use write::{CsvWriter, NpyElement, write_csv, write_npy};
+/// A number that [`write_csv`] takes: `f32` or `f64`.
+pub use zmij::Float as CsvNumber;
 
 // Callers need the same versions of these.
 pub use ndarray;

@@ -17,7 +17,11 @@ use crate::words::warnings;
 type Neighbourhoods = (Owned<f32>, Vec<String>, Owned<i64>, Json<Table>, Vec<String>);
 
 #[pyfunction]
-pub fn neighbourhoods(py: Python<'_>, input: &Bound<'_, PyAny>, options: Keywords<Options>) -> PyResult<Neighbourhoods> {
+pub fn neighbourhoods(
+    py: Python<'_>,
+    input: &Bound<'_, PyAny>,
+    options: Keywords<Options>,
+) -> PyResult<Neighbourhoods> {
     let preparation = options.0.cells.preparation(&options.0.text).map_err(Failure::from)?;
     let sample = Sample::new("the slide", source_of(input, &preparation.matrix)?);
     run(py, |watcher| {
@@ -25,6 +29,12 @@ pub fn neighbourhoods(py: Python<'_>, input: &Bound<'_, PyAny>, options: Keyword
         let (kinds, members) = slide.niches(watcher)?;
         let members: Vec<i64> = members.iter().map(|niche| niche.map_or(-1, |niche| niche as i64)).collect();
         let values = slide.neighbourhoods(watcher)?;
-        Ok((values.into(), slide.neighbourhood_names(), members.into(), Json(niches(&kinds)), warnings(slide.notes())))
+        Ok((
+            values.into(),
+            slide.neighbourhood_names(),
+            members.into(),
+            Json(niches(&kinds)),
+            warnings(slide.notes()),
+        ))
     })
 }

@@ -123,12 +123,12 @@ impl Study {
 
 fn cell_scores(study: &cohort::Study<'_>, findings: &Findings) -> Result<CellScores> {
     let (mut rows, mut scores, mut populations) = (Vec::new(), Vec::new(), Vec::new());
-let mut niches = Vec::new();
+    let mut niches = Vec::new();
     for sample in 0..study.cohort().samples().len() {
         let cells = study.score_cells(findings, sample)?;
         rows.extend(cells.rows);
         scores.extend(cells.scores);
-niches.extend(cells.niches);
+        niches.extend(cells.niches);
         populations.extend(cells.populations.iter().map(|found| found.map_or(-1, |index| index as i64)));
     }
     Ok((rows.into(), scores.into(), populations.into(), niches.into()))

@@ -25,7 +25,7 @@ pub enum Error {
     )]
     Crowded { neighbours: usize, reach: f64, limit: usize },
     #[error(transparent)]
-    Graph(#[from] mscat_graph::Error) ,
+    Graph(#[from] mscat_graph::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }

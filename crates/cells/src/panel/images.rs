@@ -22,7 +22,11 @@ impl Panel {
     pub(super) fn image_columns(&self, layout: &Layout) -> Result<Vec<usize>> {
         let Some(x) = self.positions.first() else { return Ok(Vec::new()) };
         if let Some(names) = &self.images {
-            return names.iter().filter(|name| *name != "none").map(|name| layout.find_tested(name)).collect();
+            return names
+                .iter()
+                .filter(|name| *name != "none")
+                .map(|name| layout.find_tested(name))
+                .collect();
         }
         // MERSCOPE's fields of view are small parts of one stitched image.
         let is_stitched = squashed(x) == "centerx";
@@ -33,7 +37,8 @@ impl Panel {
             let is_outline = name == "roi" && squashed(x).starts_with("centroidx");
             STEMS.iter().any(fits) && !(is_stitched && name == "fov") && !is_outline
         };
-        let is_marker = |column: usize| self.markers.iter().any(|marker| marker.name == layout.columns[column].name);
+        let is_marker =
+            |column: usize| self.markers.iter().any(|marker| marker.name == layout.columns[column].name);
         Ok((0..layout.columns.len()).filter(names_images).filter(|&column| !is_marker(column)).collect())
     }
 }

@@ -128,7 +128,9 @@ impl Panel {
         })?;
         let (has_fractions, fingerprint) = (cells.values.has_fractions(), cells.fingerprint());
         self.finish(&mut cells)?;
-        let Cells { values, rows, file_rows, types, positions, images, triangles, technical, non_finite, .. } = cells;
+        let Cells {
+            values, rows, file_rows, types, positions, images, triangles, technical, non_finite, ..
+        } = cells;
         let cell_types = types.map(|types| self.places_of(&types));
         Ok(Reading {
             values,

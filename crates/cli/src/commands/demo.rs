@@ -32,10 +32,11 @@ pub fn run(Arguments { folder, tissue, seed }: Arguments) -> Result<()> {
         .and_then(|()| fs::create_dir(&data))
         .with_context(|| format!("cannot write {}", folder.display()))?;
     // Half a cohort would be of no use, and would stand in the way of another try.
-    let written = write_cohort(&folder, if tissue { write_images } else { write_samples }, seed).inspect_err(|_| drop(fs::remove_dir_all(&data)))?;
+    let written = write_cohort(&folder, if tissue { write_images } else { write_samples }, seed)
+        .inspect_err(|_| drop(fs::remove_dir_all(&data)))?;
     note(format_args!(
         "wrote {written} simulated {}. Try: mscat evaluate {} --report report.html",
-if tissue { "images of tissue" } else { "samples of log counts" },
+        if tissue { "images of tissue" } else { "samples of log counts" },
         Spelling::Command.quoted(&folder.join("samples.csv").to_string_lossy()),
     ));
     Ok(())
@@ -49,7 +50,9 @@ fn write_cohort(folder: &Path, write: fn(&Path, u64) -> Result<Written>, seed: u
     let rows = write(folder, seed)?;
     create(folder, "samples.csv")?.write(|output| {
         let mut csv = CsvWriter::new(output, &["sample", "file", "label", "patient", "data"])?;
-        rows.iter().try_for_each(|[name, label, patient]| csv.text_row(&[name, &file_of(name), label, patient, "simulated"]))
+        rows.iter().try_for_each(|[name, label, patient]| {
+            csv.text_row(&[name, &file_of(name), label, patient, "simulated"])
+        })
     })?;
     Ok(rows.len())
 }
@@ -57,7 +60,8 @@ fn write_cohort(folder: &Path, write: fn(&Path, u64) -> Result<Written>, seed: u
 fn write_samples(folder: &Path, seed: u64) -> Result<Written> {
     let write = |sample: Sample| {
         let cells = sample.cells.mapv(|count| count.ln_1p() as f32);
-        create(folder, &file_of(&sample.name))?.write(|output| write_csv(output, &sample.markers, cells.view()))?;
+        create(folder, &file_of(&sample.name))?
+            .write(|output| write_csv(output, &sample.markers, cells.view()))?;
         Ok([sample.name, sample.label, sample.patient])
     };
     Simulation::demo(seed).samples().map(write).collect()

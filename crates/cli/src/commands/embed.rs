@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use mscat::cohort::Slide;
 use mscat::formats::write_ply;
 use mscat::options::{CellOptions, GraphOptions, MethodOptions, ScatteringOptions, TextOptions};
 use mscat::progress::watched;
 use mscat_report::surface::colours;
 use ndarray::{Array1, s};
-use mscat::cohort::Slide;
 
 use crate::destination::Destination;
 use crate::graph::write_by_node;
@@ -57,8 +57,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
         if source.is_some() { &["csv", "npy"] } else { &["csv", "npy", "ply"] },
         cells.files().chain(cloud.as_deref()).chain(graph.graph.as_deref()).chain(options.signal_file()),
     )?;
-    let asks_for_cloud = source.is_some() || low_pass || signed || destination.has_extension("ply")
-        || options != ScatteringOptions::default() || method != MethodOptions::default();
+    let asks_for_cloud = source.is_some()
+        || low_pass
+        || signed
+        || destination.has_extension("ply")
+        || options != ScatteringOptions::default()
+        || method != MethodOptions::default();
     if let Some(slide) = read_slide(cloud.as_deref(), &cells, &text, asks_for_cloud)? {
         return of_slide(&slide, column.as_deref(), destination);
     }
@@ -110,9 +114,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
 /// Each cell's neighbourhoods, and then its niche, counted from 1.
 fn of_slide(slide: &Slide, column: Option<&str>, destination: Destination) -> Result<()> {
     let header = [slide.neighbourhood_names(), vec!["niche".into()]].concat();
-    let columns = column.map(|name| find(&header, name)).transpose()?.map_or(0..header.len(), |at| at..at + 1);
+    let columns =
+        column.map(|name| find(&header, name)).transpose()?.map_or(0..header.len(), |at| at..at + 1);
     let (_, niches) = shown(|watcher| slide.niches(watcher))?;
-    let niches: Array1<f32> = niches.iter().map(|niche| niche.map_or(f32::NAN, |niche| niche as f32 + 1.0)).collect();
+    let niches: Array1<f32> =
+        niches.iter().map(|niche| niche.map_or(f32::NAN, |niche| niche as f32 + 1.0)).collect();
     let mut values = shown(|watcher| slide.neighbourhoods(watcher))?;
     values.push_column(niches.view())?;
     destination.write_table(&header[columns.clone()], values.slice(s![.., columns]))

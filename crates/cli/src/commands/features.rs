@@ -42,10 +42,18 @@ fn of_cloud(path: Option<&Path>, output: Option<&Path>, covariances: bool, optio
     let graph = options.graph.source(&options.method)?;
     let transform = options.transform()?;
     let destination = Destination::table(output, options.files().chain(path))?;
-    let asks_for_cloud = graph.is_some() || covariances || options.scattering != Default::default() || options.method != Default::default();
+    let asks_for_cloud = graph.is_some()
+        || covariances
+        || options.scattering != Default::default()
+        || options.method != Default::default();
     if let Some(slide) = read_slide(path, &options.cells, &options.text, asks_for_cloud)? {
         let values = shown(|watcher| slide.features(watcher))?;
-        return write(destination, || slide.featuriser().spatial_names(), &[slide.name()], aview1(&values).insert_axis(Axis(0)));
+        return write(
+            destination,
+            || slide.featuriser().spatial_names(),
+            &[slide.name()],
+            aview1(&values).insert_axis(Axis(0)),
+        );
     }
     let subject =
         Subject::read(path, graph.as_ref(), &transform, &options.scattering, &options.cells, &options.text)?;

@@ -52,9 +52,10 @@ mod study;
 pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling, ShapeDefaults};
 pub use design::Outcome;
 pub use error::{Error, Result};
-pub use evaluate::{Architecture, Arrangement, Niche, Niches, Picture, PicturedCell, Relation, 
-    CellScores, Confounder, Explanation, Factor, Findings, Importance, MarkerResult, MethodResult,
-    PopulationSearch, Protocol, Recheck, SampleScore, Sign, TypeResult,
+pub use evaluate::{
+    Architecture, Arrangement, CellScores, Confounder, Explanation, Factor, Findings, Importance,
+    MarkerResult, MethodResult, Niche, Niches, Picture, PicturedCell, PopulationSearch, Protocol, Recheck,
+    Relation, SampleScore, Sign, TypeResult,
 };
 pub use featurise::{Domain, Features, Featuriser, Kind, MediaFeaturiser, PointFeaturiser};
 pub use input::{Cohort, Sample};

@@ -30,8 +30,8 @@ impl Slide {
         let inspected = inspect(&Cohort::new([sample.clone()])?, &config, watcher)?;
         let featuriser = inspected.tubes[0].featuriser.without_technical_channels();
         let settled = featuriser.points().cloned().zip(featuriser.spatial().cloned());
-        let (points, spatial) =
-            settled.ok_or(Error::Nothing("positions beside markers or cell types; name them with `positions`"))?;
+        let (points, spatial) = settled
+            .ok_or(Error::Nothing("positions beside markers or cell types; name them with `positions`"))?;
         let reading = points.panel.read(&sample.source).map_err(|error| sample.blame(error))?;
         Ok(Self { sample, points, spatial, reading, notes: inspected.notes })
     }
@@ -67,14 +67,19 @@ impl Slide {
     ///
     /// There is one row for each row of the source. That of a cell which was left out is NaN.
     pub fn neighbourhoods(&self, watcher: Watcher<'_>) -> Result<Array2<f32>> {
-        let means = self.spatial.neighbourhoods(watched(self.points.locate(&self.reading)?.tissue(), watcher))?;
+        let means =
+            self.spatial.neighbourhoods(watched(self.points.locate(&self.reading)?.tissue(), watcher))?;
         let (cells, signals, rings) = means.dim();
         let means = means.into_shape_with_order((cells, signals * rings)).expect("the layout is standard");
         if cells == self.reading.file_rows {
             return Ok(means);
         }
         let mut all = Array2::from_elem((self.reading.file_rows, means.ncols()), f32::NAN);
-        self.reading.rows.iter().zip(means.outer_iter()).for_each(|(&row, cell)| all.row_mut(row).assign(&cell));
+        self.reading
+            .rows
+            .iter()
+            .zip(means.outer_iter())
+            .for_each(|(&row, cell)| all.row_mut(row).assign(&cell));
         Ok(all)
     }
 

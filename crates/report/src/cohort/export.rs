@@ -69,7 +69,7 @@ fn add_cells(folder: &mut OutputFolder, findings: &Findings, study: &Study<'_>) 
 /// One row per cell in its file's order, counted from 1. A cell that was gated out has no score.
 fn write_cells(file: impl Write, findings: &Findings, cells: &CellScores) -> io::Result<()> {
     let width = if cells.niches.is_empty() { 3 } else { 4 };
-let mut csv = CsvWriter::new(file, &["row", "score", "population", "niche"][..width])?;
+    let mut csv = CsvWriter::new(file, &["row", "score", "population", "niche"][..width])?;
     let mut kept = cells.rows.iter().enumerate().peekable();
     cells.all_rows.iter().try_for_each(|row| {
         let cell = kept.next_if(|&(_, own)| own == row).map(|(cell, _)| cell);
@@ -77,6 +77,6 @@ let mut csv = CsvWriter::new(file, &["row", "score", "population", "niche"][..wi
         let population = cell.and_then(|cell| cells.populations[cell]);
         let name = population.map_or("", |population| &findings.populations[population].name);
         let niche = cell.and_then(|cell| cells.niches.get(cell)).map(|niche| (niche + 1).to_string());
-csv.text_row(&[&(row + 1).to_string(), &score, name, &niche.unwrap_or_default()][..width])
+        csv.text_row(&[&(row + 1).to_string(), &score, name, &niche.unwrap_or_default()][..width])
     })
 }

@@ -51,8 +51,19 @@ impl Report<'_> {
         let rows = tested.map(|found| {
             let class = found.class.map(|class| &self.findings.outcome.classes[class]);
             let relation = format!("{:?}", found.relation).to_lowercase();
-            row![&found.signals[0], &found.signals[1], relation, class, found.distance, found.statistic, found.p_value]
+            row![
+                &found.signals[0],
+                &found.signals[1],
+                relation,
+                class,
+                found.distance,
+                found.statistic,
+                found.p_value
+            ]
         });
-        self.marked(Table::new(["first", "second", "relation", "class", "distance", "statistic", "p_value"], rows))
+        self.marked(Table::new(
+            ["first", "second", "relation", "class", "distance", "statistic", "p_value"],
+            rows,
+        ))
     }
 }

@@ -179,13 +179,15 @@ impl Findings {
             },
             rows: methods.iter().map(|own| Row::of(own.name, &own.performance, outcome.positive)).collect(),
             gain_over_summary: None,
-            gain_over_covariates: None, gain_from_position: None,
+            gain_over_covariates: None,
+            gain_from_position: None,
             confounders: Vec::new(),
             notes: Vec::new(),
             samples: (0..design.rows()).map(score).collect(),
             search: None,
             populations: Vec::new(),
-            cell_types: Vec::new(), architecture: None,
+            cell_types: Vec::new(),
+            architecture: None,
             markers: panels().flat_map(|panel| panel.markers.clone()).collect(),
             transform: panels().next().map(|panel| panel.scale.clone()).unwrap_or_default(),
             config: config.clone(),
@@ -257,7 +259,8 @@ impl Findings {
 
     /// Whether [`Study::score_cells`](crate::cohort::Study::score_cells) has anything to give.
     pub fn has_cell_scores(&self) -> bool {
-        self.architecture.is_some() || self.search.as_ref().is_some_and(|search| search.tubes.iter().all(Option::is_some))
+        self.architecture.is_some()
+            || self.search.as_ref().is_some_and(|search| search.tubes.iter().all(Option::is_some))
     }
 }
 

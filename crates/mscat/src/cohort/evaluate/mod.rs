@@ -67,7 +67,8 @@ pub(super) fn evaluate(
     findings.gain_over_summary = summary.and_then(|place| alone.gain_over(&comparison.views[place]));
     findings.gain_over_covariates = comparison.covariates.as_ref().and_then(|adjusted| adjusted.gain.clone());
     let unpermuted = testing(Splits::Dealt(config.splitting()), 0);
-    findings.gain_from_position = architecture::gain_from_position(&labelling.design, &lineup, &tables, alone, &unpermuted, watcher)?;
+    findings.gain_from_position =
+        architecture::gain_from_position(&labelling.design, &lineup, &tables, alone, &unpermuted, watcher)?;
     let (first, entry) = (&tables[0], &lineup.entries[0]);
     let is_scattering = entry.view.name == SCATTERING && entry.model() == ClassifierKind::Ridge;
     findings.first_view =

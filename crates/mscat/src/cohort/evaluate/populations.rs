@@ -55,7 +55,8 @@ pub struct CellScores {
 impl CellScores {
     /// The rows of a sample's cells, with nothing yet said of them.
     pub(super) fn of_rows(sample: &Sample, reading: &Reading) -> Self {
-        let all_rows = sample.source.rows().map_or_else(|| (0..reading.file_rows).collect(), <[usize]>::to_vec);
+        let all_rows =
+            sample.source.rows().map_or_else(|| (0..reading.file_rows).collect(), <[usize]>::to_vec);
         Self { rows: reading.rows.clone(), all_rows, ..Self::default() }
     }
 }
@@ -158,7 +159,8 @@ impl Charted {
                 |&landmark: &u32| self.membership.population(landmark).map(|place| self.first + place);
             Ok(CellScores {
                 scores: landmarks.iter().map(|&landmark| self.membership.score(landmark)).collect(),
-                populations: landmarks.iter().map(population).collect(), ..rows
+                populations: landmarks.iter().map(population).collect(),
+                ..rows
             })
         };
         score().map_err(|error: Error| sample.blame(error))

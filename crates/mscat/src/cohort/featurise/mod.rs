@@ -16,12 +16,12 @@ pub use kind::Kind;
 pub use media::MediaFeaturiser;
 use mscat_classify::Learner;
 use mscat_progress::{UNWATCHED, Watcher};
+use mscat_tissue::Spatial;
 pub use pass::Features;
 pub(super) use pass::{Cells, Pass};
 pub use points::PointFeaturiser;
 use serde::{Deserialize, Serialize};
 pub(super) use tissue::ring_names;
-use mscat_tissue::Spatial;
 
 use super::error::Result;
 use super::input::Sample;

@@ -141,7 +141,7 @@ impl PointFeaturiser {
             values: reading.values.points(reduction)?,
             types: reading.cell_types.clone().unwrap_or_default(),
             technical: reading.technical.clone(),
-..Cells::default()
+            ..Cells::default()
         };
         let Some(most) = self.most_points else { return Ok(cells) };
         let seed = self.transform.seed;
@@ -206,7 +206,8 @@ impl PointFeaturiser {
     /// The number of moments of a sample.
     pub(in crate::cohort) fn feature_count(&self) -> usize {
         let scattering = &self.transform.scattering;
-        self.signal_names().len() * scattering.paths().len() * scattering.moments + self.spatial.as_ref().map_or(0, |spatial| spatial.columns().count())
+        self.signal_names().len() * scattering.paths().len() * scattering.moments
+            + self.spatial.as_ref().map_or(0, |spatial| spatial.columns().count())
     }
 
     pub(in crate::cohort) fn signal_names(&self) -> Vec<String> {

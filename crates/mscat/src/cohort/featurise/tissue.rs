@@ -54,14 +54,19 @@ impl PointFeaturiser {
             Feature::Covariance { pair: [first, second], ring } => {
                 Some((format!("{}~{}", names.get(first)?, names.get(second)?), paths[ring].clone(), 2))
             }
-            Feature::ThirdMoment { signal, ring } => Some((names.get(signal)?.clone(), paths[ring].clone(), 3)),
+            Feature::ThirdMoment { signal, ring } => {
+                Some((names.get(signal)?.clone(), paths[ring].clone(), 3))
+            }
         };
         spatial.columns().filter_map(parts).collect()
     }
 
     /// The name of each spatial feature, such as `tumour~T cell|r=20.0|q=2`.
     pub fn spatial_names(&self) -> Vec<String> {
-        self.spatial_parts().iter().map(|(signals, ring, power)| format!("{signals}|{ring}|q={power}")).collect()
+        self.spatial_parts()
+            .iter()
+            .map(|(signals, ring, power)| format!("{signals}|{ring}|q={power}"))
+            .collect()
     }
 
     /// The unit of length, if the name of a position's column tells it.
@@ -76,7 +81,8 @@ impl PointFeaturiser {
     }
 
     pub(in crate::cohort) fn locate<'a>(&self, reading: &'a Reading) -> Result<Located<'a>> {
-        let positions = reading.positions.as_ref().ok_or_else(|| Error::NoPositions(self.panel.positions.clone()))?;
+        let positions =
+            reading.positions.as_ref().ok_or_else(|| Error::NoPositions(self.panel.positions.clone()))?;
         let markers = match (&reading.values, &self.reduction) {
             (Values::Dense(values), None) => values.view().into(),
             (values, reduction) => values.points(reduction.as_ref())?.into(),
@@ -84,11 +90,17 @@ impl PointFeaturiser {
         Ok(Located { reading, positions, markers })
     }
 
-    pub(super) fn spatial_rows(&self, reading: &Reading, shuffles: bool, watcher: Watcher<'_>) -> Result<SpatialRows> {
+    pub(super) fn spatial_rows(
+        &self,
+        reading: &Reading,
+        shuffles: bool,
+        watcher: Watcher<'_>,
+    ) -> Result<SpatialRows> {
         let Some(spatial) = &self.spatial else { return Ok(SpatialRows::default()) };
         let located = self.locate(reading)?;
         let tissue = located.tissue();
-        let mut rows = SpatialRows { observed: spatial.features(watched(tissue, watcher))?, shuffled: Vec::new() };
+        let mut rows =
+            SpatialRows { observed: spatial.features(watched(tissue, watcher))?, shuffled: Vec::new() };
         if shuffles {
             let positions = tissue.shuffled_positions(self.transform.seed)?;
             rows.shuffled = spatial.features(watched(located.tissue().at(positions.view()), watcher))?;

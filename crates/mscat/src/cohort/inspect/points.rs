@@ -67,8 +67,8 @@ pub fn inspect(
     config.check_features(points.signal_names().len())?;
     points.transform.method = method(&points, &samples, watcher)?;
     if config.preset.recipe().headline.is_none() {
- points.spatial = super::tissue::spatial(&points, &samples, &outlines, watcher)?;
-}
+        points.spatial = super::tissue::spatial(&points, &samples, &outlines, watcher)?;
+    }
     let inspection = Some((all.iter().map(|sample| sample.name.clone()).collect(), inspection));
     Ok(Tube {
         featuriser: Featuriser::Points(points),

@@ -16,7 +16,12 @@ const REPRESENTATIVES: usize = 15;
 const LEADING_TYPES: usize = 32;
 
 /// The spatial settings, if the cells have positions and something to arrange.
-pub fn spatial(points: &PointFeaturiser, samples: &[Sample], outlines: &[Outline], watcher: Watcher<'_>) -> Result<Option<Spatial>> {
+pub fn spatial(
+    points: &PointFeaturiser,
+    samples: &[Sample],
+    outlines: &[Outline],
+    watcher: Watcher<'_>,
+) -> Result<Option<Spatial>> {
     let (panel, markers) = (&points.panel, points.names().len());
     let types = if panel.cell_types.len() > 1 { panel.cell_types.len() as u32 } else { 0 };
     if panel.positions.is_empty() || !points.are_cells || (types, markers) == (0, 0) {

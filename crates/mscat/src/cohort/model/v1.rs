@@ -158,6 +158,9 @@ impl From<FeaturiserV1> for Featuriser {
             reduction,
             are_cells,
             domain,
-            most_points, transform, spatial: None })
+            most_points,
+            transform,
+            spatial: None,
+        })
     }
 }

@@ -10,9 +10,9 @@ use mscat_classify::Fold;
 use mscat_progress::{Watcher, in_parallel, in_waves, poll};
 use ndarray::{Array2, s};
 
-use super::{PAPER, SPATIAL_SHUFFLED};
 use super::table::{Measurements, fill_gaps, filling, pooled, stacked, summed};
 use super::view::{Describer, Known, Rows, SampleRow, Training, View};
+use super::{PAPER, SPATIAL_SHUFFLED};
 use crate::cohort::config::Config;
 use crate::cohort::error::{Error, Result};
 use crate::cohort::featurise::{Cells, Features, Featuriser, Pass, PointFeaturiser};
@@ -68,7 +68,7 @@ pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
     let raises_order = wants_paper && featuriser.points().is_some_and(PointFeaturiser::walks_on_markers);
     let least_order = if raises_order { PAPER_ORDER } else { 0 };
     let shuffles = views.iter().any(|view| view.name == SPATIAL_SHUFFLED.name);
-let pass = Pass { reductions: &reductions, least_order, shuffles, sizes: &tube.sizes(), watcher };
+    let pass = Pass { reductions: &reductions, least_order, shuffles, sizes: &tube.sizes(), watcher };
     tube.check_size(spaces.len())?;
     let described = featuriser.measure(&tube.samples, &pass, |space, features, cells| {
         let mut described = learnt[space].describe(views, &featuriser, &features, cells)?;

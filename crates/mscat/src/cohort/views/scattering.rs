@@ -28,7 +28,9 @@ pub const PAPER: View = View {
     applies: |context| {
         (OF_POINTS.applies)(context) && (context.has_classes || context.recipe.headline.is_some())
     },
-    rows: Rows::Own(|_, features, cells| Some(features.moments[..features.moments.len() - cells.spatial.observed.len()].to_vec())),
+    rows: Rows::Own(|_, features, cells| {
+        Some(features.moments[..features.moments.len() - cells.spatial.observed.len()].to_vec())
+    }),
     learner: |_| Learner {
         scaling: Scaling::Centre,
         pca: Some(Components::default()),

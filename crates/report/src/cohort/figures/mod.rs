@@ -20,7 +20,13 @@ const MOST_TYPES: usize = 12;
 /// All the groups below.
 pub fn all(findings: &Findings, explanation: Option<&Explanation>) -> Vec<Figure> {
     let populations = (0..findings.populations.len()).map(|index| population(findings, index));
-    let others = [of_tissue(findings), cell_maps(findings), cell_types(findings), methods(findings), performance(findings)];
+    let others = [
+        of_tissue(findings),
+        cell_maps(findings),
+        cell_types(findings),
+        methods(findings),
+        performance(findings),
+    ];
     populations
         .chain(others)
         .chain(explanation.map(|explanation| samples(findings, explanation)))
@@ -58,7 +64,10 @@ pub fn cell_types(findings: &Findings) -> Vec<Figure> {
 
 /// Images from each end of the outcome, and the arrangements that differ.
 pub fn of_tissue(findings: &Findings) -> Vec<Figure> {
-    let figures = findings.architecture.iter().flat_map(|found| [tissue::images(findings, found), tissue::profiles(findings, found)]);
+    let figures = findings
+        .architecture
+        .iter()
+        .flat_map(|found| [tissue::images(findings, found), tissue::profiles(findings, found)]);
     marked(findings, figures.flatten())
 }
 

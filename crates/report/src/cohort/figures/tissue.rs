@@ -23,14 +23,18 @@ const FULL_SCORE: f64 = 1.0;
 pub fn images(findings: &Findings, architecture: &Architecture) -> Vec<Figure> {
     let pictures = || (1..).zip(&architecture.pictures);
     let by_type = pictures().filter_map(|(number, picture)| by_type(findings, architecture, picture, number));
-    by_type.chain(pictures().map(|(number, picture)| by_score(findings, architecture, picture, number))).collect()
+    by_type
+        .chain(pictures().map(|(number, picture)| by_score(findings, architecture, picture, number)))
+        .collect()
 }
 
 /// A square frame with one scale on both axes, and the diameter that lets the cells nearly touch.
 fn frame(architecture: &Architecture, picture: &Picture) -> (Plot, f64) {
     let ends = [0, 1].map(|axis| extent(picture.cells.iter().map(|cell| cell.position[axis])));
     let side = ends.iter().map(|[low, high]| high - low).fold(architecture.distances[0], f64::max);
-    let axis = |title: &str, [low, high]: [f64; 2]| Axis::numbers(title, [low + high - side, low + high + side].map(|end| end / 2.0));
+    let axis = |title: &str, [low, high]: [f64; 2]| {
+        Axis::numbers(title, [low + high - side, low + high + side].map(|end| end / 2.0))
+    };
     let (mut x, mut y) = (axis(tissue::unit(architecture), ends[0]), axis("", ends[1]));
     let span = (x.ends[1] - x.ends[0]).max(y.ends[1] - y.ends[0]);
     x.ends[1] = x.ends[0] + span;
@@ -51,7 +55,12 @@ fn title(findings: &Findings, picture: &Picture) -> String {
     format!("{outcome}: {}", picture.sample)
 }
 
-fn by_type(findings: &Findings, architecture: &Architecture, picture: &Picture, number: usize) -> Option<Figure> {
+fn by_type(
+    findings: &Findings,
+    architecture: &Architecture,
+    picture: &Picture,
+    number: usize,
+) -> Option<Figure> {
     let names = &findings.featurisers[0].points()?.panel.cell_types;
     picture.cells.iter().find_map(|cell| cell.cell_type)?;
     // The types of the clearest arrangements come first, and have the same colours in both images.
@@ -64,7 +73,8 @@ fn by_type(findings: &Findings, architecture: &Architecture, picture: &Picture, 
     }
     let (mut plot, diameter) = frame(architecture, picture);
     let colour_of = |cell: &PicturedCell| coloured.iter().position(|&own| Some(own as u32) == cell.cell_type);
-    let members = |colour| picture.cells.iter().filter(move |cell| colour_of(cell) == colour).map(|cell| cell.position);
+    let members =
+        |colour| picture.cells.iter().filter(move |cell| colour_of(cell) == colour).map(|cell| cell.position);
     plot.cloud(members(None), PALE, diameter);
     for (index, &own) in coloured.iter().enumerate() {
         plot.cloud(members(Some(index)), colour::of_class(index), diameter);
@@ -73,22 +83,36 @@ fn by_type(findings: &Findings, architecture: &Architecture, picture: &Picture, 
     if members(None).next().is_some() {
         plot.key(Swatch::Dot(PALE), "other cells");
     }
-    let line = |cell: &PicturedCell| row![cell.position[0], cell.position[1], cell.cell_type.map(|own| &names[own as usize])];
+    let line = |cell: &PicturedCell| {
+        row![cell.position[0], cell.position[1], cell.cell_type.map(|own| &names[own as usize])]
+    };
     let numbers = Table::new(["x", "y", "cell_type"], picture.cells.iter().map(line));
-    Some(plot.draw().figure(&format!("tissue-{number}-types"), [&title(findings, picture), "Cell types"], numbers))
+    Some(plot.draw().figure(
+        &format!("tissue-{number}-types"),
+        [&title(findings, picture), "Cell types"],
+        numbers,
+    ))
 }
 
 fn by_score(findings: &Findings, architecture: &Architecture, picture: &Picture, number: usize) -> Figure {
     let (mut plot, diameter) = frame(architecture, picture);
     let step_of = |cell: &PicturedCell| colour::step(&DIVERGING, 0.5 + 0.5 * cell.score / FULL_SCORE);
     for (step, colour) in DIVERGING.iter().enumerate() {
-        plot.cloud(picture.cells.iter().filter(|cell| step_of(cell) == step).map(|cell| cell.position), colour, diameter);
+        plot.cloud(
+            picture.cells.iter().filter(|cell| step_of(cell) == step).map(|cell| cell.position),
+            colour,
+            diameter,
+        );
     }
     let shown = &architecture.tested[0];
     plot.key(Swatch::Scale("less".into(), &DIVERGING), format!("more as {}", place(findings, shown.class)));
     let rows = picture.cells.iter().map(|cell| row![cell.position[0], cell.position[1], cell.score]);
     let subtitle = format!("Each cell's part in the arrangement of {}", tissue::subject(shown));
-    plot.draw().figure(&format!("tissue-{number}-scores"), [&title(findings, picture), &subtitle], Table::new(["x", "y", "score"], rows))
+    plot.draw().figure(
+        &format!("tissue-{number}-scores"),
+        [&title(findings, picture), &subtitle],
+        Table::new(["x", "y", "score"], rows),
+    )
 }
 
 /// The clearest arrangements at each distance.
@@ -110,8 +134,17 @@ fn profile(findings: &Findings, architecture: &Architecture, found: &Arrangement
             (_, Some(value)) => DIVERGING[colour::step(&DIVERGING, (value - low) / (high - low))],
             _ => GREY,
         };
-        plot.line(profile.iter().enumerate().map(|(ring, &value)| [ring as f64, value]), Stroke::solid(colour, 1.0));
-        rows.extend(architecture.distances.iter().zip(profile).map(|(&distance, &value)| row![&sample.name, distance, value]));
+        plot.line(
+            profile.iter().enumerate().map(|(ring, &value)| [ring as f64, value]),
+            Stroke::solid(colour, 1.0),
+        );
+        rows.extend(
+            architecture
+                .distances
+                .iter()
+                .zip(profile)
+                .map(|(&distance, &value)| row![&sample.name, distance, value]),
+        );
     }
     for (class, name) in terms::classes(findings).into_iter().enumerate() {
         plot.key(Swatch::Line(Stroke::solid(class_colour(findings, class), 2.0)), name);
@@ -120,5 +153,9 @@ fn profile(findings: &Findings, architecture: &Architecture, found: &Arrangement
         plot.key(Swatch::Scale("low".into(), &DIVERGING), format!("high {}", quoted(terms::label(findings))));
     }
     let titles = [&tissue::subject(found), "Correlation, less that at the longest distance"];
-    plot.draw().figure(&format!("arrangement-{number}"), titles, Table::new(["sample", "distance", "correlation"], rows))
+    plot.draw().figure(
+        &format!("arrangement-{number}"),
+        titles,
+        Table::new(["sample", "distance", "correlation"], rows),
+    )
 }

@@ -41,13 +41,20 @@ pub fn arrangement(findings: &Findings) -> Option<String> {
         let excess = |signal: usize| niche.means[signal] - usual[signal];
         let mut rich: Vec<usize> = (0..usual.len()).filter(|&signal| excess(signal) > 0.0).collect();
         rich.sort_by(|&a, &b| excess(b).total_cmp(&excess(a)));
-        row![place + 1, percent(niche.share), in_prose(rich.iter().take(MOST_NAMED).map(|&signal| &niches.signals[signal]))]
+        row![
+            place + 1,
+            percent(niche.share),
+            in_prose(rich.iter().take(MOST_NAMED).map(|&signal| &niches.signals[signal]))
+        ]
     });
     let body = [
         each(tissue::gain(findings), |sentence| paragraph(&sentence)),
         words,
         gallery(&figures::of_tissue(findings)),
-        long_table("The niches, which are found without the outcome", &Table::new(["Niche", "Share of cells", "Rich in"], rows)),
+        long_table(
+            "The niches, which are found without the outcome",
+            &Table::new(["Niche", "Share of cells", "Rich in"], rows),
+        ),
     ];
     Some(section("tissue", "Arrangement in the tissue", &lead, &body.concat()))
 }

@@ -64,7 +64,13 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
         ("signals", on_markers(spelt(&transform.signals))),
         ("scattering", on_markers(spelt(&transform.scattering))),
         ("positions", points.spatial.as_ref().map(|_| listed(&panel.positions))),
-        ("distances", points.spatial.as_ref().map(|spatial| listed(spatial.scales().distances().iter().map(|&at| significant(at, 3))))),
+        (
+            "distances",
+            points
+                .spatial
+                .as_ref()
+                .map(|spatial| listed(spatial.scales().distances().iter().map(|&at| significant(at, 3)))),
+        ),
         ("seed", Some(transform.seed.to_string())),
     ];
     settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()

@@ -36,7 +36,8 @@ fn clause(findings: &Findings, architecture: &Architecture, found: &Arrangement)
         Relation::Avoid => "avoid each other more",
     };
     let distance = length(architecture, found.distance);
-    let reach = if found.may_reach_further { format!("{distance} or more") } else { format!("about {distance}") };
+    let reach =
+        if found.may_reach_further { format!("{distance} or more") } else { format!("about {distance}") };
     let (subject, place) = (subject(found), place(findings, found.class));
     format!("{subject} {verb} {place}, over distances up to {reach} ({})", p_equals(found.p_value))
 }
@@ -73,7 +74,8 @@ pub fn verdict(findings: &Findings, answer: Answer) -> Vec<String> {
 /// The methods' sentences on tissue.
 pub fn methods(findings: &Findings) -> Vec<String> {
     let Some(architecture) = &findings.architecture else { return Vec::new() };
-    let [first, last] = [0, architecture.distances.len() - 1].map(|ring| length(architecture, architecture.distances[ring]));
+    let [first, last] =
+        [0, architecture.distances.len() - 1].map(|ring| length(architecture, architecture.distances[ring]));
     vec![
         format!(
             "Within each image, standardised cell types and markers were correlated between each cell and rings of \

@@ -57,7 +57,11 @@ impl Arrangement {
     }
 
     /// Each cell's part in it, which is positive where the cell's surroundings are as in `class`.
-    pub(super) fn cell_scores<'a>(&self, points: &PointFeaturiser, tissue: impl Watchable<Tissue<'a>>) -> Result<Vec<f64>> {
+    pub(super) fn cell_scores<'a>(
+        &self,
+        points: &PointFeaturiser,
+        tissue: impl Watchable<Tissue<'a>>,
+    ) -> Result<Vec<f64>> {
         let spatial = points.spatial.as_ref().ok_or(Error::Nothing("positions"))?;
         let products = spatial.local_products(tissue, self.pair, self.ring)?;
         Ok(products.into_iter().map(|product| self.sign() * product).collect())
@@ -79,17 +83,20 @@ pub fn test(
     let design = labelling.facing_positive()?;
     let found = associate_columns(&design, covariances, config.permutations, config.transform.seed, watcher)?;
     // Proportional to each feature's slope on the outcome, so these add up to a profile as the features do.
-    let slopes = (&found.correlations.t() * &covariances.std_axis(Axis(0), 0.0)).as_standard_layout().into_owned();
+    let slopes =
+        (&found.correlations.t() * &covariances.std_axis(Axis(0), 0.0)).as_standard_layout().into_owned();
 
     let wavelets = distances.len() - 1;
     let arrangement = |(place, pair): (usize, [usize; 2])| {
         let own = s![place * wavelets..(place + 1) * wavelets, ..];
         let statistics = found.statistics.slice(own);
-        let ((wavelet, contrast), statistic) = statistics.indexed_iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+        let ((wavelet, contrast), statistic) =
+            statistics.indexed_iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
         let difference = spatial.profile(slopes.row(contrast).as_slice()?, pair);
         let ring = (0..wavelets).max_by(|&a, &b| difference[a].abs().total_cmp(&difference[b].abs()))?;
         let fall = half_fall(&difference, ring);
-        let profiles = table.outer_iter().flat_map(|row| spatial.profile(row.as_slice().expect("rows are whole"), pair));
+        let profiles =
+            table.outer_iter().flat_map(|row| spatial.profile(row.as_slice().expect("rows are whole"), pair));
         Some(Arrangement {
             signals: pair.map(|signal| names[signal].clone()),
             relation: match (pair[0] == pair[1], difference[ring] > 0.0) {

@@ -75,15 +75,24 @@ pub fn architecture(
     config: &Config,
     watcher: Watcher<'_>,
 ) -> Result<Option<Architecture>> {
-    let ([tube], Some(table)) = (tubes, lineup.measurements[0].as_measured(&SPATIAL)) else { return Ok(None) };
-    let Some((points, spatial)) = tube.featuriser.points().zip(tube.featuriser.spatial()) else { return Ok(None) };
+    let ([tube], Some(table)) = (tubes, lineup.measurements[0].as_measured(&SPATIAL)) else {
+        return Ok(None);
+    };
+    let Some((points, spatial)) = tube.featuriser.points().zip(tube.featuriser.spatial()) else {
+        return Ok(None);
+    };
     let tested = arrangements::test(points, spatial, table, labelling, config, watcher)?;
     let Some(clearest) = tested.first() else { return Ok(None) };
     Ok(Some(Architecture {
         distances: spatial.scales().distances().to_vec(),
         unit: points.length_unit(),
         pictures: pictures::of_both_ends(tube, points, labelling, clearest, watcher)?,
-        niches: Niches::of_samples(points, spatial, &representatives(&tube.samples, &tube.outlines), watcher)?,
+        niches: Niches::of_samples(
+            points,
+            spatial,
+            &representatives(&tube.samples, &tube.outlines),
+            watcher,
+        )?,
         tested,
     }))
 }
@@ -98,7 +107,9 @@ pub fn gain_from_position(
     watcher: Watcher<'_>,
 ) -> Result<Option<Gain>> {
     let place = |name: &str| lineup.entries.iter().position(|entry| entry.view.name == name);
-    let Some((spatial, shuffled)) = place(SPATIAL.name).zip(place(SPATIAL_SHUFFLED.name)) else { return Ok(None) };
+    let Some((spatial, shuffled)) = place(SPATIAL.name).zip(place(SPATIAL_SHUFFLED.name)) else {
+        return Ok(None);
+    };
     if !tables[spatial].blended {
         return Ok(None);
     }

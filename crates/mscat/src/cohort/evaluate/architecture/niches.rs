@@ -51,7 +51,8 @@ impl Niches {
         let is_type = |signal: &Signal| matches!(signal, Signal::Type(_));
         let has_types = spatial.signals().iter().any(is_type);
         let named = spatial.signals().iter().copied().zip(points.spatial_signals());
-        let (signals, names): (Vec<_>, Vec<_>) = named.filter(|(signal, _)| is_type(signal) == has_types).unzip();
+        let (signals, names): (Vec<_>, Vec<_>) =
+            named.filter(|(signal, _)| is_type(signal) == has_types).unzip();
         let spatial = Spatial::new(spatial.scales().up_to(RING), signals)?;
         let draw = |sample: &Sample| {
             let reading = points.panel.read(&sample.source)?;
@@ -60,12 +61,14 @@ impl Niches {
             Ok::<_, Error>(all.slice(s![..;step, ..]).to_owned())
         };
         let bytes = samples.iter().map(|sample| sample.source.bytes());
-        let draws = in_waves(bytes, |place| draw(samples[place]).map_err(|error| samples[place].blame(error)))?;
+        let draws =
+            in_waves(bytes, |place| draw(samples[place]).map_err(|error| samples[place].blame(error)))?;
         let draws: Vec<_> = draws.iter().map(Array2::view).collect();
         let drawn = ndarray::concatenate(Axis(0), &draws).expect("every draw has one width");
 
         // Shares are on one scale already, and standardising them would blow up the noise of a rare type.
-        let units = drawn.std_axis(Axis(0), 0.0).mapv(|spread| if has_types || spread == 0.0 { 1.0 } else { spread });
+        let units =
+            drawn.std_axis(Axis(0), 0.0).mapv(|spread| if has_types || spread == 0.0 { 1.0 } else { spread });
         let scaled = &drawn / &units;
         let clusters = KMeans::fit(scaled.view(), NICHES.min(drawn.nrows()), points.transform.seed)?;
         let shares = clusters.proportions(scaled.view())?;
@@ -89,5 +92,9 @@ impl Niches {
 
 /// The means over all the rings, with one row per cell.
 fn around(spatial: &Spatial, tissue: Tissue<'_>, watcher: Watcher<'_>) -> Result<Array2<f32>> {
-    Ok(spatial.neighbourhoods(watched(tissue, watcher))?.slice(s![.., .., -1]).as_standard_layout().into_owned())
+    Ok(spatial
+        .neighbourhoods(watched(tissue, watcher))?
+        .slice(s![.., .., -1])
+        .as_standard_layout()
+        .into_owned())
 }

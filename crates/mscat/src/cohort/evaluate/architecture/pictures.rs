@@ -70,23 +70,34 @@ fn ends(target: &Target, class: Option<usize>) -> [Vec<usize>; 2] {
     };
     let few = target.rows().div_ceil(END);
     match target {
-        Target::Classes { labels, .. } => rows().partition::<Vec<_>, _>(|&row| Some(labels[row]) != class).into(),
+        Target::Classes { labels, .. } => {
+            rows().partition::<Vec<_>, _>(|&row| Some(labels[row]) != class).into()
+        }
         Target::Ordered { labels, names } => {
             [0, names.len() - 1].map(|end| rows().filter(|&row| labels[row] == end).collect())
         }
-        Target::Numbers(values) => [rising(values).take(few).collect(), rising(values).rev().take(few).collect()],
-        Target::Survival { times, events } => {
-            [rising(times).rev().take(few).collect(), rising(times).filter(|&row| events[row]).take(few).collect()]
+        Target::Numbers(values) => {
+            [rising(values).take(few).collect(), rising(values).rev().take(few).collect()]
         }
+        Target::Survival { times, events } => [
+            rising(times).rev().take(few).collect(),
+            rising(times).filter(|&row| events[row]).take(few).collect(),
+        ],
     }
 }
 
 /// The cells of a sample's largest image.
-fn cells(points: &PointFeaturiser, sample: &Sample, shown: &Arrangement, watcher: Watcher<'_>) -> Result<Vec<PicturedCell>> {
+fn cells(
+    points: &PointFeaturiser,
+    sample: &Sample,
+    shown: &Arrangement,
+    watcher: Watcher<'_>,
+) -> Result<Vec<PicturedCell>> {
     let reading = points.panel.read(&sample.source)?;
     let located = points.locate(&reading)?;
     let scores = shown.cell_scores(points, watched(located.tissue(), watcher))?;
-    let mut rows = located.tissue().images()?.into_iter().max_by_key(Vec::len).ok_or(Error::Nothing("cells"))?;
+    let mut rows =
+        located.tissue().images()?.into_iter().max_by_key(Vec::len).ok_or(Error::Nothing("cells"))?;
     let middle = located.positions.select(Axis(0), &rows).sum_axis(Axis(0)) / rows.len() as f64;
     let position = |row: usize| [located.positions[(row, 0)], located.positions[(row, 1)]];
     let offset = |row: usize| (position(row)[0] - middle[0]).abs().max((position(row)[1] - middle[1]).abs());
