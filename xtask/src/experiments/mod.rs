@@ -3,6 +3,7 @@
 mod cells;
 mod euclidean;
 mod surfaces;
+mod tissue;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ enum Experiment {
     Faust,
     SpokenDigits,
     Mnist,
+    Tissue,
 }
 
 #[derive(clap::Args)]
@@ -32,6 +34,9 @@ pub struct Arguments {
     /// Run on less data, in a minute or less
     #[arg(long)]
     quick: bool,
+    /// Only these parts of the tissue experiment [default: all]
+    #[arg(long, value_name = "PARTS", value_delimiter = ',')]
+    parts: Vec<tissue::Part>,
     /// Where an experiment that draws a figure puts it
     #[arg(long, value_name = "DIR", default_value = "target/figures")]
     figures: PathBuf,
@@ -48,6 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Experiment::Faust => surfaces::faust(arguments),
         Experiment::SpokenDigits => euclidean::spoken_digits(arguments),
         Experiment::Mnist => euclidean::mnist(arguments),
+        Experiment::Tissue => tissue::tissue(arguments),
     }?;
     if let Some(mut output) = json {
         serde_json::to_writer_pretty(&mut output, &results)?;

@@ -7,16 +7,17 @@ mod peak;
 mod reading;
 mod sizes;
 mod surfaces;
+mod tissue;
 mod workbench;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use workbench::Workbench;
+pub use workbench::Workbench;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Contest {
+pub enum Contest {
     /// `mscat features --order 3` on cells, against tuned NumPy
     Markov,
     /// The same on clouds where diffusion is slow or precision is hard
@@ -47,6 +48,8 @@ enum Contest {
     KymatioTorch,
     /// Reading FCS, CSV and AnnData files and writing CSV, against the Python libraries for each
     Reading,
+    /// The spatial features of a slide, against SciPy and Squidpy
+    Tissue,
 }
 
 #[derive(clap::Args)]
@@ -57,7 +60,7 @@ pub struct Arguments {
     setup: Setup,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Setup {
     /// A folder with cohorts/bcrxl_bodenmiller and faust [default: $MSCAT_DATA, or else simulated data]
     #[arg(long, value_name = "DIR")]
@@ -74,35 +77,46 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let bench = Workbench::new(&arguments.setup)?;
     let contests =
         if arguments.contests.is_empty() { Contest::value_variants() } else { &arguments.contests };
+    contest(&bench, contests)
+}
+
+pub fn contest(bench: &Workbench, contests: &[Contest]) -> Result<()> {
     println!(
         "| job, on {} threads | mscat | peer | peer's time | ratio |\n|---|---|---|---|---|",
         bench.threads
     );
     for contest in contests {
         let outcome = match contest {
-            Contest::Markov => cells::markov(&bench),
-            Contest::Hard => cells::hard(&bench),
-            Contest::Sizes => sizes::walks(&bench).and_then(|()| sizes::spectra(&bench)),
-            Contest::Neighbours => sizes::neighbours(&bench),
-            Contest::Peak => peak::kernels(&bench),
-            Contest::Spectral => surfaces::spectral(&bench),
-            Contest::Eigen => surfaces::eigen(&bench),
-            Contest::Sparse => cells::sparse(&bench),
-            Contest::Cohort => cells::cohort(&bench),
-            Contest::Condense => cells::condense(&bench),
-            Contest::Models => learning::models(&bench),
-            Contest::Svm => learning::svm(&bench),
-            Contest::Kymatio => learning::kymatio(&bench, "numpy"),
-            Contest::KymatioTorch => learning::kymatio(&bench, "torch"),
-            Contest::Reading => reading::reading(&bench),
+            Contest::Markov => cells::markov(bench),
+            Contest::Hard => cells::hard(bench),
+            Contest::Sizes => sizes::walks(bench).and_then(|()| sizes::spectra(bench)),
+            Contest::Neighbours => sizes::neighbours(bench),
+            Contest::Peak => peak::kernels(bench),
+            Contest::Spectral => surfaces::spectral(bench),
+            Contest::Eigen => surfaces::eigen(bench),
+            Contest::Sparse => cells::sparse(bench),
+            Contest::Cohort => cells::cohort(bench),
+            Contest::Condense => cells::condense(bench),
+            Contest::Models => learning::models(bench),
+            Contest::Svm => learning::svm(bench),
+            Contest::Kymatio => learning::kymatio(bench, "numpy"),
+            Contest::KymatioTorch => learning::kymatio(bench, "torch"),
+            Contest::Reading => reading::reading(bench),
+            Contest::Tissue => tissue::tissue(bench),
         };
-        let message = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
-        match message.lines().find(|line| line.starts_with("ModuleNotFoundError")) {
-            Some(missing) => eprintln!("skipped, since a peer is not installed: {missing}"),
-            None => outcome?,
-        }
+        unless_missing(outcome)?;
     }
     Ok(())
+}
+
+/// Nothing, with a word to the user, if the work failed because a peer is not installed.
+pub fn unless_missing<T>(outcome: Result<T>) -> Result<Option<T>> {
+    let message = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
+    let Some(missing) = message.lines().find(|line| line.starts_with("ModuleNotFoundError")) else {
+        return outcome.map(Some);
+    };
+    eprintln!("skipped, since a peer is not installed: {missing}");
+    Ok(None)
 }
 
 fn seconds(seconds: f64) -> String {

@@ -35,7 +35,8 @@ fn skewed_markers_do_not_give_the_cell_count_away() {
 fn row_numbers_and_pasted_labels_are_no_markers() {
     let padded = |index: usize| {
         let extra = Array2::from_shape_fn((60, 4), |(row, column)| {
-            [1000 * index + 7 * row, 60 * index + row * 7 % 60, index % 2, row * (index + 1) % 9][column] as f64
+            [1000 * index + 7 * row, 60 * index + row * 7 % 60, index % 2, row * (index + 1) % 9][column]
+                as f64
         });
         let cells = concatenate![Axis(1), noise(60, 1, index as u64), extra];
         Sample::new(index.to_string(), Points::named(["CD4", "X", "orig", "responder", "counts"], cells))

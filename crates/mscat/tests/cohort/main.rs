@@ -11,7 +11,9 @@ mod patients;
 mod populations;
 mod real;
 mod releases;
+mod shapes;
 mod sheets;
+mod tissue;
 
 use std::path::{Path, PathBuf};
 

@@ -4,11 +4,13 @@ use anyhow::{Context, Result};
 use mscat::classify::{
     Components, CrossValidation, Design, Fold, Learner, Model, Pca, Resampling, Scaling, SvmGrid,
 };
+use mscat::cohort::{Cohort, Config, Points, Sample, Study};
 use mscat::formats::Shape;
 use mscat::graph::Mesh;
 use mscat::{Cloud, LaplacianKind, Method, Results, Row, SignalFamily, Spectrum, Transform};
 use mscat_datasets::surfaces::bodies::body;
 use mscat_datasets::surfaces::faust::{PEOPLE, POSES, scan};
+use mscat_datasets::surfaces::sphere::rotation;
 use mscat_report::surface::Panel;
 use ndarray::{Array1, Array2, Axis, concatenate, s};
 use rayon::prelude::*;
@@ -47,14 +49,29 @@ pub fn faust(arguments: &Arguments) -> Result<Results> {
     let mut rows = vec![validate("pose", &by_pose, &tables)?, validate("person", &by_person, &tables)?];
     drop(tables);
     rows.insert(1, validate("pose_mesh", &by_pose, &features("meshes", MESH, &shapes)?)?);
+    rows.insert(2, rotated(&shapes, &pose, &person)?);
     rows[..2].iter_mut().for_each(|row| row.paper = Some(PUBLISHED));
 
     let data = if arguments.data.is_some() { "FAUST" } else { "Simulated bodies" };
     let protocol = format!(
         "{data}: {people} people in {poses} poses. Each person is held out in turn for pose, and each pose for \
-         person. The SHOT radii and the SVM's parameters are chosen inside the folds."
+         person. The SHOT radii and the SVM's parameters are chosen inside the folds. `pose_rotated` is what \
+         `mscat evaluate` does with no option, on scans that are each rotated at random."
     );
     Ok(results(arguments, protocol, SOURCE, rows))
+}
+
+/// Poses by a study's defaults, with each scan turned at random.
+fn rotated(shapes: &[Shape], pose: &[usize], person: &[usize]) -> Result<Row> {
+    let sample = |(index, shape): (usize, &Shape)| {
+        let points = Points::named(["x", "y", "z"], shape.points.dot(&rotation(index, 0)));
+        Sample::new(format!("scan-{index}"), Points { triangles: shape.triangles.clone(), ..points })
+            .with("label", format!("pose-{}", pose[index]))
+            .with("patient", format!("person-{}", person[index]))
+    };
+    let config = Config { permutations: 1, ..Config::default() };
+    let study = Study::new(&Cohort::new(shapes.iter().enumerate().map(sample))?, &config)?;
+    Ok(Row { name: "pose_rotated".into(), p_value: None, ..study.evaluate_beside(&[])?.headline().clone() })
 }
 
 /// Only the mesh method is shown the triangles.

@@ -11,6 +11,9 @@ use crate::cohort::design::Labelling;
 use crate::cohort::error::{Error, Result};
 use crate::cohort::featurise::PointFeaturiser;
 
+/// A difference ends where it has fallen to this share of its greatest size.
+const FADED: f64 = 0.2;
+
 /// How one signal lies with itself, or two with each other, and how that follows the outcome.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arrangement {
@@ -20,7 +23,8 @@ pub struct Arrangement {
     pub relation: Relation,
     /// The class that `relation` is about, if the outcome is classes with no order.
     pub class: Option<usize>,
-    /// The distance at which the difference has fallen to half its greatest size.
+    /// The distance at which the difference has fallen to a fifth of its greatest size. For patches, that is about
+    /// their radius.
     pub distance: f64,
     /// Whether it falls only between the last two rings, so that it may reach further than was measured.
     pub may_reach_further: bool,
@@ -94,7 +98,7 @@ pub fn test(
             statistics.indexed_iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
         let difference = spatial.profile(slopes.row(contrast).as_slice()?, pair);
         let ring = (0..wavelets).max_by(|&a, &b| difference[a].abs().total_cmp(&difference[b].abs()))?;
-        let fall = half_fall(&difference, ring);
+        let fall = fading(&difference, ring);
         let profiles =
             table.outer_iter().flat_map(|row| spatial.profile(row.as_slice().expect("rows are whole"), pair));
         Some(Arrangement {
@@ -120,9 +124,9 @@ pub fn test(
     Ok(tested)
 }
 
-/// The ring, with a fraction, at which a profile that ends in zero has fallen to half its value at `peak`.
-fn half_fall(profile: &[f64], peak: usize) -> f64 {
+/// The ring, with a fraction, at which a profile that ends in zero has fallen to [`FADED`] of its value at `peak`.
+fn fading(profile: &[f64], peak: usize) -> f64 {
     let shares: Vec<f64> = profile[peak..].iter().map(|value| value / profile[peak]).collect();
-    let steps = shares.windows(2).enumerate().find(|(_, pair)| pair[1] < 0.5);
-    peak as f64 + steps.map_or(0.0, |(step, pair)| step as f64 + (pair[0] - 0.5) / (pair[0] - pair[1]))
+    let steps = shares.windows(2).enumerate().find(|(_, pair)| pair[1] < FADED);
+    peak as f64 + steps.map_or(0.0, |(step, pair)| step as f64 + (pair[0] - FADED) / (pair[0] - pair[1]))
 }
