@@ -96,7 +96,7 @@ impl Destination {
     }
 
     /// Writes NPY if the name asks for it, and otherwise CSV.
-    pub fn write_table<T: NpyElement + CsvNumber>(
+    pub fn write_table<T: NpyElement + CsvNumber + Sync>(
         self,
         header: &[impl AsRef<str>],
         values: ArrayView2<T>,

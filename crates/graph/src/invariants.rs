@@ -163,6 +163,7 @@ impl Sums {
         let sharpness = (8.0 * radius * radius).recip();
         let mut sums = Self::default();
         for patch in patches {
+            #[allow(clippy::needless_range_loop, reason = "one index over many arrays is what vectorises")]
             for lane in 0..LANES {
                 let gap = minus(patch.centre, [centres[0][lane], centres[1][lane], centres[2][lane]]);
                 let weight = patch.mass * (1.0 - sharpness * dot(gap, gap)).max(0.0).powi(8);

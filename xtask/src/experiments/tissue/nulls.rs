@@ -3,8 +3,7 @@
 use std::f64::consts::TAU;
 
 use anyhow::Result;
-use mscat::LEVEL;
-use mscat::cohort::Config;
+use mscat::cohort::{Config, LEVEL};
 use mscat_datasets::tissue::{Image, SHARES, generator};
 use ndarray::{Axis, array};
 use rand::Rng;
