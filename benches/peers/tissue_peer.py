@@ -46,7 +46,9 @@ def features(points: Array, markers: Array, radii: Array, threads: int) -> Array
     order = cKDTree(points, LEAF).indices
     points, markers = points[order], markers[order].astype(np.float32)
     tree, cells = cKDTree(points, LEAF), len(points)
-    z = (markers - markers.mean(axis=0, dtype=float).astype(np.float32)) / markers.std(axis=0, dtype=float).astype(np.float32)
+    z = (markers - markers.mean(axis=0, dtype=float).astype(np.float32)) / markers.std(axis=0, dtype=float).astype(
+        np.float32
+    )
     signals = np.column_stack([z, np.ones(cells, np.float32)])
 
     def leaf_sums(leaf: slice) -> tuple[Array, Array]:

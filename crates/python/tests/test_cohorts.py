@@ -81,7 +81,7 @@ def test_models_pass_both_ways(sheet: Path, clouds: Any, obs: Any, adata: Any, c
     mscat.fit(adata).save(tmp_path / "ours")
     mscat.ScatteringClassifier().fit(clouds, obs.label, obs.patient).save(tmp_path / "classifier")
     model = pickle.loads(pickle.dumps(mscat.Model.load(tmp_path / "theirs")))
-    expected = model.predict(clouds)
+    expected = model.predict(clouds, obs)
     assert_array_equal(expected.prediction, obs.label)
     for name in ("theirs", "ours", "classifier"):
         command("predict", tmp_path / name, "--cohort", sheet, "-o", tmp_path / "out.csv")
@@ -159,7 +159,7 @@ def test_a_missing_label_is_no_class(missing: Any, clouds: Any, obs: Any, adata:
 def test_a_cell_with_pandas_na_is_left_out(dtype: Any, clouds: Any) -> None:
     holed = clouds[-1].astype(dtype)
     holed.iloc[0, 1] = pd.NA
-    with pytest.warns(UserWarning, match="left out"):
+    with pytest.warns(UserWarning, match="Left out"):
         rows = mscat.features([*clouds[:-1], holed])
     assert rows.equals(mscat.features([*clouds[:-1], clouds[-1][1:]]))
 
@@ -183,7 +183,12 @@ def test_every_option_of_the_command_is_a_keyword(command: Command) -> None:
 
 
 def test_messages_name_keywords_and_no_flags(clouds: Any, obs: Any) -> None:
-    mistakes: list[dict[str, Any]] = [{"label": "outcome"}, {"gates": "CD99>1"}, {"preprocess": "cube"}, {"where": "patient=p99"}]
+    mistakes: list[dict[str, Any]] = [
+        {"label": "outcome"},
+        {"preprocess": "cube"},
+        {"where": "patient=p99"},
+        {"cell_type": "kind"},
+    ]
     for settings in mistakes:
         with pytest.raises(ValueError, match=next(iter(settings))) as raised:
             mscat.evaluate(clouds, obs, **settings)

@@ -3,12 +3,11 @@
 import pickle
 from pathlib import Path
 
+import mscat
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-
-import mscat
 
 NAMES = list("abcdefg")
 

@@ -1,10 +1,9 @@
 """Tissue in AnnData."""
 
+import mscat
 import numpy as np
 import pandas as pd
 from anndata import AnnData, concat
-
-import mscat
 
 GRID = np.array([[cell % 20, cell // 20] for cell in range(400)], dtype=float)
 

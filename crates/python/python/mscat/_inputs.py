@@ -22,9 +22,14 @@ Floats: TypeAlias = NDArray[np.float64]
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
+def is_sparse(values: Any) -> bool:
+    """Tells without importing SciPy. AnnData's dense views have a `toarray` too."""
+    return hasattr(type(values), "toarray") and not isinstance(values, np.ndarray)
+
+
 def as_numbers(values: ArrayLike, name: str, keeps_single: bool = False) -> NDArray[Any]:
     """The values as float64, or left as float32 if asked: the array itself if it is contiguous, in either order."""
-    if hasattr(type(values), "toarray"):
+    if is_sparse(values):
         raise ValueError(f"the {name} are sparse, but must be dense: use .toarray()")
     if np.ma.is_masked(values):
         raise ValueError(f"the {name} have masked values: fill them in or drop them")
@@ -109,14 +114,16 @@ def refuse_adjacency(table: Any) -> None:
     """Refuses a graph, or what looks like a graph's matrix, where points are expected."""
     shape = getattr(table, "shape", None) or (np.shape(table) if isinstance(table, list) else ())
     if len(shape) == 2 and shape[0] == shape[1]:
-        is_sparse = hasattr(type(table), "toarray")
-        is_graph = is_sparse or (np.asarray(table).dtype.kind in "biuf" and _mscat.Graph.resembles(as_table(table, "points")))
+        is_graph = is_sparse(table) or (
+            np.asarray(table).dtype.kind in "biuf" and _mscat.Graph.resembles(as_table(table, "points"))
+        )
     else:
         is_graph = hasattr(type(table), "adjacency")
     if is_graph:
         raise ValueError(
-            "this looks like a graph or its adjacency matrix, and not like points: call mscat.moments(signals=..., graph=...), "
-            "or give graph= to embed or SignalScattering. If its rows really are points, pass them dense, as mscat.Cloud(...)"
+            "this looks like a graph or its adjacency matrix, and not like points: call "
+            "mscat.moments(signals=..., graph=...), or give graph= to embed or SignalScattering. If its rows really are "
+            "points, pass them dense, as mscat.Cloud(...)"
         )
 
 

@@ -62,7 +62,7 @@ class Evaluation:
         """Each sample's mean held-out score for each class, where higher is likelier; or its number, or its risk."""
         samples = self.findings["samples"]
         rows = [sample["scores"] for sample in samples]
-        classes = self.findings["outcome"]["classes"]
+        classes = self.findings["classes"]
         return by_sample(
             rows, [sample["name"] for sample in samples], classes if len(classes) == len(rows[0]) else ["score"]
         )
