@@ -65,12 +65,13 @@ def test_a_cohort_may_be_recordings(command: Command, tmp_path: Path) -> None:
 def test_an_evaluation_is_the_commands(sheet: Path, clouds: Any, obs: Any, command: Command, tmp_path: Path) -> None:
     printed = command("evaluate", sheet, "--json", tmp_path / "out.json", "--report", tmp_path / "out.html")
     result = mscat.evaluate(sheet)
-    assert repr(result) == printed and result.verdict in printed
+    # Each front end spells a gate its own way.
+    assert re.sub("gates=.*", "", repr(result)) == re.sub("--gate .*", "", printed) and result.verdict in printed
     expected = json.loads((tmp_path / "out.json").read_text())
     assert result.findings | {"command": None} == expected | {"command": None}
-    # The methods give the call that was made.
+    # So it does the call that was made.
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert result.report.split("mscat.evaluate(")[0] == page.split("mscat evaluate ")[0]
+    assert re.sub("<code>.*?</code>", "", result.report) == re.sub("<code>.*?</code>", "", page)
     assert html.escape(result.report) in result._repr_html_()
     assert_array_equal(result.scores.idxmax(axis=1), obs.label[:8])
     assert mscat.evaluate(dict(zip(obs.index, clouds)), obs[::-1]).table.equals(result.table)

@@ -173,10 +173,10 @@ def test_ctrl_c_stops_the_work_itself(job: str) -> None:
         call = partial(mscat.eigenpairs, cells, 2000)
     elif job == "cohort":
         cells = rng.normal(size=(1000, 20))
-        call = partial(mscat.ManifoldScattering().fit([cells]).transform, [cells] * 20_000)
+        call = partial(mscat.ManifoldScattering(scales=16, order=4).fit([cells]).transform, [cells] * 500)
     elif job == "recordings":
         cells = rng.normal(size=200_000)
-        call = partial(mscat.Scattering1D(invariance=512, segments=1).fit([cells]).transform, [cells] * 20_000)
+        call = partial(mscat.Scattering1D(invariance=512, segments=1).fit([cells]).transform, [cells] * 1000)
     else:
         cells = rng.normal(size=(500, 64, 64))
         estimator = mscat.Scattering2D(quality=[1, 1, 1], prune=False, segments=1)
