@@ -24,11 +24,11 @@ def panel(row: int, column: int, cells: NDArray[np.float64], values: NDArray[np.
 
 
 random = np.random.default_rng(0)
-along = {"Two populations": random.choice([-1, 1], CELLS) + random.normal(0, 0.2, CELLS)}
+along = {"Two populations": random.choice([-1, 1], CELLS) + random.uniform(-0.4, 0.4, CELLS)}
 along["A continuum"] = random.uniform(-1, 1, CELLS)
 parts = [text(LEFT + SIDE * (column + 0.5), 18, title) for column, title in enumerate(["A marker", *SCALES])]
 for row, (name, marker) in enumerate(along.items()):
-    cells = np.column_stack([(marker - marker.mean()) / marker.std(), random.normal(0, 0.25, CELLS)])
+    cells = np.column_stack([(marker - marker.mean()) / marker.std(), random.uniform(-0.5, 0.5, CELLS)])
     wavelets = mscat.wavelets(cells, knn=10)[:, 0, :]
     parts += [text(LEFT / 2, TOP + 130 * row + 54, name), panel(row, 0, cells, cells[:, 0] / 1.5)]
     parts.append(text(LEFT + SIDE / 2, TOP + 130 * row + 108, "mean 0, deviation 1", "fill='#5b6678'"))

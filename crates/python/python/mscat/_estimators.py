@@ -99,7 +99,11 @@ class _Supervised(ModelSettings, _OnClouds):
     def _fit(self, X: Clouds, obs: dict[str, Any], groups: ArrayLike | None, **outcome: Any) -> Model:
         patients = {} if groups is None else {"patient": column_or_1d(groups)}
         options = keywords_of(self, ModelSettings, group="none" if groups is None else "patient", **outcome)
-        native, warnings = _mscat.Study(listed(X, obs | patients), options).fit()
+        samples = listed(X, obs | patients)
+        if len(samples) == 1:
+            # scikit-learn looks for these words.
+            raise ValueError("a model cannot be fitted to one sample")
+        native, warnings = _mscat.Study(samples, options).fit()
         warn(warnings)
         return Model(native)
 
