@@ -1,5 +1,6 @@
 //! Experiments and side-by-side timings, as thin users of the public API.
 
+mod calibrate;
 mod experiments;
 mod versus;
 
@@ -17,6 +18,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Task {
     /// Run one of the papers' experiments
     Experiment(experiments::Arguments),
+    /// Check p-values, intervals and verdicts on simulated cohorts
+    Calibrate(calibrate::Arguments),
     /// Download a public data set and check it; the only command that uses the network
     Fetch {
         /// melanoma or mnist
@@ -41,6 +44,7 @@ fn fetch(name: &str, folder: Option<PathBuf>) -> Result<()> {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Experiment(arguments) => experiments::run(&arguments),
+        Task::Calibrate(arguments) => calibrate::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
         Task::Versus(arguments) => versus::run(&arguments),
         Task::Growth(setup) => versus::growth::run(&setup),

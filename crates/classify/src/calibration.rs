@@ -1,9 +1,8 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::design::pick;
+use crate::design::{check_scores, pick};
 use crate::error::{check_count, check_table};
-use crate::validate::check_scores;
 use crate::{Design, Fold, Result};
 
 /// A balanced fit cuts scores at this multiple of their median size, so that one wild row cannot flatten it.

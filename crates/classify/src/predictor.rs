@@ -7,30 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::calibration::Pooled;
 use crate::design::Splines;
 use crate::error::check_count;
-use crate::linalg::argmax;
 use crate::linear::{Blend, LinearModel, Output, Readout, Responses, Scores};
 use crate::validate::Trials;
-use crate::{Calibration, Classifier, Covariates, Design, FeatureView, Measure, Result, Splitting};
-
-/// What a model says of some rows. Whatever does not apply to the outcome is empty.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Predictions {
-    /// Each row's class of highest probability.
-    pub classes: Vec<usize>,
-    /// Of each row and class, if the classes are equally likely beforehand.
-    pub probabilities: Array2<f64>,
-    /// A number in the outcome's units; a place on an ordered scale whose first class is 0; or a risk, which is 0
-    /// on average and is higher for an earlier event.
-    pub values: Vec<f64>,
-}
-
-impl Predictions {
-    /// Gives each row its likeliest class.
-    pub fn of_probabilities(probabilities: Array2<f64>) -> Self {
-        let classes = probabilities.rows().into_iter().map(argmax).collect();
-        Self { classes, probabilities, values: Vec::new() }
-    }
-}
+use crate::{
+    Calibration, Classifier, Covariates, Design, FeatureView, Measure, Predictions, Result, Splitting,
+};
 
 /// A blend of views fitted to all rows, which scores new rows by the rule that [`crate::compare`] judged.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::design::pick;
 use crate::error::{check_count, is_usable};
 use crate::{Error, Result};
 
@@ -122,14 +121,15 @@ impl LogRank {
 impl RiskGroups {
     /// Splits the `tested` rows, of which there is at least one.
     pub(crate) fn new(risks: &[f64], times: &[f64], events: &[bool], tested: &[usize]) -> Self {
-        let mut sorted = pick(risks, tested);
+        let mut sorted: Vec<f64> = tested.iter().map(|&row| risks[row]).collect();
         sorted.sort_by(f64::total_cmp);
         let median = sorted[(sorted.len() - 1) / 2];
         let mut is_high = vec![false; risks.len()];
         tested.iter().for_each(|&row| is_high[row] = risks[row] > median);
         let [low, high] = [false, true].map(|side| {
-            let rows: Vec<usize> = tested.iter().copied().filter(|&row| is_high[row] == side).collect();
-            KaplanMeier::of(&pick(times, &rows), &pick(events, &rows))
+            let rows = tested.iter().filter(|&&row| is_high[row] == side);
+            let (times, events): (Vec<f64>, Vec<bool>) = rows.map(|&row| (times[row], events[row])).unzip();
+            KaplanMeier::of(&times, &events)
         });
         Self { log_rank: LogRank::new(&low, &high), is_high, low, high }
     }

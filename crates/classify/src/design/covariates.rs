@@ -2,7 +2,7 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{check_count, is_usable};
-use crate::{ColumnGroup, Error, Learner, Result, Scaling};
+use crate::{Error, Result};
 
 /// The groups that it takes to afford one term of the covariates' model.
 const GROUPS_PER_TERM: usize = 4;
@@ -87,13 +87,8 @@ impl Splines {
         Array2::from_shape_vec((values.nrows(), self.widths().sum()), terms).expect("one value per term")
     }
 
-    /// A ridge in which every covariate has the same say, however many terms it has.
-    pub fn learner(&self) -> Learner {
-        let groups = self.widths().map(|columns| ColumnGroup { columns, weight: 1.0 }).collect();
-        Learner { scaling: Scaling::Grouped(groups), ..Learner::default() }
-    }
-
-    fn widths(&self) -> impl Iterator<Item = usize> {
+    /// The number of terms of each covariate.
+    pub fn widths(&self) -> impl Iterator<Item = usize> {
         self.knots.iter().map(|knots| knots.len().saturating_sub(1).max(1))
     }
 }

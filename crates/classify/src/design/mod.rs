@@ -9,7 +9,7 @@ mod target;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,17 @@ pub(crate) fn generator(seed: u64, stream: usize) -> ChaCha8Rng {
 pub(crate) fn check_samples(features: ArrayView2<f64>, design: &Design) -> Result<()> {
     check_count("rows of features, one per outcome", design.rows(), features.nrows())?;
     check_table(features)
+}
+
+pub(crate) fn check_scores(design: &Design, folds: &[Fold], scores: &[Array2<f64>]) -> Result<()> {
+    design.require_classes("class scores")?;
+    design.check_folds(folds)?;
+    check_count("tables of scores, one per fold", folds.len(), scores.len())?;
+    folds.iter().zip(scores).try_for_each(|(fold, scores)| {
+        check_count("rows of scores, one per test sample", fold.test.len(), scores.nrows())?;
+        check_count("columns of scores, one per class", design.classes().len(), scores.ncols())?;
+        check_table(scores.view())
+    })
 }
 
 impl Design {

@@ -14,7 +14,7 @@ use crate::{Design, Result, Splitting};
 pub struct ValidationPlan {
     /// The folds.
     pub splits: Splits,
-    /// With none there are no p-values. Trees and SVMs use at most 199.
+    /// With none there are no p-values. See also [`Performance::refits`].
     pub permutations: usize,
     /// For intervals. Its seed also seeds the permutations.
     pub resampling: Resampling,
@@ -75,7 +75,7 @@ pub fn compare(
     let meter = Meter::start(watcher, Stage::Validating, steps)?;
 
     let run = schedule.run(&trials, seed, &meter)?;
-    let test_gain = || p_value_of_gain(design, views, &schedule.blind, plan.permutations, seed, &meter);
+    let test_gain = || p_value_of_gain(design, views, &schedule.blind, schedule.refits(), seed, &meter);
     let p_value = tests_gain.then(test_gain).transpose()?;
 
     let mut methods = in_parallel(&run.trials, |trial| -> Result<_> {

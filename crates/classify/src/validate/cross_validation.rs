@@ -4,7 +4,6 @@ use mscat_progress::{Meter, Stage, UNWATCHED, in_parallel};
 use ndarray::{Array2, ArrayView2};
 
 use super::schedule::{Schedule, Splits};
-use super::tally::Tally;
 use super::trials::Trials;
 use super::{Evaluation, FeatureView, Resampling};
 use crate::error::check_setting;
@@ -67,14 +66,14 @@ impl CrossValidation {
 
     /// The chance of a score this high if the features say nothing, or `None` if there is no score.
     ///
-    /// The model is fitted and tuned afresh for each of [`Design::permuted_labels`]. That costs
-    /// little for a linear model. A tree or an SVM costs a whole cross-validation each time, and uses at most 199.
+    /// The model is fitted and tuned afresh for each of [`Design::permuted_labels`]. A large cohort, a tree or an
+    /// SVM gets fewer: see [`crate::Performance::refits`].
     pub fn p_value(&self, permutations: usize, seed: u64) -> Result<Option<f64>> {
         check_setting(permutations > 0, "the number of permutations", permutations, "at least 1")?;
         let trials = Trials::new(&self.design, std::slice::from_ref(&self.view))?;
         let schedule = Schedule::new(&self.design, &Splits::Given(self.folds.clone()), permutations)?;
         let run =
             schedule.run(&trials, seed, &Meter::start(UNWATCHED, Stage::Validating, schedule.steps())?)?;
-        Ok(Tally::p_value(&run.trials[0].tallies, self.design.target().measure()))
+        Ok(run.trials[0].p_value)
     }
 }

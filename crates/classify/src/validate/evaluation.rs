@@ -8,7 +8,7 @@ use super::interval::Variation;
 use super::ranking::Ranking;
 use super::tally::{Share, Tally, Tested};
 use super::{Estimate, Resampling, mean};
-use crate::error::{check_count, check_table};
+use crate::design::check_scores;
 use crate::linalg::argmax;
 use crate::{Design, Fold, Measure, Result};
 
@@ -34,17 +34,6 @@ pub struct Evaluation {
     pub roc: Vec<Vec<[f64; 2]>>,
     /// Each row's mean held-out score for each class; zero for a row that no fold tests.
     pub mean_scores: Array2<f64>,
-}
-
-pub(crate) fn check_scores(design: &Design, folds: &[Fold], scores: &[Array2<f64>]) -> Result<()> {
-    design.require_classes("class scores")?;
-    design.check_folds(folds)?;
-    check_count("tables of scores, one per fold", folds.len(), scores.len())?;
-    folds.iter().zip(scores).try_for_each(|(fold, scores)| {
-        check_count("rows of scores, one per test sample", fold.test.len(), scores.nrows())?;
-        check_count("columns of scores, one per class", design.classes().len(), scores.ncols())?;
-        check_table(scores.view())
-    })
 }
 
 /// Folds whose predictions are to be judged.

@@ -1,7 +1,5 @@
 //! Every method in one fold.
 
-use std::ops::Range;
-
 use mscat_progress::in_parallel;
 use ndarray::{Array2, ArrayView2, Axis};
 
@@ -12,9 +10,6 @@ use crate::linear::{Blend, Output, Path, Readout, Responses, Scores};
 use crate::svm::rotate_split;
 use crate::tree::Trees;
 use crate::{Design, Fold, Learner, Model, Result, Svm, SvmGrid};
-
-/// A tree or an SVM costs a whole fit per permutation, so it gets no more than this.
-const MOST_REFITS: usize = 199;
 
 /// A learner made ready on a fold: whatever does not depend on the outcomes is done.
 enum Prepared {
@@ -82,8 +77,9 @@ impl<'a> FoldMethods<'a> {
         Ok(Self { design, fold, training, prepared, blended })
     }
 
-    /// Fits and tunes every method afresh for each of the `draws`, given the row whose outcome each row takes.
-    pub fn fit(&self, draws: &Range<usize>, sources: &[Vec<usize>]) -> Result<Fits> {
+    /// Fits and tunes every method afresh for each draw, given the row whose outcome each row takes. Trees and SVMs
+    /// are fitted to the first `slow` draws only.
+    pub fn fit(&self, sources: &[Vec<usize>], slow: usize) -> Result<Fits> {
         let target = self.design.target();
         let trained: Vec<Vec<usize>> =
             sources.iter().map(|sources| pick(sources, &self.fold.train)).collect();
@@ -98,7 +94,7 @@ impl<'a> FoldMethods<'a> {
             trained.iter().enumerate().map(output).collect()
         };
 
-        let affordable = &trained[..trained.len().min((MOST_REFITS + 1).saturating_sub(draws.start))];
+        let affordable = &trained[..trained.len().min(slow)];
         let mut scores = Vec::new();
         let mut outputs = Vec::new();
         for prepared in &self.prepared {

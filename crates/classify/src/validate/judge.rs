@@ -1,11 +1,10 @@
 use ndarray::{Axis, aview1};
-use rayon::prelude::*;
 
 use super::evaluation::HeldOut;
-use super::tally::{Tally, Tested};
+use super::tally::Tally;
 use super::trials::Trial;
 use super::{Performance, Resampling};
-use crate::design::{Shuffler, check_permutations};
+use crate::design::check_permutations;
 use crate::error::{check_count, check_table};
 use crate::linear::Output;
 use crate::{Design, Error, Fold, Measure, Predictions, Result, Target};
@@ -38,13 +37,9 @@ pub fn judge(
 
     let output = Output { classes: probabilities.clone(), scores: values.clone(), values: values.clone() };
     let folds = [Fold { train: Vec::new(), test: (0..design.rows()).collect() }];
-    let shuffler = Shuffler::new(design);
-    let tally = |draw: usize| {
-        let sources = &shuffler.sources(resampling.seed, draw);
-        Tally::new(Tested { design, fold: 0, rows: &folds[0].test, sources }, &output)
-    };
-    let tallies = (0..permutations + 1).into_par_iter().map(tally).collect();
-    let trial = Trial { outputs: vec![output], tallies };
+    let tallies = Tally::of_shuffles(design, &output, permutations, resampling.seed);
+    let p_value = Tally::p_value(&tallies, design.target().measure());
+    let trial = Trial { outputs: vec![output], tallies, p_value };
     Ok(Performance::new(
         &HeldOut::new(design, &folds, trial.permuted(), resampling),
         &trial,

@@ -26,7 +26,6 @@ pub use self::bootstrap::Resampling;
 pub use self::compare::{Adjusted, Comparison, ValidationPlan, compare};
 pub use self::cross_validation::CrossValidation;
 pub use self::evaluation::Evaluation;
-pub(crate) use self::evaluation::check_scores;
 pub use self::interval::{Estimate, Gain};
 pub use self::judge::{concordance_index, judge};
 pub use self::performance::Performance;

@@ -20,6 +20,9 @@ pub struct Performance {
     pub score: Option<Estimate>,
     /// The chance of a score this high if the features say nothing. Absent with no score or no permutations.
     pub p_value: Option<f64>,
+    /// The permutations to which the model was fitted afresh. A large cohort, a tree or an SVM gets fewer than were
+    /// asked for, and a p-value below what they can show then comes from shuffles within one test fold.
+    pub refits: usize,
     /// Each row's held-out prediction, averaged over the times it was tested; zero if it never was.
     pub predictions: Predictions,
     /// For classes and ordered classes.
@@ -66,7 +69,8 @@ impl Performance {
             let values = trial.outputs.iter().map(|output| aview1(&output.values).insert_axis(Axis(1)));
             predictions.values = held_out.row_means(&values.collect::<Vec<_>>()).into_iter().collect();
         }
-        let mut performance = Self::new(&held_out, trial, predictions);
+        let mut performance =
+            Self { refits: trial.permuted().len(), ..Self::new(&held_out, trial, predictions) };
         if let Some(log_rank) = performance.survival.as_mut().and_then(|groups| groups.log_rank.as_mut()) {
             log_rank.p_value = log_rank.p_value.max(performance.p_value.unwrap_or(0.0));
         }
@@ -79,7 +83,8 @@ impl Performance {
         let mut performance = Self {
             metric,
             score: None,
-            p_value: None,
+            p_value: trial.p_value,
+            refits: 0,
             predictions,
             classes: None,
             calibration: Vec::new(),
@@ -111,7 +116,6 @@ impl Performance {
                 performance.survival = Some(RiskGroups::new(values, times, events, tested));
             }
         }
-        performance.p_value = Tally::p_value(&trial.tallies, metric);
         performance
     }
 }

@@ -2,9 +2,10 @@
 
 use mscat_progress::Meter;
 
-use super::trials::{Permuting, Run, Trials};
-use crate::design::check_permutations;
-use crate::{Design, Fold, Measure, Result, Splitting};
+use super::tally::Tally;
+use super::trials::{Permuting, Refits, Run, Trial, Trials};
+use crate::design::{check_permutations, p_value};
+use crate::{Design, Fold, Result, Splitting};
 
 /// With fewer groups than this in some class, shuffled labels fall so unevenly into folds that were stratified on
 /// the true ones that they are no fair comparison.
@@ -13,6 +14,13 @@ const FEW_GROUPS: usize = 8;
 const BLIND_REPEATS: usize = 5;
 /// Permutations are tried on as many repeats as test about this many groups in all. More would add little power.
 const PERMUTED_GROUPS: usize = 600;
+/// Beyond this many groups, models are fitted afresh to fewer of the permutations, but to no fewer than the second.
+const LARGE_COHORT: usize = 200;
+const FEWEST_REFITS: usize = 99;
+/// A tree or an SVM costs a whole fit per permutation. These are its fewest and its most, on as many repeats as test
+/// about `SLOW_GROUPS` groups in all.
+const SLOW_REFITS: [usize; 2] = [19, 99];
+const SLOW_GROUPS: usize = 30;
 
 /// Where the folds come from.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +31,8 @@ pub enum Splits {
     Given(Vec<Fold>),
 }
 
-pub(super) struct Schedule {
+pub(super) struct Schedule<'a> {
+    design: &'a Design,
     /// The folds that give the scores.
     pub folds: Vec<Fold>,
     /// Folds that do not depend on the outcome.
@@ -31,11 +40,10 @@ pub(super) struct Schedule {
     /// How many of `folds` the permutations use, or `None` if they use `blind` instead.
     permuted: Option<usize>,
     permutations: usize,
-    measure: Measure,
 }
 
-impl Schedule {
-    pub fn new(design: &Design, splits: &Splits, permutations: usize) -> Result<Self> {
+impl<'a> Schedule<'a> {
+    pub fn new(design: &'a Design, splits: &Splits, permutations: usize) -> Result<Self> {
         check_permutations(permutations)?;
         let has_rare_class = design.class_groups().iter().any(|groups| groups.len() < FEW_GROUPS);
         let needs_blind_folds = permutations > 0 && has_rare_class && !design.is_paired();
@@ -61,7 +69,7 @@ impl Schedule {
                 }
             }
         };
-        Ok(Self { folds, blind, permuted, permutations, measure: design.target().measure() })
+        Ok(Self { design, folds, blind, permuted, permutations })
     }
 
     /// How far [`Self::run`] advances its meter.
@@ -69,21 +77,63 @@ impl Schedule {
         self.folds.len() + if self.permuted.is_none() { self.blind.len() } else { 0 }
     }
 
+    /// The permutations to which linear models are fitted afresh.
+    pub fn refits(&self) -> usize {
+        self.affordable(self.permutations, FEWEST_REFITS)
+    }
+
     pub fn run(&self, trials: &Trials, seed: u64, meter: &Meter) -> Result<Run> {
-        let permuting = |folds: usize| Permuting { count: self.permutations, folds, seed };
-        if let Some(folds) = self.permuted {
-            return trials.run(&self.folds, permuting(folds), meter);
-        }
-        let mut run =
-            trials.run(&self.folds, Permuting { count: 0, ..permuting(self.folds.len()) }, meter)?;
-        let blind = trials.without_fold_tables().run(&self.blind, permuting(self.blind.len()), meter)?;
+        let mut run = match self.permuted {
+            Some(folds) => trials.run(&self.folds, self.permuting(&self.folds[..folds], seed), meter)?,
+            None => self.run_twice(trials, seed, meter)?,
+        };
+        run.trials.iter_mut().for_each(|trial| trial.p_value = self.p_value(trial, seed));
+        Ok(run)
+    }
+
+    /// The scores on their own folds, and the permutations on blind ones.
+    fn run_twice(&self, trials: &Trials, seed: u64, meter: &Meter) -> Result<Run> {
+        let linear = Refits { count: 0, folds: self.folds.len() };
+        let mut run = trials.run(&self.folds, Permuting { linear, ..Permuting::default() }, meter)?;
+        let blind =
+            trials.without_fold_tables().run(&self.blind, self.permuting(&self.blind, seed), meter)?;
         for (trial, blind) in run.trials.iter_mut().zip(blind.trials) {
             // With no score on its own folds, a method has nothing to test.
-            if trial.tallies[0].score(self.measure).is_some() {
+            if trial.tallies[0].score(self.design.target().measure()).is_some() {
                 trial.tallies = blind.tallies;
             }
         }
         Ok(run)
+    }
+
+    /// As many of the permutations as cost no more than all of them would in a cohort of [`LARGE_COHORT`].
+    fn affordable(&self, permutations: usize, fewest: usize) -> usize {
+        (permutations * LARGE_COHORT / self.design.patient_names().len()).max(fewest).min(permutations)
+    }
+
+    fn permuting(&self, folds: &[Fold], seed: u64) -> Permuting {
+        let wanted = self.design.rows() * SLOW_GROUPS.div_ceil(self.design.patient_names().len());
+        let tested =
+            folds.iter().scan(0, |tested, fold| Some(std::mem::replace(tested, *tested + fold.test.len())));
+        let slow = Refits {
+            count: self.affordable(self.permutations.min(SLOW_REFITS[1]), SLOW_REFITS[0]),
+            folds: tested.take_while(|&before| before < wanted).count(),
+        };
+        Permuting { linear: Refits { count: self.refits(), folds: folds.len() }, slow, seed }
+    }
+
+    /// If fewer permutations were refitted than were asked for, and none did as well, a second test may lower the
+    /// p-value. It shuffles outcomes within the first test fold, which leaves that fold's model as it is. Both tests
+    /// are exact, and each level is decided by only one of them, so the result is exact too.
+    fn p_value(&self, trial: &Trial, seed: u64) -> Option<f64> {
+        let (measure, refits) = (self.design.target().measure(), trial.permuted().len());
+        let refitted = Tally::p_value(&trial.tallies, measure)?;
+        if refits == self.permutations || refitted > p_value(0, refits) {
+            return Some(refitted);
+        }
+        let tested = self.design.subset(&self.folds[0].test);
+        let shuffled = Tally::of_shuffles(&tested, &trial.outputs[0], self.permutations, seed);
+        Some(Tally::p_value(&shuffled, measure).map_or(refitted, |within| within.min(refitted)))
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::ops::AddAssign;
 
+use rayon::prelude::*;
+
 use super::mean;
 use super::ranking::{Entry, Ranking};
-use crate::design::p_value;
+use crate::design::{Shuffler, p_value};
 use crate::linalg::argmax;
 use crate::linear::Output;
 use crate::{Design, Measure, Target};
@@ -128,6 +130,15 @@ impl Tally {
             }
         }
         tally
+    }
+
+    /// Of fixed predictions of all the design's rows: under the true outcomes, and then under each permutation.
+    pub fn of_shuffles(design: &Design, output: &Output, permutations: usize, seed: u64) -> Vec<Self> {
+        let (shuffler, rows) = (Shuffler::new(design), &Vec::from_iter(0..design.rows()));
+        let tally = |draw| {
+            Self::new(Tested { design, fold: 0, rows, sources: &shuffler.sources(seed, draw) }, output)
+        };
+        (0..permutations + 1).into_par_iter().map(tally).collect()
     }
 
     /// Adds another fold's.

@@ -19,13 +19,20 @@ pub(crate) struct Trials<'a> {
     views: Vec<FeatureView<'a>>,
 }
 
-/// Which permutations are tried.
+/// The permutations to which models are fitted afresh.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Permuting {
+    pub linear: Refits,
+    /// Of trees and SVMs. They are among those of the linear models.
+    pub slow: Refits,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Refits {
     pub count: usize,
     /// They are tried on this many of the folds, from the first.
     pub folds: usize,
-    pub seed: u64,
 }
 
 /// How one method did.
@@ -35,6 +42,7 @@ pub(super) struct Trial {
     pub outputs: Vec<Output>,
     /// Over the permuted folds: for the true outcomes, and then for each permutation.
     pub tallies: Vec<Tally>,
+    pub p_value: Option<f64>,
 }
 
 impl Trial {
@@ -91,7 +99,7 @@ impl<'a> Trials<'a> {
 
     /// Advances the meter once per fold. Only a few folds are in memory at a time.
     pub(super) fn run(&self, folds: &[Fold], permuting: Permuting, meter: &Meter) -> Result<Run> {
-        let tallies = (self.views.len() + 2) * (permuting.count + 1) * 2 * size_of::<Tally>();
+        let tallies = (self.views.len() + 2) * (permuting.linear.count + 1) * 2 * size_of::<Tally>();
         let bytes = bytes_in_fold(&self.views) + tallies;
         let shuffler = Shuffler::new(self.design);
         let mut run = Run::default();
@@ -112,10 +120,12 @@ impl<'a> Trials<'a> {
         meter: &Meter,
     ) -> Result<Run> {
         let methods = FoldMethods::new(self.design, &self.views, position, fold)?;
+        let Permuting { linear, slow, seed } = permuting;
+        let slow_draws = 1 + if position < slow.folds { slow.count } else { 0 };
         let fit = |draws: &Range<usize>| -> Result<(Fits, Vec<Vec<Tally>>)> {
             meter.advance(0)?;
-            let sources: Vec<_> = draws.clone().map(|draw| shuffler.sources(permuting.seed, draw)).collect();
-            let fits = methods.fit(draws, &sources)?;
+            let sources: Vec<_> = draws.clone().map(|draw| shuffler.sources(seed, draw)).collect();
+            let fits = methods.fit(&sources, slow_draws.saturating_sub(draws.start))?;
             let tested: Vec<_> = sources.iter().map(|sources| pick(sources, &fold.test)).collect();
             let tally = |(output, sources): (&Output, &Vec<usize>)| {
                 Tally::new(Tested { design: self.design, fold: position, rows: &fold.test, sources }, output)
@@ -127,13 +137,15 @@ impl<'a> Trials<'a> {
 
         let (Fits { outputs, shares }, observed) = fit(&(0..1))?;
         let mut trials: Vec<_> =
-            outputs.into_iter().map(|outputs| Trial { outputs, tallies: Vec::new() }).collect();
-        if position < permuting.folds {
-            let permuted =
-                in_parallel(&batches(1..permuting.count + 1), |draws| fit(draws).map(|fits| fits.1))?;
+            outputs.into_iter().map(|outputs| Trial { outputs, ..Trial::default() }).collect();
+        if position < linear.folds {
+            let permuted = in_parallel(&batches(1..linear.count + 1), |draws| fit(draws).map(|fits| fits.1))?;
             for batch in std::iter::once(observed).chain(permuted) {
                 trials.iter_mut().zip(batch).for_each(|(trial, tallies)| trial.tallies.extend(tallies));
             }
+            // The true outcomes must be tallied over the same folds as the permuted ones.
+            let is_left_out = |trial: &&mut Trial| linear.count > 0 && trial.permuted().is_empty();
+            trials.iter_mut().filter(is_left_out).for_each(|trial| trial.tallies.clear());
         }
         meter.advance(1)?;
         Ok(Run { trials, shares: vec![shares] })
@@ -149,7 +161,7 @@ impl Run {
     fn add(&mut self, fold: Self) {
         self.shares.extend(fold.shares);
         self.trials.resize(fold.trials.len(), Trial::default());
-        for (trial, Trial { outputs, tallies }) in self.trials.iter_mut().zip(fold.trials) {
+        for (trial, Trial { outputs, tallies, .. }) in self.trials.iter_mut().zip(fold.trials) {
             trial.outputs.extend(outputs);
             trial.tallies.resize(trial.tallies.len().max(tallies.len()), Tally::default());
             trial.tallies.iter_mut().zip(&tallies).for_each(|(sum, tally)| sum.add(tally));

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2};
 
 use crate::design::{Splines, check_samples};
-use crate::{Design, Learner, Result};
+use crate::{ColumnGroup, Design, Learner, Result, Scaling};
 
 /// Given a fold's position, makes a table with a row for **every** sample, having learnt from that fold's training
 /// rows alone. Its width may differ from fold to fold. If it reads the outcomes, no p-value is valid.
@@ -41,8 +41,13 @@ impl<'a> FeatureView<'a> {
         Self { fold_tables: Some(Arc::new(tables)), ..self }
     }
 
+    /// A ridge in which every covariate has the same say, however many terms it has.
     pub(crate) fn of_covariates(splines: &Splines, values: ArrayView2<f64>) -> Self {
-        Self::reported(splines.learner(), splines.expand(values))
+        let groups = splines.widths().map(|columns| ColumnGroup { columns, weight: 1.0 }).collect();
+        Self::reported(
+            Learner { scaling: Scaling::Grouped(groups), ..Learner::default() },
+            splines.expand(values),
+        )
     }
 
     pub(super) fn table_in(&self, fold: usize, design: &Design) -> Result<Arc<Array2<f64>>> {

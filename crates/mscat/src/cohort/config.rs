@@ -10,6 +10,8 @@ use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
 const MOST_FEATURES: usize = 1_000_000;
+/// Once its repeats have tested this many patients in all, more would hardly change a score.
+const TESTED_PATIENTS: usize = 1000;
 
 /// Everything that decides a cohort's results. What is left as `None` is settled from the data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,8 +62,8 @@ pub struct Config {
     pub classifier: Option<ClassifierKind>,
     /// Folds in a repeat of the cross-validation.
     pub folds: usize,
-    /// How often the patients are dealt into folds afresh.
-    pub repeats: usize,
+    /// How often the patients are dealt into folds afresh. By default that is 5 times, and fewer in a large cohort.
+    pub repeats: Option<usize>,
     /// How many shuffles of the outcome give a p-value.
     pub permutations: usize,
 }
@@ -135,7 +137,6 @@ pub enum Sampling {
 
 impl Default for Config {
     fn default() -> Self {
-        let Splitting { folds, repeats, .. } = Splitting::default();
         Self {
             preset: Preset::Default,
             sample: None,
@@ -157,8 +158,8 @@ impl Default for Config {
             transform: Transform::default(),
             media: MediaSettings::default(),
             classifier: None,
-            folds,
-            repeats,
+            folds: Splitting::default().folds,
+            repeats: None,
             permutations: Preset::Default.recipe().permutations,
         }
     }
@@ -177,10 +178,11 @@ impl Config {
     /// Refuses what no data could make sense of, before any is read.
     pub fn validate(&self) -> Result<()> {
         self.transform.scattering.validate()?;
-        if !(1..=1000).contains(&self.repeats) {
-            return Err(Error::setting("repeats", self.repeats, "from 1 to 1,000"));
+        let repeats = self.repeats.unwrap_or(Splitting::default().repeats);
+        if !(1..=1000).contains(&repeats) {
+            return Err(Error::setting("repeats", repeats, "from 1 to 1,000"));
         }
-        if !(1..=1_000_000 / self.repeats).contains(&self.permutations) {
+        if !(1..=1_000_000 / repeats).contains(&self.permutations) {
             let requirement = "from 1 to 1,000,000 divided by `repeats`";
             return Err(Error::setting("permutations", self.permutations, requirement));
         }
@@ -265,7 +267,8 @@ impl Config {
 
     /// The folds of a design, unless fitting to them all would take too long.
     pub(super) fn folds_of(&self, design: &Design) -> Result<Vec<Fold>> {
-        let fits = self.folds.min(design.patient_names().len()).saturating_mul(self.repeats);
+        let splitting = self.splitting(design);
+        let fits = self.folds.min(design.patient_names().len()).saturating_mul(splitting.repeats);
         let refits = fits.saturating_mul(self.permutations);
         Error::check_limit("the number of classes", "label", design.classes().len(), 256)?;
         Error::check_limit("`folds` times `repeats`", "folds", fits, 10_000)?;
@@ -275,11 +278,12 @@ impl Config {
             refits,
             10_000_000,
         )?;
-        Ok(design.folds(&self.splitting())?)
+        Ok(design.folds(&splitting)?)
     }
 
-    pub(super) fn splitting(&self) -> Splitting {
-        Splitting { folds: self.folds, repeats: self.repeats, seed: self.transform.seed }
+    pub(super) fn splitting(&self, design: &Design) -> Splitting {
+        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len()).min(Splitting::default().repeats);
+        Splitting { folds: self.folds, repeats: self.repeats.unwrap_or(enough), seed: self.transform.seed }
     }
 
     pub(super) fn resampling(&self) -> Resampling {

@@ -153,7 +153,7 @@ pub struct FoldOptions {
     /// Folds in a repeat; times the repeats, at most 10000 [default: 4]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
     pub folds: Option<usize>,
-    /// How often the groups are dealt into folds afresh; at most 1000 [default: 5]
+    /// How often the groups are dealt into folds afresh; at most 1000 [default: 5, and fewer from 250 groups on]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
     pub repeats: Option<usize>,
     /// How many shuffles of the outcome give a p-value; times the repeats, at most 1000000 [default: 999; 199 with
@@ -169,7 +169,7 @@ pub struct FoldOptions {
 impl FoldOptions {
     pub(super) fn apply(&self, config: &mut Config) {
         config.folds = self.folds.unwrap_or(config.folds);
-        config.repeats = self.repeats.unwrap_or(config.repeats);
+        config.repeats = self.repeats.or(config.repeats);
         config.permutations = self.permutations.unwrap_or(config.permutations);
         config.batches.clone_from(&self.batch);
     }

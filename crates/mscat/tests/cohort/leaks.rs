@@ -35,7 +35,8 @@ fn skewed_markers_do_not_give_the_cell_count_away() {
 fn row_numbers_and_pasted_labels_are_no_markers() {
     let padded = |index: usize| {
         let extra = Array2::from_shape_fn((60, 4), |(row, column)| {
-            [1000 * index + 7 * row, 60 * index + row * 7 % 60, index % 2, row * (index + 1) % 9][column] as f64
+            [1000 * index + 7 * row, 60 * index + row * 7 % 60, index % 2, row * (index + 1) % 9][column]
+                as f64
         });
         let cells = concatenate![Axis(1), noise(60, 1, index as u64), extra];
         Sample::new(index.to_string(), Points::named(["CD4", "X", "orig", "responder", "counts"], cells))
@@ -99,12 +100,15 @@ fn explosive_settings_are_refused_before_any_work() {
     let scattering = &mut config.transform.scattering;
     (scattering.scales, scattering.order, scattering.moments) = (16, 5, 16);
     assert_refused(study(vec![sample(0, 0, noise(20, 30, 0))], &config), &["features", "limit"]);
-    assert_refused(Config { repeats: 10_000, ..quick() }.validate(), &["`repeats`", "1,000"]);
-    assert_refused(Config { repeats: 1000, permutations: 9999, ..quick() }.validate(), &["`permutations`"]);
+    assert_refused(Config { repeats: Some(10_000), ..quick() }.validate(), &["`repeats`", "1,000"]);
+    assert_refused(
+        Config { repeats: Some(1000), permutations: 9999, ..quick() }.validate(),
+        &["`permutations`"],
+    );
     let cohort = Cohort::new(shifted(40)).unwrap();
     assert!(cohort.design(&Config { folds: usize::MAX, ..quick() }).is_ok());
     assert_refused(
-        cohort.design(&Config { folds: 20, repeats: 1000, ..quick() }),
+        cohort.design(&Config { folds: 20, repeats: Some(1000), ..quick() }),
         &["`folds` times", "10000"],
     );
     let named = |(index, one): (usize, Sample)| one.with("label", format!("c{}", index / 2));

@@ -39,7 +39,7 @@ fn shifted(count: usize) -> Vec<Sample> {
 }
 
 fn quick() -> Config {
-    Config { repeats: 2, permutations: 99, ..Config::default() }
+    Config { repeats: Some(2), permutations: 99, ..Config::default() }
 }
 
 /// One draw from the standard normal distribution.

@@ -218,8 +218,8 @@ class ModelSettings(SampleSettings):
     classifier
         The model on the features: `ridge`, `tree` or `svm`.
     folds, repeats
-        Folds in a repeat of the cross-validation (4), and repeats (5). A fitted model is calibrated on their held-out
-        scores.
+        Folds in a repeat of the cross-validation (4), and repeats (5, and fewer from 250 patients on). A fitted
+        model is calibrated on their held-out scores.
     """
 
     classifier: Literal["ridge", "tree", "svm"] | None = None

@@ -69,7 +69,7 @@ fn run(arguments: &Arguments, protocol: Protocol) -> Result<Results> {
     };
     paper.sampling = Some(protocol.sampling);
     if arguments.quick {
-        (ours.repeats, paper.repeats) = (1, 1);
+        (ours.repeats, paper.repeats) = (Some(1), Some(1));
     }
 
     let bar =
@@ -86,8 +86,8 @@ fn run(arguments: &Arguments, protocol: Protocol) -> Result<Results> {
     let study = Study::watched(&cohort, &ours, &watcher)?;
     let ours = study.evaluate_beside(&["marker_summary"])?;
     // The same samples give the same folds.
-    let paper = Study::watched(study.cohort(), &paper, &watcher)?
-        .evaluate_beside(&["cluster_proportions"])?;
+    let paper =
+        Study::watched(study.cohort(), &paper, &watcher)?.evaluate_beside(&["cluster_proportions"])?;
     bar.finish_and_clear();
 
     let mut published = paper.rows.clone();
@@ -148,7 +148,10 @@ mod tests {
         let results = melanoma(&arguments).unwrap();
         assert_eq!(results.description.matches("29 markers, transform none").count(), 2);
         let rows: Vec<_> = results.rows.iter().map(|row| (row.name.as_str(), row.paper)).collect();
-        assert_eq!(rows[..4], [("paper", Some(0.82)), ("combined", None), ("scattering", None), ("marker_summary", None)]);
+        assert_eq!(
+            rows[..4],
+            [("paper", Some(0.82)), ("combined", None), ("scattering", None), ("marker_summary", None)]
+        );
         assert_eq!(rows.last(), Some(&("cluster_proportions", Some(0.46))));
     }
 }

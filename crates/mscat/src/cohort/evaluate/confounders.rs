@@ -199,7 +199,7 @@ impl Inquiry<'_> {
     fn folds_without(&self, flags: &[usize]) -> mscat_classify::Result<Vec<Fold>> {
         let others: Vec<usize> = (0..flags.len()).filter(|&row| flags[row] == 0).collect();
         let among_all = |rows: Vec<usize>| rows.into_iter().map(|row| others[row]).collect();
-        let folds = self.design().subset(&others).folds(&self.config.splitting())?;
+        let folds = self.design().subset(&others).folds(&self.config.splitting(self.design()))?;
         Ok(folds
             .into_iter()
             .map(|Fold { train, test }| Fold { train: among_all(train), test: among_all(test) })

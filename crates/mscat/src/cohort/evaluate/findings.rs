@@ -167,7 +167,7 @@ impl Findings {
                 units: design.rows(),
                 groups: design.patient_names().len(),
                 folds: 0,
-                repeats: config.repeats,
+                repeats: config.splitting(design).repeats,
                 permutations: config.permutations,
                 is_paired: design.is_paired(),
                 has_copies: false,

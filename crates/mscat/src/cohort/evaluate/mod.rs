@@ -49,7 +49,7 @@ pub(super) fn evaluate(
     let comparison = compare(
         &labelling.design,
         &tables,
-        &testing(Splits::Dealt(config.splitting()), config.permutations),
+        &testing(Splits::Dealt(config.splitting(&labelling.design)), config.permutations),
         watcher,
     )?;
 
@@ -59,7 +59,7 @@ pub(super) fn evaluate(
     let sizes: Vec<usize> = tubes.iter().flat_map(Tube::sizes).collect();
     let featurisers = tubes.iter().map(|tube| tube.featuriser.clone()).collect();
     let mut findings = Findings::new(cohort, &sizes, &labelling, featurisers, methods, config);
-    findings.protocol.folds = folds.len() / config.repeats;
+    findings.protocol.folds = folds.len() / findings.protocol.repeats;
     findings.protocol.has_copies = !inspected.copies.is_empty();
     findings.notes.clone_from(&inspected.notes);
     findings.gain_over_summary = summary.and_then(|place| alone.gain_over(&comparison.views[place]));

@@ -15,7 +15,8 @@ pub fn fit(inspected: &Inspected, config: &Config, watcher: Watcher<'_>) -> Resu
     let labelling = inspected.labelling(config)?;
     config.folds_of(&labelling.design)?;
     let lineup = Lineup::measure(inspected, &labelling, config, Goal::Fit, watcher)?;
-    let predictor = Predictor::fit(&labelling.design, &lineup.tables()?, &config.splitting(), watcher)?;
+    let predictor =
+        Predictor::fit(&labelling.design, &lineup.tables()?, &config.splitting(&labelling.design), watcher)?;
     let found = search(&inspected.tubes, &lineup.measurements, &labelling, config, watcher)?;
     let chart = |tube: usize| {
         let (search, populations) = found.as_ref()?;

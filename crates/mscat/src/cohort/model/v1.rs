@@ -131,7 +131,7 @@ impl From<ConfigV1> for Config {
             transform: old.transform,
             media: old.media,
             folds: old.folds,
-            repeats: old.repeats,
+            repeats: Some(old.repeats),
             permutations: old.permutations,
             ..Self::default()
         }

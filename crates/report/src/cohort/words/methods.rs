@@ -186,14 +186,22 @@ fn testing(findings: &Findings, references: &mut References) -> Vec<String> {
     let (permutations, citation) = (thousands(findings.protocol.permutations), references.cite(OJALA));
     let mut sentences =
         vec![protocol::validation(findings), format!("Predictions were scored by {measure}{within}.")];
+    let refits = findings.methods.iter().map(|method| method.performance.refits).filter(|&refits| refits > 0);
+    let refitted = thousands(refits.clone().max().unwrap_or(0));
     sentences.push(match is_cross_validated {
         true => format!(
             "Whatever was learnt from the outcome was learnt from training folds alone. The p-values come from up to \
-             {permutations} permutations of the outcome that respect the {group}s, with the model fitted afresh to each \
+             {refitted} permutations of the outcome that respect the {group}s, with the model fitted afresh to each \
              {citation}. The 95% intervals join a bootstrap of the {group}s to the spread of those permutations."
         ),
         false => format!("The p-value comes from {permutations} permutations of the outcome that respect the {group}s {citation}."),
     });
+    if refits.min().is_some_and(|fewest| fewest < findings.protocol.permutations) {
+        sentences.push(format!(
+            "Where fewer than {permutations} permutations were fitted and none did as well, a smaller p-value came from \
+             {permutations} shuffles of the outcome within one test fold."
+        ));
+    }
     if findings.gain_over_covariates.is_some() {
         let citation = references.cite(FREEDMAN);
         sentences.push(format!(

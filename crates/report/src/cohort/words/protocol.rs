@@ -60,7 +60,8 @@ pub fn validation(findings: &Findings) -> String {
         None => "the samples taken to be independent".into(),
     };
     let copies = if has_copies { ", and copies kept together" } else { "" };
-    format!("Stratified {folds}-fold cross-validation was run {repeats}, with {grouping}{copies}.")
+    let dealing = if findings.outcome.classes.is_empty() { "Random" } else { "Stratified" };
+    format!("{dealing} {folds}-fold cross-validation was run {repeats}, with {grouping}{copies}.")
 }
 
 /// How often the headline model finds the positive class, and how often it rightly passes over the rest.
