@@ -23,6 +23,10 @@ pub enum Model {
     Ridge {
         /// Multiples of the mean non-zero eigenvalue of the rows' inner products.
         penalties: Vec<f64>,
+        /// A table with over 1.5 times this many training rows and columns is first projected onto this many
+        /// directions, which hold about its leading components. Time is then linear in the rows, and not cubic.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rank: Option<usize>,
     },
     /// A linear model for wide tables in which a handful of columns hold everything. Each column is weighted by
     /// about exp(t²/4) of its association with the outcome. Columns are standardised, whatever the scaling.
@@ -38,7 +42,7 @@ pub enum Model {
 
 impl Default for Model {
     fn default() -> Self {
-        Self::Ridge { penalties: vec![100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01, 0.001] }
+        Self::Ridge { penalties: vec![100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01, 0.001], rank: None }
     }
 }
 
@@ -81,9 +85,24 @@ impl Learner {
         Self { model: Model::Sparse, ..Self::default() }
     }
 
+    /// Sets the `rank` of [`Model::Ridge`]. Any other model stays as it is.
+    pub fn with_rank(mut self, most: usize) -> Self {
+        if let Model::Ridge { rank, .. } = &mut self.model {
+            *rank = Some(most);
+        }
+        self
+    }
+
     pub(crate) fn inputs<'a>(&self, features: ArrayView2<'a, f64>, rows: &[usize]) -> Result<Inputs<'a>> {
         let fit_pca = |components| Pca::fit_rows(features, rows, &self.scaling, components);
-        let pca = self.pca.map(fit_pca).transpose()?;
+        let pca = match self.model {
+            Model::Ridge { rank: Some(rank), .. }
+                if self.pca.is_none() && 2 * rows.len().min(features.ncols()) > rank.saturating_mul(3) =>
+            {
+                Some(Pca::sketch(features, rows, &self.scaling, rank)?)
+            }
+            _ => self.pca.map(fit_pca).transpose()?,
+        };
         let table: CowArray<_, _> = pca.as_ref().map_or(features.into(), |pca| pca.project(features).into());
         let scaling = match (&self.model, &pca) {
             (Model::Sparse, _) => &Scaling::Standard,

@@ -3,8 +3,10 @@
 use linfa::DatasetBase;
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::design::generator;
 use crate::eigen::Eigenpairs;
 use crate::error::{check_setting, check_table};
 use crate::linalg::{argmax, product};
@@ -87,11 +89,7 @@ impl Pca {
             None => by_inner_products(features, rows, &scaler, components)?,
         };
         if values.is_empty() {
-            return Ok(Self {
-                scaler,
-                loadings: Array2::zeros((features.ncols(), 1)),
-                variances: Array1::zeros(1),
-            });
+            return Ok(Self::of_constants(scaler, features.ncols()));
         }
         let variances = values / (rows.len() - 1) as f64;
         for (mut loading, variance) in loadings.columns_mut().into_iter().zip(&variances) {
@@ -100,6 +98,30 @@ impl Pca {
             loading *= if whiten { sign / variance.sqrt() } else { sign };
         }
         Ok(Self { scaler, loadings: loadings.as_standard_layout().into_owned(), variances })
+    }
+
+    /// An orthonormal basis of `rank` random combinations of the rows, which holds about the leading components
+    /// (Halko, Martinsson and Tropp, 2011). Its variances are rough.
+    pub(crate) fn sketch(features: ArrayView2<f64>, rows: &[usize], scaling: &Scaling, rank: usize) -> Result<Self> {
+        check_setting(rank > 0, "the rank of a ridge", rank, "at least 1")?;
+        let scaler = Scaler::fit_rows(features, rows, scaling)?;
+        let mut generator = generator(0, 0);
+        let signs = Array2::from_shape_simple_fn((rows.len(), rank), || if generator.r#gen() { 1.0 } else { -1.0 });
+        let range = scaler.combine_rows(features, rows, signs.view());
+        let Eigenpairs { values, vectors } = Eigenpairs::of(product(range.t(), range.view()).view(), rank)?;
+        if values.is_empty() {
+            return Ok(Self::of_constants(scaler, features.ncols()));
+        }
+        let loadings = product(range.view(), (vectors / values.sqrt()).view());
+        Ok(Self { scaler, loadings, variances: values / (rank * rows.len()) as f64 })
+    }
+
+    fn of_constants(scaler: Scaler, columns: usize) -> Self {
+        Self { scaler, loadings: Array2::zeros((columns, 1)), variances: Array1::zeros(1) }
+    }
+
+    pub(crate) fn into_scaler(self) -> Scaler {
+        self.scaler
     }
 
     pub(crate) fn project(&self, features: ArrayView2<f64>) -> Array2<f64> {
@@ -143,13 +165,11 @@ fn by_inner_products(
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
-
     use super::*;
 
     /// A centred table of at most this rank, whose singular values fall as a power of their position.
     fn table(rows: usize, columns: usize, rank: usize, power: i32) -> Array2<f64> {
-        let mut generator = crate::design::generator(1, rank);
+        let mut generator = generator(1, rank);
         let mut random = |shape| Array2::from_shape_simple_fn(shape, || generator.gen_range(-1.0..1.0));
         let table = (random((rows, rank)) / Array1::range(1.0, rank as f64 + 0.5, 1.0).powi(power))
             .dot(&random((rank, columns)));

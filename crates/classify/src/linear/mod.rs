@@ -129,7 +129,7 @@ impl Path {
     fn of(learner: &Learner, inputs: &Inputs, fold: &Fold, training: &Design) -> Result<Self> {
         let (table, scaler) = (inputs.table.view(), &inputs.scaler);
         match &learner.model {
-            Model::Ridge { penalties } => {
+            Model::Ridge { penalties, .. } => {
                 RidgePath::new(table, scaler, fold, training, penalties).map(Self::Ridge)
             }
             Model::Sparse => SparsePath::new(table, scaler, fold, training).map(Self::Sparse),
@@ -172,7 +172,15 @@ impl LinearModel {
             Path::Sparse(path) => path.weights(&responses.0).reversed_axes(),
         };
         let weights = weights.as_standard_layout().into_owned() * factors[0];
-        Ok((Self { pca: inputs.pca, scaler: inputs.scaler, weights }, scores))
+        let model = match inputs.pca {
+            // A sketch is far larger than the weights that it comes to.
+            Some(sketch) if learner.pca.is_none() => {
+                let weights = product(sketch.loadings(), weights.view());
+                Self { pca: None, scaler: sketch.into_scaler(), weights }
+            }
+            pca => Self { pca, scaler: inputs.scaler, weights },
+        };
+        Ok((model, scores))
     }
 
     /// Makes it give its part of a [`Blend`].

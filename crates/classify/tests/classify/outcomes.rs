@@ -104,6 +104,30 @@ fn numbers_are_predicted_in_their_own_units() {
 }
 
 #[test]
+fn a_ridge_of_limited_rank_predicts_nearly_as_the_whole_one_does() {
+    let cohort = |rows, seed| {
+        let signal = normals(rows, seed);
+        let factors = following(&signal, 12, 4, seed).dot(&noise(12, 200, 7));
+        (factors + noise(rows, 200, seed + 2), Design::of(Target::Numbers(signal), 0..rows).unwrap())
+    };
+    let ((table, design), (new_table, truth)) = (cohort(240, 0), cohort(1000, 1));
+    let [whole, limited] = [Learner::default(), Learner::default().with_rank(40)].map(|learner| {
+        let views = [FeatureView::blended(learner, table.clone())];
+        let predictions = predicted(&fitted(&design, &views), &ridges([new_table.clone()]));
+        [compared(&design, &views, 0).headline, judge(&truth, &predictions, 0, &FEW_DRAWS).unwrap()]
+            .map(|result| result.r_squared.unwrap())
+    });
+    assert!(whole != limited && (0..2).all(|at| limited[at] > whole[at] - 0.02), "{whole:?} {limited:?}");
+}
+
+#[test]
+fn a_large_cohort_gets_fewer_refits_and_as_small_a_p_value() {
+    let (table, design) = blobs(2000, 4, 2, 0.4, 0);
+    let result = compared(&design, &ridges([table]), 999).headline;
+    assert_eq!((result.refits, result.p_value), (99, Some(0.001)));
+}
+
+#[test]
 fn a_paired_design_finds_a_change_that_differences_between_groups_hide() {
     let design = Design::new((0..24).map(|row| row % 2), (0..24).map(|row| row / 2)).unwrap();
     let own_levels = noise(12, 60, 1).select(Axis(0), design.patients()) * 10.0;

@@ -5,9 +5,9 @@ use hdf5_reader::group::Group;
 
 use super::file::{Number, check_size, sparse, unreadable};
 use super::frame::{Frame, members};
-use crate::anndata::SYMBOL_COLUMNS;
 use crate::anndata::contents::{Annotations, Contents, features};
 use crate::anndata::matrix::{Matrix, Storage, sides};
+use crate::anndata::SYMBOL_COLUMNS;
 use crate::anndata::slot::Slot;
 use crate::column::Column;
 use crate::error::{Cause, malformed};

@@ -11,6 +11,8 @@ use ndarray::{ArrayView2, Axis};
 /// The total variance of the summaries, and of the roots of orders 1, 2 and so on. Higher orders take the last.
 const SUMMARY_WEIGHT: f64 = 1.0;
 const ORDER_WEIGHTS: [f64; 2] = [1.0, 0.25];
+/// The roots are so correlated that this many directions hold nearly all that a large cohort could learn from.
+const RANK: usize = 320;
 
 /// One column of the model's inputs.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +63,7 @@ impl Layout {
             let weight = ORDER_WEIGHTS[order.min(ORDER_WEIGHTS.len() - 1)];
             groups.push(ColumnGroup { columns: paths.len() * self.signals * self.powers, weight });
         }
-        Learner { scaling: Scaling::Grouped(groups), ..Learner::default() }
+        Learner { scaling: Scaling::Grouped(groups), ..Learner::default() }.with_rank(RANK)
     }
 }
 
