@@ -102,11 +102,17 @@ impl Pca {
 
     /// An orthonormal basis of `rank` random combinations of the rows, which holds about the leading components
     /// (Halko, Martinsson and Tropp, 2011). Its variances are rough.
-    pub(crate) fn sketch(features: ArrayView2<f64>, rows: &[usize], scaling: &Scaling, rank: usize) -> Result<Self> {
+    pub(crate) fn sketch(
+        features: ArrayView2<f64>,
+        rows: &[usize],
+        scaling: &Scaling,
+        rank: usize,
+    ) -> Result<Self> {
         check_setting(rank > 0, "the rank of a ridge", rank, "at least 1")?;
         let scaler = Scaler::fit_rows(features, rows, scaling)?;
         let mut generator = generator(0, 0);
-        let signs = Array2::from_shape_simple_fn((rows.len(), rank), || if generator.r#gen() { 1.0 } else { -1.0 });
+        let signs =
+            Array2::from_shape_simple_fn((rows.len(), rank), || if generator.r#gen() { 1.0 } else { -1.0 });
         let range = scaler.combine_rows(features, rows, signs.view());
         let Eigenpairs { values, vectors } = Eigenpairs::of(product(range.t(), range.view()).view(), rank)?;
         if values.is_empty() {

@@ -131,7 +131,8 @@ impl Evaluation {
             [
                 accuracy.value(),
                 mean(recalls.iter().filter_map(Share::value)),
-                mean((0..classes).filter_map(auc)),
+                // Two classes have the same AUC.
+                mean((usize::from(classes == 2)..classes).filter_map(auc)),
             ]
         });
         let permuted = [Tally::accuracy, Tally::balanced_accuracy, |tally: &Tally| tally.score(Measure::Auc)];

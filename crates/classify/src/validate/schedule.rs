@@ -83,10 +83,8 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn run(&self, trials: &Trials, seed: u64, meter: &Meter) -> Result<Run> {
-        let mut run = match self.permuted {
-            Some(folds) => trials.run(&self.folds, self.permuting(&self.folds[..folds], seed), meter)?,
-            None => self.run_twice(trials, seed, meter)?,
-        };
+        let Some(folds) = self.permuted else { return self.run_twice(trials, seed, meter) };
+        let mut run = trials.run(&self.folds, self.permuting(&self.folds[..folds], seed), meter)?;
         run.trials.iter_mut().for_each(|trial| trial.p_value = self.p_value(trial, seed));
         Ok(run)
     }
@@ -97,11 +95,15 @@ impl<'a> Schedule<'a> {
         let mut run = trials.run(&self.folds, Permuting { linear, ..Permuting::default() }, meter)?;
         let blind =
             trials.without_fold_tables().run(&self.blind, self.permuting(&self.blind, seed), meter)?;
+        let measure = self.design.target().measure();
         for (trial, blind) in run.trials.iter_mut().zip(blind.trials) {
             // With no score on its own folds, a method has nothing to test.
-            if trial.tallies[0].score(self.design.target().measure()).is_some() {
-                trial.tallies = blind.tallies;
-            }
+            let Some(shown) = trial.tallies[0].score(measure) else { continue };
+            trial.tallies = blind.tallies;
+            // Luck on the blind folds must not lend a small p-value to a poor score.
+            let ahead = trial.permuted().iter().filter(|tally| tally.score(measure) > Some(shown)).count();
+            let least = if ahead > 0 { p_value(ahead, trial.permuted().len()) } else { 0.0 };
+            trial.p_value = self.p_value(trial, seed).map(|tested| tested.max(least));
         }
         Ok(run)
     }

@@ -267,6 +267,7 @@ impl Config {
 
     /// The folds of a design, unless fitting to them all would take too long.
     pub(super) fn folds_of(&self, design: &Design) -> Result<Vec<Fold>> {
+        self.check_model_suits(design)?;
         let splitting = self.splitting(design);
         let fits = self.folds.min(design.patient_names().len()).saturating_mul(splitting.repeats);
         let refits = fits.saturating_mul(self.permutations);
@@ -279,6 +280,22 @@ impl Config {
             10_000_000,
         )?;
         Ok(design.folds(&splitting)?)
+    }
+
+    /// Trees and SVMs only tell classes apart, and read no covariates.
+    fn check_model_suits(&self, design: &Design) -> Result<()> {
+        let requirement = match design.covariates() {
+            _ if design.classes().is_empty() => "ridge for a number or survival",
+            Some(_) => "ridge with `covariates`",
+            None => return Ok(()),
+        };
+        match (self.classifier, self.preset) {
+            (Some(ClassifierKind::Tree), _) | (None, Preset::Paper) => {
+                Err(Error::setting("classifier", "tree", requirement))
+            }
+            (Some(ClassifierKind::Svm), _) => Err(Error::setting("classifier", "svm", requirement)),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn splitting(&self, design: &Design) -> Splitting {
