@@ -8,21 +8,21 @@ fn row<'a>(results: &'a Value, name: &str) -> &'a Value {
     results["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
 }
 
-/// The share of pairs of samples that the values put in the order of their doses.
-fn agreement(values: &[f64]) -> f64 {
-    let pairs =
-        (0..SAMPLES).flat_map(|a| (0..SAMPLES).map(move |b| (a, b))).filter(|&(a, b)| dose(a) < dose(b));
-    pairs.filter(|&(a, b)| values[a] < values[b]).count() as f64 / (SAMPLES * (SAMPLES - 1) / 2) as f64
+/// The share of pairs of samples that the values put in order, where each `step` of the dose is one outcome.
+fn agreement(values: &[f64], step: usize) -> f64 {
+    let pairs = (0..SAMPLES).flat_map(|a| (0..SAMPLES).map(move |b| (a, b)));
+    let pairs: Vec<_> = pairs.filter(|&(a, b)| dose(a) / step < dose(b) / step).collect();
+    pairs.iter().filter(|&&(a, b)| values[a] < values[b]).count() as f64 / pairs.len() as f64
 }
 
 #[test]
 fn every_kind_of_outcome_is_evaluated_saved_and_validated() {
     let scratch = two_cohorts();
-    for (outcome, metric, rising) in [
-        ("", "auc", "p_case"),
-        ("--label grade --levels one,two,many", "spearman", "p_many"),
-        ("--label level", "spearman", "prediction"),
-        ("--survival months,died", "c_index", "prediction"),
+    for (outcome, metric, rising, step) in [
+        ("", "auc", "p_case", 12),
+        ("--label grade --levels one,two,many", "spearman", "p_many", 8),
+        ("--label level", "spearman", "prediction", 1),
+        ("--survival months,died", "c_index", "prediction", 1),
     ] {
         scratch.run(&format!("evaluate a.csv {outcome} {QUICK} --json held-out.json"));
         scratch.run(&format!("fit a.csv {outcome} {QUICK} -o model.json"));
@@ -42,7 +42,7 @@ fn every_kind_of_outcome_is_evaluated_saved_and_validated() {
         );
 
         scratch.run("predict model.json --cohort b.csv -o new.csv");
-        let agreement = agreement(&scratch.numbers("new.csv", rising));
+        let agreement = agreement(&scratch.numbers("new.csv", rising), step);
         assert!(agreement > 0.85, "{outcome}: {agreement}");
     }
 }

@@ -99,8 +99,9 @@ fn peers(study: &Study<'_>, findings: &Findings, bench: Option<&Workbench>) -> R
         tables.extend(unless_missing(enrichment(bench, &images))?.map(pooled));
     }
 
-    let Config { folds, repeats, permutations, transform, .. } = &findings.config;
-    let splits = Splits::Dealt(Splitting { folds: *folds, repeats: *repeats, seed: transform.seed });
+    let Config { folds, permutations, transform, .. } = &findings.config;
+    let splits =
+        Splits::Dealt(Splitting { folds: *folds, repeats: findings.protocol.repeats, seed: transform.seed });
     let plan = ValidationPlan { splits, permutations: *permutations, ..ValidationPlan::default() };
     let row = |(name, table)| {
         let views = [FeatureView::blended(Learner::default(), table)];

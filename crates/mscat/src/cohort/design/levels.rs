@@ -64,10 +64,10 @@ pub fn as_event(value: &str) -> Option<bool> {
 pub fn in_order<'a>(classes: &[&'a str]) -> Option<Vec<&'a str>> {
     let degree = |class: &str| DEGREES.iter().position(|words| words.contains(&letters(class).as_str()));
     let shares_stem = count_distinct(classes.iter().map(|class| numbered(class).map(|(stem, _)| stem))) == 1;
-    let readings: [&dyn Fn(&str) -> Option<f64>; 3] =
-        [&as_number, &|class| degree(class).map(|at| at as f64), &|class| {
-            numbered(class).filter(|_| shares_stem).map(|(_, number)| number)
-        }];
+    type Reading<'a> = &'a dyn Fn(&str) -> Option<f64>;
+    let readings: [Reading; 3] = [&as_number, &|class| degree(class).map(|at| at as f64), &|class| {
+        numbered(class).filter(|_| shares_stem).map(|(_, number)| number)
+    }];
     readings.into_iter().find_map(|rank| {
         let mut ranked =
             classes.iter().map(|&class| Some((rank(class)?, class))).collect::<Option<Vec<_>>>()?;

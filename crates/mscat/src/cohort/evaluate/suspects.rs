@@ -196,6 +196,9 @@ fn batch(
     (shared >= 2).then_some(Suspect { factor, values: Values::Categories(levels), standing })
 }
 
+/// Whether a file shows a [`Sign`].
+type Shows<'a> = &'a dyn Fn(&SampleStats) -> bool;
+
 fn processing(tubes: &[Tube]) -> Vec<Suspect> {
     let mut suspects = Vec::new();
     for tube in tubes {
@@ -207,7 +210,7 @@ fn processing(tubes: &[Tube]) -> Vec<Suspect> {
             stats.iter().map(|own| own.negative_share).filter(|&share| share > 0.0).collect();
         let are_negatives_common = !negatives.is_empty() && quantile(negatives, 0.5) > COMMON_SHARE;
         let usual = quantile(stats.iter().map(|own| own.peak), 0.5);
-        let signs: [(Sign, &dyn Fn(&SampleStats) -> bool); 6] = [
+        let signs: [(Sign, Shows); 6] = [
             (Sign::NoNegatives, &|own| are_negatives_common && own.negative_share == 0.0),
             (Sign::Fractions, &|own| own.has_fractions),
             (Sign::OtherScale, &|own| !(usual / OTHER_SCALE..=usual * OTHER_SCALE).contains(&own.peak)),
