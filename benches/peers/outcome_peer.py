@@ -68,10 +68,12 @@ def main() -> None:
     parser.add_argument("sheet", type=Path)
     parser.add_argument("--survival", "--label", dest="outcome", required=True, type=lambda names: names.split(","))
     parser.add_argument("--covariates", type=lambda names: names.split(","), default=[])
+    parser.add_argument("--cells", type=int, default=1, help="leave out files with fewer cells")
     parser.add_argument("--repeats", type=int, default=2)
     given = parser.parse_args()
 
     sheet = pd.read_csv(given.sheet).dropna(subset=given.outcome)
+    sheet = sheet[[len(pd.read_csv(given.sheet.parent / file)) >= given.cells for file in sheet["file"]]]
     patients = sheet.groupby("patient").first()
     tables = {"summaries": summaries(sheet, given.sheet.parent)}
     if given.covariates:

@@ -191,7 +191,8 @@ impl LinearModel {
     /// Outputs × rows.
     pub fn scores(&self, table: ArrayView2<f64>) -> Result<Array2<f64>> {
         let inputs = Inputs::of_new_rows(self.pca.as_ref(), &self.scaler, table)?;
-        Ok(product(self.weights.t(), inputs.t()))
+        // A matrix product would round a row's score differently in other company.
+        Ok(small::inner_products(self.weights.t(), inputs.view()))
     }
 }
 

@@ -13,6 +13,8 @@ use crate::{Measure, Target};
 const LEAST_VARIANCE: f64 = 0.02;
 /// Scores that seem to say nothing keep this correlation with the outcome, so that they still rank new rows.
 const LEAST_CORRELATION: f64 = 0.01;
+/// A line reaches this many times as far as the farthest training outcome, and at least the second in deviations.
+const REACH: [f64; 2] = [1.5, 4.0];
 
 /// What a model says of some rows.
 #[derive(Debug, Clone, Default)]
@@ -47,6 +49,8 @@ pub(crate) struct Readout {
 struct Line {
     intercept: f64,
     slope: f64,
+    /// Scores count up to this size, so that a wild row is not given a wild value.
+    reach: f64,
 }
 
 impl Readout {
@@ -54,14 +58,19 @@ impl Readout {
     pub fn fit(target: &Target, rows: &[usize], inner: ArrayView2<f64>, response: ArrayView2<f64>) -> Self {
         let line = |total: f64| {
             let (inner, response, count) = (inner.row(0), response.row(0), rows.len() as f64);
-            let least = LEAST_CORRELATION * (response.dot(&response) / count).sqrt();
-            Some(Line { intercept: total / count, slope: (inner.dot(&response) / count).max(least) })
+            let deviation = (response.dot(&response) / count).sqrt();
+            let farthest = response.fold(0.0, |most, value| value.abs().max(most));
+            Some(Line {
+                intercept: total / count,
+                slope: (inner.dot(&response) / count).max(LEAST_CORRELATION * deviation),
+                reach: REACH[1].max(REACH[0] * farthest / deviation),
+            })
         };
         let line = match target {
             Target::Classes { .. } => None,
             Target::Ordered { labels, .. } => line(rows.iter().map(|&row| labels[row] as f64).sum()),
             Target::Numbers(values) => line(rows.iter().map(|&row| values[row]).sum()),
-            Target::Survival { .. } => Some(Line { intercept: 0.0, slope: 1.0 }),
+            Target::Survival { .. } => Some(Line { intercept: 0.0, slope: 1.0, reach: f64::MAX }),
         };
         let discriminant = || Discriminant::fit(target, &pick(target.labels(), rows), inner);
         Self { discriminant: (!target.names().is_empty()).then(discriminant), line }
@@ -70,11 +79,15 @@ impl Readout {
     /// Takes outputs × rows.
     pub fn apply(&self, scores: ArrayView2<f64>) -> Output {
         let classes = self.discriminant.as_ref().map(|rule| rule.scores(scores)).unwrap_or_default();
-        let Some(Line { intercept, slope }) = self.line else {
+        let Some(Line { intercept, slope, reach }) = self.line else {
             return Output { classes, ..Output::default() };
         };
         let scores = scores.row(0).to_vec();
-        Output { classes, values: scores.iter().map(|score| intercept + slope * score).collect(), scores }
+        Output {
+            classes,
+            values: scores.iter().map(|score| intercept + slope * score.clamp(-reach, reach)).collect(),
+            scores,
+        }
     }
 }
 

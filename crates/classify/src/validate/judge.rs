@@ -39,7 +39,7 @@ pub fn judge(
     let folds = [Fold { train: Vec::new(), test: (0..design.rows()).collect() }];
     let tallies = Tally::of_shuffles(design, &output, permutations, resampling.seed);
     let p_value = Tally::p_value(&tallies, design.target().measure());
-    let trial = Trial { outputs: vec![output], tallies, p_value };
+    let trial = Trial { outputs: vec![output], whole: tallies[0].clone(), tallies, p_value };
     Ok(Performance::new(
         &HeldOut::new(design, &folds, trial.permuted(), resampling),
         &trial,

@@ -83,28 +83,23 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn run(&self, trials: &Trials, seed: u64, meter: &Meter) -> Result<Run> {
-        let Some(folds) = self.permuted else { return self.run_twice(trials, seed, meter) };
-        let mut run = trials.run(&self.folds, self.permuting(&self.folds[..folds], seed), meter)?;
+        let mut run = match self.permuted {
+            Some(folds) => trials.run(&self.folds, self.permuting(&self.folds[..folds], seed), meter)?,
+            None => {
+                let mut run = trials.run(&self.folds, Permuting::default(), meter)?;
+                let blind = trials.without_fold_tables().run(
+                    &self.blind,
+                    self.permuting(&self.blind, seed),
+                    meter,
+                )?;
+                run.trials
+                    .iter_mut()
+                    .zip(blind.trials)
+                    .for_each(|(trial, blind)| trial.tallies = blind.tallies);
+                run
+            }
+        };
         run.trials.iter_mut().for_each(|trial| trial.p_value = self.p_value(trial, seed));
-        Ok(run)
-    }
-
-    /// The scores on their own folds, and the permutations on blind ones.
-    fn run_twice(&self, trials: &Trials, seed: u64, meter: &Meter) -> Result<Run> {
-        let linear = Refits { count: 0, folds: self.folds.len() };
-        let mut run = trials.run(&self.folds, Permuting { linear, ..Permuting::default() }, meter)?;
-        let blind =
-            trials.without_fold_tables().run(&self.blind, self.permuting(&self.blind, seed), meter)?;
-        let measure = self.design.target().measure();
-        for (trial, blind) in run.trials.iter_mut().zip(blind.trials) {
-            // With no score on its own folds, a method has nothing to test.
-            let Some(shown) = trial.tallies[0].score(measure) else { continue };
-            trial.tallies = blind.tallies;
-            // Luck on the blind folds must not lend a small p-value to a poor score.
-            let ahead = trial.permuted().iter().filter(|tally| tally.score(measure) > Some(shown)).count();
-            let least = if ahead > 0 { p_value(ahead, trial.permuted().len()) } else { 0.0 };
-            trial.p_value = self.p_value(trial, seed).map(|tested| tested.max(least));
-        }
         Ok(run)
     }
 
@@ -129,7 +124,10 @@ impl<'a> Schedule<'a> {
     /// are exact, and each level is decided by only one of them, so the result is exact too.
     fn p_value(&self, trial: &Trial, seed: u64) -> Option<f64> {
         let (measure, refits) = (self.design.target().measure(), trial.permuted().len());
-        let refitted = Tally::p_value(&trial.tallies, measure)?;
+        // The test may have used other folds, or fewer. Luck there must not lend a small p-value to a poor score.
+        let shown = trial.whole.score(measure)?;
+        let ahead = trial.permuted().iter().filter(|tally| tally.score(measure) > Some(shown)).count();
+        let refitted = Tally::p_value(&trial.tallies, measure)?.max(p_value(ahead, refits));
         if refits == self.permutations || refitted > p_value(0, refits) {
             return Some(refitted);
         }

@@ -42,6 +42,8 @@ pub(super) struct Trial {
     pub outputs: Vec<Output>,
     /// Over the permuted folds: for the true outcomes, and then for each permutation.
     pub tallies: Vec<Tally>,
+    /// Of the true outcomes over all folds.
+    pub whole: Tally,
     pub p_value: Option<f64>,
 }
 
@@ -136,15 +138,16 @@ impl<'a> Trials<'a> {
         };
 
         let (Fits { outputs, shares }, observed) = fit(&(0..1))?;
-        let mut trials: Vec<_> =
-            outputs.into_iter().map(|outputs| Trial { outputs, ..Trial::default() }).collect();
+        let trial =
+            |(outputs, own): (_, &Vec<Tally>)| Trial { outputs, whole: own[0].clone(), ..Trial::default() };
+        let mut trials: Vec<_> = outputs.into_iter().zip(&observed).map(trial).collect();
         if position < linear.folds {
             let permuted = in_parallel(&batches(1..linear.count + 1), |draws| fit(draws).map(|fits| fits.1))?;
             for batch in std::iter::once(observed).chain(permuted) {
                 trials.iter_mut().zip(batch).for_each(|(trial, tallies)| trial.tallies.extend(tallies));
             }
             // The true outcomes must be tallied over the same folds as the permuted ones.
-            let is_left_out = |trial: &&mut Trial| linear.count > 0 && trial.permuted().is_empty();
+            let is_left_out = |trial: &&mut Trial| trial.permuted().is_empty();
             trials.iter_mut().filter(is_left_out).for_each(|trial| trial.tallies.clear());
         }
         meter.advance(1)?;
@@ -161,8 +164,9 @@ impl Run {
     fn add(&mut self, fold: Self) {
         self.shares.extend(fold.shares);
         self.trials.resize(fold.trials.len(), Trial::default());
-        for (trial, Trial { outputs, tallies, .. }) in self.trials.iter_mut().zip(fold.trials) {
+        for (trial, Trial { outputs, tallies, whole, .. }) in self.trials.iter_mut().zip(fold.trials) {
             trial.outputs.extend(outputs);
+            trial.whole.add(&whole);
             trial.tallies.resize(trial.tallies.len().max(tallies.len()), Tally::default());
             trial.tallies.iter_mut().zip(&tallies).for_each(|(sum, tally)| sum.add(tally));
         }

@@ -104,6 +104,39 @@ fn numbers_are_predicted_in_their_own_units() {
 }
 
 #[test]
+fn one_wild_row_is_given_no_wild_number() {
+    let signal = normals(200, 0);
+    let mut table = following(&signal, 10, 10, 0);
+    table[(7, 3)] = 1e4;
+    let design = Design::of(Target::Numbers(signal), 0..200).unwrap();
+    let result = compared(&design, &ridges([table, noise(200, 10, 1)]), 0).headline;
+    assert!(
+        result.predictions.values[7].abs() < 6.0 && result.r_squared.unwrap() > 0.0,
+        "{:?}",
+        result.r_squared
+    );
+}
+
+#[test]
+fn a_row_gets_the_same_bytes_in_any_company() {
+    let (table, design) = blobs(30, 300, 3, 0.5, 0);
+    let predictor = fitted(&design, &ridges([table.clone()]));
+    let alone = predicted(&predictor, &ridges([table.select(Axis(0), &[4])]));
+    assert_eq!(alone.probabilities.row(0), predicted(&predictor, &ridges([table])).probabilities.row(4));
+}
+
+#[test]
+fn a_score_below_chance_never_has_a_small_p_value() {
+    let design = Design::new((0..12).map(|row| row % 2), 0..12).unwrap();
+    for seed in 0..60 {
+        let own = FeatureView::blended(Learner::default(), following(&steps(&design, 3.0), 4, 4, seed));
+        let view = own.with_fold_tables(move |_| Ok(noise(12, 4, seed + 100).into()));
+        let result = compared(&design, &[view], 39).headline;
+        assert!(result.score.unwrap().value > 0.5 || result.p_value.unwrap() > 0.2, "{:?}", result.p_value);
+    }
+}
+
+#[test]
 fn a_ridge_of_limited_rank_predicts_nearly_as_the_whole_one_does() {
     let cohort = |rows, seed| {
         let signal = normals(rows, seed);

@@ -96,13 +96,19 @@ fn faults_in_the_outcome_name_the_sample_and_the_cause() {
     assert_refused(design("months", "-3", 4..5, &survival()), &["s4", "\"-3\"", "never negative"]);
     assert_refused(design("died", "2", 5..6, &survival()), &["s5", "0 stands for censored"]);
     assert_refused(design("died", "<NA>", 6..7, &survival()), &["s6", "missing"]);
-    assert_refused(design("died", "0", 0..20, &survival()), &["event"]);
+    assert_refused(design("died", "0", 0..20, &survival()), &["\"died\"", "at least one event"]);
     let number = Config { label: "months".into(), ..quick() };
     assert_refused(design("months", "about 3", 7..8, &number), &["s7", "the outcome is a number"]);
     assert_refused(
         design("months", "7", 0..20, &Config { outcome: Some(OutcomeKind::Number), ..number }),
-        &["7"],
+        &["\"months\"", "every outcome is 7"],
     );
+}
+
+#[test]
+fn a_few_events_are_too_few_to_tell() {
+    let patient = |index: usize| followed_up(index).with("died", u8::from(index < 3).to_string());
+    assert_eq!(evaluated((0..20).map(patient).collect(), &survival()).too_few_events(), Some(3));
 }
 
 #[test]

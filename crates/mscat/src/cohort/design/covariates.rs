@@ -44,6 +44,9 @@ impl Covariate {
         let (columns, mut covariates) = (cohort.columns(), Vec::new());
         for name in &config.covariates {
             let column = find_name(&columns, name, "covariates")?;
+            if covariates.iter().any(|earlier: &Self| earlier.column == column) {
+                continue;
+            }
             let refuse = |cause| Err(Error::Covariate { column: column.into(), cause });
             if config.outcome_columns().iter().any(|outcome| outcome.eq_ignore_ascii_case(column)) {
                 return refuse("it is the outcome");

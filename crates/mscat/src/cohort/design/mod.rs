@@ -71,10 +71,15 @@ impl Labelling {
         let merged = groups::merged(patients, structure.copies);
         let firsts: Vec<usize> = units.iter().map(|unit| unit[0]).collect();
         let design = Design::of(outcome.target(cohort, &firsts)?, firsts.iter().map(|&row| merged[row]));
+        let in_column = |place: usize, error| {
+            Error::Classify(error).at(format_args!("the column {:?}", outcome.columns[place]))
+        };
         let located = |error| match error {
             mscat_classify::Error::Row { row, cause } => {
                 cohort.samples()[firsts[row]].blame(Error::Row(cause))
             }
+            mscat_classify::Error::NoEvents => in_column(1, error),
+            mscat_classify::Error::ConstantOutcome { .. } => in_column(0, error),
             other => other.into(),
         };
         let design = design.map_err(located)?;

@@ -257,6 +257,12 @@ impl Findings {
         classes.filter(|&(_, patients)| patients < FEWEST_TO_TELL).collect()
     }
 
+    /// The number of events, if the outcome is survival and they are too few to tell.
+    pub fn too_few_events(&self) -> Option<usize> {
+        let events = self.samples.iter().filter(|sample| sample.event == Some(true)).count();
+        (1..2 * FEWEST_TO_TELL).contains(&events).then_some(events)
+    }
+
     /// Whether [`Study::score_cells`](crate::cohort::Study::score_cells) has anything to give.
     pub fn has_cell_scores(&self) -> bool {
         self.architecture.is_some()

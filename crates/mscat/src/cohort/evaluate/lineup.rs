@@ -11,11 +11,14 @@ use crate::cohort::design::Labelling;
 use crate::cohort::error::{Error, Result};
 use crate::cohort::inspect::{Inspected, Tube};
 use crate::cohort::views::{
-    Context, Known, Measurements, Measuring, Role, SCATTERING, VIEWS, View, joined, joined_learner, measure,
+    Context, Known, Measurements, Measuring, PAPER, Role, SCATTERING, VIEWS, View, joined, joined_learner,
+    measure,
 };
 
 /// The name of the blend's row.
 pub const COMBINED: &str = "combined";
+/// In a larger cohort the paper's baseline, with its third order and its trees, would cost as much as all the rest.
+const MOST_ROWS_FOR_PAPER: usize = 1000;
 
 /// The views that were measured on a cohort.
 pub struct Lineup {
@@ -57,6 +60,9 @@ impl Lineup {
         let mut entries = entries(&inspected.tubes, labelling, config)?;
         entries
             .retain(|entry| entry.is_blended || beside.is_none_or(|names| names.contains(&entry.view.name)));
+        entries.retain(|entry| {
+            entry.is_blended || entry.view.name != PAPER || labelling.design.rows() <= MOST_ROWS_FOR_PAPER
+        });
         let days = acquisition_days(inspected, config);
         let of_tube = |tube: &Tube| {
             let context = context(tube, labelling, config);

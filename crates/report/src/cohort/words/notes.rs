@@ -53,7 +53,7 @@ pub fn note(note: &Note) -> String {
         ),
         Note::TubeMissing { groups } => format!("Left out, for lacking a tube: {}.", listed(groups)),
         Note::Restates { columns } => format!(
-            "Taken to say the outcome again in other words, and so not checked as a confounder: {}. Name a column with \
+            "Taken to be another outcome, or this one in other words, and so no confounder: {}. Name a column with \
              `batch` to check it.",
             listed(columns.iter().map(quoted)),
         ),

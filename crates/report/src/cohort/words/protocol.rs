@@ -54,7 +54,11 @@ pub fn validation(findings: &Findings) -> String {
     if folds == 0 {
         return "They were scored by a saved model, which was not trained on them.".into();
     }
-    let repeats = if repeats == 1 { "once".into() } else { format!("{repeats} times") };
+    let repeats = match repeats {
+        1 => "once".into(),
+        2 => "twice".into(),
+        _ => format!("{repeats} times"),
+    };
     let grouping = match &findings.group {
         Some(column) => format!("the {groups} values of {} each kept whole", quoted(column)),
         None => "the samples taken to be independent".into(),

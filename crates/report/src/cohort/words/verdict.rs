@@ -221,6 +221,9 @@ fn differing(noun: &str, names: &[&str], answer: Answer) -> String {
 }
 
 fn too_few(findings: &Findings) -> Option<String> {
+    if let Some(events) = findings.too_few_events() {
+        return Some(format!("There are too few events ({events}) to tell reliably."));
+    }
     let (names, group) = (terms::classes(findings), terms::group(findings));
     let scarce = findings.too_few();
     let sizes = scarce.iter().map(|&(class, count)| format!("{} ({})", names[class], counted(count, group)));
