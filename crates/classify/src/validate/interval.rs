@@ -22,6 +22,8 @@ const FEWEST_PERMUTATIONS: usize = 19;
 const STRETCH: f64 = 1.5;
 /// The share of two scores' bootstrap correlation that is trusted. Their errors of training are less alike.
 const TRUSTED_CORRELATION: f64 = 0.95;
+/// A gain's interval is narrowed by this. Both scores' intervals allow for more training rows, which help both alike.
+const GAIN_WIDTH: f64 = 0.9;
 
 /// A figure with its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -125,6 +127,7 @@ impl Gain {
         let above = joined(ours.high - ours.value, theirs.value - theirs.low);
         let deviation = if value > 0.0 { below / Z } else { above / Z };
         let p_value = 0.5 * libm::erfc(value / deviation.max(f64::MIN_POSITIVE) / std::f64::consts::SQRT_2);
-        Self { estimate: Estimate { value, low: value - below, high: value + above }, p_value: Some(p_value) }
+        let estimate = Estimate { value, low: value - GAIN_WIDTH * below, high: value + GAIN_WIDTH * above };
+        Self { estimate, p_value: Some(p_value) }
     }
 }
