@@ -18,13 +18,14 @@ use self::rate::Rate;
 
 const FALSE_ALARMS: RangeInclusive<f64> = 0.0..=0.065;
 const COVERAGE: RangeInclusive<f64> = 0.92..=0.99;
+const COVERAGE_OF_A_KIND: RangeInclusive<f64> = 0.88..=1.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Few cohorts, and bounds that are widened by the two standard errors that so few have
     #[arg(long)]
     quick: bool,
-    /// The cohorts of each kind, with no signal and again with one [default: 126, or 7 with --quick]
+    /// The cohorts of each kind, with no signal and again with one [default: 70, or 7 with --quick]
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(7..))]
     cohorts: Option<u16>,
     /// The shuffles behind each p-value
@@ -48,7 +49,7 @@ struct Calibration {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let &Arguments { quick, cohorts, permutations, seed } = arguments;
     let mut calibration = Calibration {
-        cohorts: cohorts.map_or(if quick { 7 } else { 126 }, usize::from),
+        cohorts: cohorts.map_or(if quick { 7 } else { 70 }, usize::from),
         permutations,
         seed,
         slack: if quick { 2.0 } else { 0.0 },

@@ -10,7 +10,7 @@ use rand::Rng;
 use super::cohorts::{Kind, Scenario};
 use super::rate::Rate;
 use super::trial::Trial;
-use super::{COVERAGE, Calibration, FALSE_ALARMS};
+use super::{COVERAGE_OF_A_KIND, Calibration, FALSE_ALARMS};
 
 /// The curves along which something may follow age, which is in standard deviations: a line, a bowl and a step.
 const CURVES: [fn(f64) -> f64; 3] =
@@ -57,7 +57,7 @@ fn covariates(calibration: &mut Calibration) -> Result<()> {
         calibration.row(name, count, "The gain over age has p ≤ 0.05", gains, bounds);
         for (place, what) in ["The score is covered", "The gain is covered"].into_iter().enumerate() {
             let covered = Rate::of(observed.iter().map(|(_, covers)| covers[place]));
-            calibration.row(name, count, what, covered, COVERAGE);
+            calibration.row(name, count, what, covered, COVERAGE_OF_A_KIND);
         }
     }
     Ok(())

@@ -7,11 +7,10 @@ use anyhow::Result;
 use super::cohorts::{Kind, Scenario};
 use super::rate::Rate;
 use super::trial::Trial;
-use super::{COVERAGE, Calibration, FALSE_ALARMS};
+use super::{COVERAGE, COVERAGE_OF_A_KIND, Calibration, FALSE_ALARMS};
 
 const PATIENTS: [usize; 7] = [8, 14, 21, 30, 42, 60, 100];
 const STRENGTHS: [f64; 3] = [0.5, 1.0, 2.0];
-const COVERAGE_OF_A_KIND: RangeInclusive<f64> = 0.88..=1.0;
 const COLUMNS: [&str; 7] = [
     "No signal: p ≤ 0.05",
     "No signal: a population",

@@ -87,7 +87,12 @@ pub fn compare(
     let covariates = design.covariates().map(|_| {
         let without = last();
         let alone = last();
-        Adjusted { gain: headline.gain_over(&alone).map(|gain| Gain { p_value, ..gain }), alone, without }
+        // What does not raise the score is no gain, however well it follows the residuals.
+        let tested = |gain: Gain| Gain {
+            p_value: p_value.map(|p: f64| if gain.estimate.value > 0.0 { p } else { p.max(0.5) }),
+            ..gain
+        };
+        Adjusted { gain: headline.gain_over(&alone).map(tested), alone, without }
     });
     let weights = mean_weights(views, &run);
     Ok(Comparison { headline, views: methods, weights, covariates, folds: schedule.folds.len() })

@@ -10,8 +10,10 @@ use crate::{Design, Fold, Result, Splitting};
 /// With fewer groups than this in some class, shuffled labels fall so unevenly into folds that were stratified on
 /// the true ones that they are no fair comparison.
 const FEW_GROUPS: usize = 8;
-/// The fewest repeats of the folds that are dealt afresh for such a cohort.
+/// The folds that are dealt afresh for such a cohort have at least this many repeats, and test this many groups in all.
+/// In a tiny cohort many of them hold one class, and so rank nothing.
 const BLIND_REPEATS: usize = 5;
+const BLIND_GROUPS: usize = 100;
 /// Permutations are tried on as many repeats as test about this many groups in all. More would add little power.
 const PERMUTED_GROUPS: usize = 600;
 /// Beyond this many groups, models are fitted afresh to fewer of the permutations, but to no fewer than the second.
@@ -47,6 +49,7 @@ impl<'a> Schedule<'a> {
         check_permutations(permutations)?;
         let has_rare_class = design.class_groups().iter().any(|groups| groups.len() < FEW_GROUPS);
         let needs_blind_folds = permutations > 0 && has_rare_class && !design.is_paired();
+        let blind_repeats = BLIND_GROUPS.div_ceil(design.patient_names().len()).max(BLIND_REPEATS);
         let blind_folds =
             |splitting: &Splitting, repeats| design.blind_folds(&Splitting { repeats, ..*splitting });
         let (folds, blind, permuted) = match splits {
@@ -54,7 +57,7 @@ impl<'a> Schedule<'a> {
                 let folds = design.folds(splitting)?;
                 let repeats = PERMUTED_GROUPS.div_ceil(design.patient_names().len()).min(splitting.repeats);
                 if needs_blind_folds {
-                    (folds, blind_folds(splitting, repeats.max(BLIND_REPEATS)), None)
+                    (folds, blind_folds(splitting, repeats.max(blind_repeats)), None)
                 } else {
                     let permuted = folds.len() / splitting.repeats * repeats;
                     (folds, blind_folds(splitting, repeats), Some(permuted))
@@ -63,7 +66,7 @@ impl<'a> Schedule<'a> {
             Splits::Given(folds) => {
                 design.check_folds(folds)?;
                 if needs_blind_folds && is_stratified(design, folds) {
-                    (folds.clone(), blind_folds(&Splitting::default(), BLIND_REPEATS), None)
+                    (folds.clone(), blind_folds(&Splitting::default(), blind_repeats), None)
                 } else {
                     (folds.clone(), folds.clone(), Some(folds.len()))
                 }
