@@ -1,6 +1,7 @@
 //! Experiments and side-by-side timings, as thin users of the public API.
 
 mod calibrate;
+mod dist;
 mod experiments;
 mod versus;
 
@@ -16,6 +17,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build the wheel, the source distribution and the binary of a release, into target/dist
+    Dist,
     /// Run one of the papers' experiments
     Experiment(experiments::Arguments),
     /// Check p-values, intervals and verdicts on simulated cohorts
@@ -43,6 +46,7 @@ fn fetch(name: &str, folder: Option<PathBuf>) -> Result<()> {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Dist => dist::run(),
         Task::Experiment(arguments) => experiments::run(&arguments),
         Task::Calibrate(arguments) => calibrate::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
