@@ -1,5 +1,6 @@
 //! Experiments and side-by-side timings, as thin users of the public API.
 
+mod calibrate;
 mod dist;
 mod experiments;
 mod versus;
@@ -20,6 +21,8 @@ enum Task {
     Dist,
     /// Run one of the papers' experiments
     Experiment(experiments::Arguments),
+    /// Check p-values, intervals and verdicts on simulated cohorts
+    Calibrate(calibrate::Arguments),
     /// Download a public data set and check it; the only command that uses the network
     Fetch {
         /// melanoma or mnist
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Dist => dist::run(),
         Task::Experiment(arguments) => experiments::run(&arguments),
+        Task::Calibrate(arguments) => calibrate::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
         Task::Versus(arguments) => versus::run(&arguments),
         Task::Growth(setup) => versus::growth::run(&setup),

@@ -172,7 +172,7 @@ impl Findings {
                 units: design.rows(),
                 groups: design.patient_names().len(),
                 folds: 0,
-                repeats: config.repeats,
+                repeats: config.splitting(design).repeats,
                 permutations: config.permutations,
                 is_paired: design.is_paired(),
                 has_copies: false,
@@ -255,6 +255,12 @@ impl Findings {
         };
         let classes = (0..self.outcome.classes.len()).map(|class| (class, patients(class)));
         classes.filter(|&(_, patients)| patients < FEWEST_TO_TELL).collect()
+    }
+
+    /// The number of events, if the outcome is survival and they are too few to tell.
+    pub fn too_few_events(&self) -> Option<usize> {
+        let events = self.samples.iter().filter(|sample| sample.event == Some(true)).count();
+        (1..2 * FEWEST_TO_TELL).contains(&events).then_some(events)
     }
 
     /// Whether [`Study::score_cells`](crate::cohort::Study::score_cells) has anything to give.
