@@ -14,6 +14,11 @@ pub fn p_equals(p: f64) -> String {
     if p < 1e-6 { "p < 0.000001".into() } else { format!("p = {}", p_value(p)) }
 }
 
+/// A difference with its sign, to two decimals. One that rounds to nothing is not called negative.
+pub fn signed(difference: f64) -> String {
+    format!("{:+.2}", if difference.abs() < 0.005 { 0.0 } else { difference })
+}
+
 /// A share as a whole percentage.
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)

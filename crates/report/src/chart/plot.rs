@@ -61,7 +61,9 @@ impl Plot {
         }
         let title = if y.title.is_empty() { 0.0 } else { LINE };
         let left = title + widest_tick(&y) + 8.0;
-        Self { x, y, width: WIDTH, height, left, marks: String::new(), key: Vec::new() }
+        // Long names must not squeeze the frame.
+        let width = WIDTH.max(left + 0.55 * WIDTH);
+        Self { x, y, width, height, left, marks: String::new(), key: Vec::new() }
     }
 
     /// A square plot, for a map.

@@ -143,7 +143,10 @@ pub fn importance(Importance { signals, scales, shares }: &Importance) -> Figure
         scales.iter().zip(shares.row(row)).map(move |(scale, &share)| row![&signals[row], scale, share])
     };
     let numbers = Table::new(["signal", "scale", "share"], rows.iter().flat_map(of_signal));
-    let subtitle = format!("Shares of its score, for the first {} of {}", rows.len(), signals.len());
+    let mut subtitle = "Shares of its score".to_owned();
+    if rows.len() < signals.len() {
+        subtitle += &format!(", for the first {} of {}", rows.len(), signals.len());
+    }
     grid(axes, squares.view(), ["0%", &percent(deepest)]).figure(
         "importance",
         ["What scattering goes by", &subtitle],

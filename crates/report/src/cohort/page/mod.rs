@@ -15,7 +15,7 @@ use super::Report;
 use super::words::verdict::{self, Answer};
 use super::words::{problems::doubts, terms};
 use crate::markup::{Text, each};
-use crate::prose::{counted, thousands};
+use crate::prose::{counted, signed, thousands};
 use crate::results::measure_name;
 
 pub fn html(report: &Report) -> String {
@@ -91,8 +91,8 @@ fn tiles(findings: &Findings) -> String {
             )
         }),
         each(gain, |(gain, rival)| {
-            let interval = format!("{:+.2} to {:+.2}", gain.low, gain.high);
-            tile(format!("{:+.2}", gain.value), &format!("{measure} over {rival}"), interval)
+            let interval = format!("{} to {}", signed(gain.low), signed(gain.high));
+            tile(signed(gain.value), &format!("{measure} over {rival}"), interval)
         }),
         each(&findings.search, |search| {
             let name =

@@ -10,6 +10,9 @@ use mscat::options::Spelling;
 use super::terms;
 use crate::prose::{counted, frequency, in_prose, p_equals, percent, quoted, significant};
 
+/// A gate whose precision or recall is lower than this is of no use at the bench.
+const POOR_GATE: f64 = 0.3;
+
 /// A population or a cell type, with how its frequency follows the outcome.
 pub struct Abundance<'a> {
     pub name: &'a str,
@@ -129,10 +132,15 @@ impl Abundance<'_> {
             };
             format!("{events} of the {} ({time})", rows.len())
         });
-        format!(
-            "The event occurred in {more} in whom it is over {} of the cells, against {less} with less.",
-            share(self.median(0..self.shares.len())),
-        )
+        match self.median(0..self.shares.len()) {
+            Some(0.0) => {
+                format!("The event occurred in {more} who have such cells, against {less} with none.")
+            }
+            median => format!(
+                "The event occurred in {more} in whom it is over {} of the cells, against {less} with less.",
+                share(median),
+            ),
+        }
     }
 }
 
@@ -175,8 +183,10 @@ pub fn gate_quality(findings: &Findings, population: &Population) -> String {
         return "It has too few cells to fit a gate to.".into();
     };
     let after = if findings.config.preparation.gates.is_empty() { "" } else { ", added to those in use," };
+    let is_poor = precision.min(*recall) < POOR_GATE;
+    let lead = if is_poor { "No short gate picks it out well. The best" } else { "This gate" };
     format!(
-        "This gate{after} catches {} of its cells (recall), and {} of what it catches belongs to it (precision):",
+        "{lead}{after} catches {} of its cells (recall), and {} of what it catches belongs to it (precision):",
         percent(*recall),
         percent(*precision),
     )

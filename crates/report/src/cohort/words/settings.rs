@@ -6,6 +6,8 @@ use mscat::media::MediaTransform;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::prose::in_prose;
+
 use crate::prose::significant;
 
 /// Every setting of a featuriser by name, for people to read.
@@ -31,6 +33,12 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
     let PointFeaturiser { panel, reduction, domain, most_points, transform, .. } = points;
     let counted =
         |names: Vec<String>| (!names.is_empty()).then(|| format!("{} ({})", names.len(), listed(names)));
+    let markers: Vec<String> = panel.markers.iter().map(ToString::to_string).collect();
+    // Nobody reads a list of genes.
+    let markers = match reduction {
+        Some(_) => Some(format!("{} ({})", markers.len(), in_prose(&markers))),
+        None => counted(markers),
+    };
     let compensation = match &panel.compensation {
         Compensation::Auto | Compensation::Own => "by each file's own spillover matrix".to_owned(),
         Compensation::None => "none".to_owned(),
@@ -52,7 +60,7 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
     let on_markers = |value: String| (!panel.markers.is_empty()).then_some(value);
     let settings = [
         ("matrix", (panel.matrix != Matrix::X).then(|| spelt(&panel.matrix))),
-        ("markers", counted(panel.markers.iter().map(ToString::to_string).collect())),
+        ("markers", markers),
         ("cell types", counted(panel.cell_types.clone())),
         ("compensation", on_markers(compensation)),
         ("gates", (!panel.gates.is_empty()).then(|| listed(panel.gates.iter().map(ToString::to_string)))),

@@ -5,7 +5,7 @@ use mscat::cells::Topic;
 use mscat::classify::Gain;
 use mscat::cohort::{Findings, Kind, OutcomeKind};
 
-use crate::prose::{capitalised, in_prose, p_equals, percent, quoted};
+use crate::prose::{capitalised, in_prose, p_equals, percent, quoted, signed};
 use crate::results::measure_name;
 
 /// More classes than this are counted, not named.
@@ -62,6 +62,12 @@ pub fn event(findings: &Findings) -> &str {
     &findings.outcome.columns[1]
 }
 
+/// The event in a sentence. A column called `event` or `status` does not say what it is.
+fn the_event(findings: &Findings) -> String {
+    let is_bare = ["event", "status"].iter().any(|name| name.eq_ignore_ascii_case(event(findings)));
+    if is_bare { "the event".into() } else { quoted(event(findings)) }
+}
+
 /// What was asked, as a heading.
 pub fn title(findings: &Findings) -> String {
     let (label, classes) = (quoted(label(findings)), classes(findings));
@@ -70,7 +76,7 @@ pub fn title(findings: &Findings) -> String {
         OutcomeKind::Class => format!("{} classes of {label}", classes.len()),
         OutcomeKind::Ordinal => format!("From {} to {}", classes[0], classes[classes.len() - 1]),
         OutcomeKind::Number => format!("Predicting {label}"),
-        OutcomeKind::Survival => format!("Time to {}", quoted(event(findings))),
+        OutcomeKind::Survival => format!("Time to {}", the_event(findings)),
     }
 }
 
@@ -84,7 +90,7 @@ pub fn feat(findings: &Findings) -> String {
             format!("follow the order from {} to {}", classes[0], classes[classes.len() - 1])
         }
         OutcomeKind::Number => format!("predict {label}"),
-        OutcomeKind::Survival => format!("predict the time to {}", quoted(event(findings))),
+        OutcomeKind::Survival => format!("predict the time to {}", the_event(findings)),
     }
 }
 
@@ -108,7 +114,8 @@ pub fn evidence(row: &Row) -> String {
 /// A gain with all that qualifies it: `a gain of +0.12, 95% interval +0.03 to +0.21, p = 0.01`.
 pub fn gain(Gain { estimate, p_value }: &Gain) -> String {
     let p = p_value.map(|p| format!(", {}", p_equals(p))).unwrap_or_default();
-    format!("a gain of {:+.2}, 95% interval {:+.2} to {:+.2}{p}", estimate.value, estimate.low, estimate.high)
+    let [value, low, high] = [estimate.value, estimate.low, estimate.high].map(signed);
+    format!("a gain of {value}, 95% interval {low} to {high}{p}")
 }
 
 /// A row's name as a heading.
