@@ -29,10 +29,6 @@ pub enum Error {
         row + 1
     )]
     TooManyRepeats { row: usize, copies: usize, limit: usize },
-    #[error(
-        "the approximate search found {recall:.3} of the true neighbours, short of 0.99: use the exact search"
-    )]
-    LowRecall { recall: f64 },
     #[error("this build has no approximate search: use the exact one, or build with the Cargo feature hnsw")]
     NoHnsw,
     #[error("a surface needs points with 3 columns, but these have {columns}")]

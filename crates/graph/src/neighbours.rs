@@ -16,11 +16,11 @@ use crate::tree::KdTree;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Search {
-    /// The true neighbours, from a tree. On cytometry data this is also the faster search.
+    /// The true neighbours, from a tree. In up to about a dozen dimensions this is also the faster search.
     #[default]
     Exact,
-    /// Approximate neighbours, in time that grows almost linearly. At least 99% of the true ones are
-    /// found, as checked on a sample, or the search fails. It needs the Cargo feature `hnsw`.
+    /// Approximate neighbours, for many points in many dimensions. At least 99% of the true ones are
+    /// found, as checked on a sample; where they would not be, the exact search serves. It needs the Cargo feature `hnsw`.
     Hnsw,
 }
 
@@ -38,7 +38,7 @@ impl Search {
         match self {
             Self::Exact => Ok(tree.map(Reach::Nearest(count), watcher, visit)?),
             #[cfg(feature = "hnsw")]
-            Self::Hnsw => crate::hnsw::map_nearest(tree, count, watcher, visit),
+            Self::Hnsw => Ok(crate::hnsw::map_nearest(tree, count, watcher, visit)?),
             #[cfg(not(feature = "hnsw"))]
             Self::Hnsw => Err(Error::NoHnsw),
         }
@@ -57,8 +57,8 @@ pub struct Neighbours {
 /// The `count` nearest other rows of every row. Copies of a row are its neighbours at distance zero.
 ///
 /// # Errors
-/// If a coordinate is not finite, `count` is zero or not below the number of rows, the result would pass
-/// 200 million entries, or an approximate search falls short.
+/// If a coordinate is not finite, `count` is zero or not below the number of rows, or the result would pass
+/// 200 million entries.
 pub fn nearest_neighbours<'a>(
     points: impl Watchable<ArrayView2<'a, f64>>,
     count: usize,

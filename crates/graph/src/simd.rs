@@ -150,35 +150,6 @@ fn register_tiles<T: Float, S: Simd, const VECTORS: usize>(
     }
 }
 
-/// Keeps the candidates within a squared distance of `point`, and says how many they are. `points` holds
-/// rows as long as `point`, a multiple of [`WIDEST`]. With no branch on the distance, cache misses overlap.
-#[cfg(feature = "hnsw")]
-#[inline(always)]
-pub(crate) fn keep_within<S: Simd>(
-    simd: S,
-    point: &[f32],
-    points: &[f32],
-    limit: f32,
-    candidates: &mut [u32],
-) -> usize {
-    let (own, points) = (S::as_simd_f32s(point).0, S::as_simd_f32s(points).0);
-    let mut kept = 0;
-    for index in 0..candidates.len() {
-        let candidate = candidates[index];
-        let mut sum = simd.splat_f32s(0.0);
-        for (&a, &b) in own.iter().zip(&points[candidate as usize * own.len()..][..own.len()]) {
-            sum = f32::add_square(simd, sum, a, b);
-        }
-        candidates[kept] = candidate;
-        kept += usize::from(simd.reduce_sum_f32s(sum) <= limit);
-    }
-    kept
-}
-
-/// The most `f32` lanes in any vector.
-#[cfg(feature = "hnsw")]
-pub(crate) const WIDEST: usize = 16;
-
 /// Squared distances from every `f32` point of a panel to a box, given as `[low, high]` on each axis.
 #[inline(always)]
 pub(crate) fn squared_gaps<S: Simd>(simd: S, panel: &[Strip], bounds: &[[f32; 2]]) -> Strip {

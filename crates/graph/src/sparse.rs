@@ -45,8 +45,8 @@ impl SparseGraph {
     /// Builds the graph whose bandwidths reach the `knn`-th nearest other location.
     ///
     /// # Errors
-    /// As [`crate::AdaptiveKernel::new`]; or if a setting is senseless, the graph would pass 200 million
-    /// entries, or an approximate search falls short.
+    /// As [`crate::AdaptiveKernel::new`]; or if a setting is senseless, or the graph would pass 200 million
+    /// entries.
     pub fn new<'a>(
         points: impl Watchable<ArrayView2<'a, f64>>,
         knn: usize,

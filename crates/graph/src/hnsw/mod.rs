@@ -1,138 +1,210 @@
-//! Approximate neighbours from hierarchical navigable small worlds (Malkov and Yashunin, 2020), by hnsw_rs.
+//! Approximate neighbours from an inverted file whose clusters are found through a hierarchical navigable small world
+//! (Malkov and Yashunin, 2020; Baranchuk, Babenko and Malkov, 2018), by hnsw_rs.
 //!
-//! Inserting into one index from several threads is not repeatable, so the cloud is cut into compact
-//! shards and each is indexed by one thread. Cuts in different places, and a look at the neighbours of
-//! neighbours, find what lies across the borders. Every step is linear in the number of points.
+//! The index holds the centres of small clusters, and is searched for the clusters around each one. A point is then
+//! compared with all the points of the nearest of those. An index of the points themselves would fetch each from
+//! memory, which takes as long as dozens of distances in a panel, and could not be built repeatably on several threads.
 
-mod descent;
+mod clusters;
+mod panels;
 
-use descent::{Descent, merged};
+use clusters::grouped;
 use hnsw_rs::prelude::{DistL2, Hnsw};
-use mscat_progress::{Cancelled, Watcher, poll};
-use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use mscat_progress::{Cancelled, Meter, Stage, Watcher, in_parallel, poll};
+use panels::{Panels, Rows, Shortlist};
 use rayon::prelude::*;
 
-use crate::Error;
 use crate::search::{Neighbour, Reach, keep_nearest};
-use crate::tree::KdTree;
+use crate::tree::{KdTree, LEAF};
 
-/// The most locations in one index, which then stays in the cache.
-const SHARD: usize = 4096;
-/// Links a point makes in each upper layer of an index. It makes twice as many in the lowest.
+/// Links that a centre makes in each upper layer of the index. It makes twice as many in the lowest.
 const CONNECTIONS: usize = 8;
 const LAYERS: usize = 8;
-/// Neighbours kept beyond those asked for, as stepping stones. Each round adds as many again.
-const SPARE: usize = 16;
-const ROUNDS: usize = 4;
-/// How many ways a round cuts the cloud. With two, most pairs that one cut parts are together in the other.
-const CUTS: usize = 2;
-/// The most passes over the neighbours of neighbours in a round.
-const PASSES: usize = 16;
-/// Above the promised 0.99 by a margin for the error of sampling.
-const RECALL: f64 = 0.994;
-/// Leaves of the tree whose exact neighbours measure the recall.
-const SAMPLE_LEAVES: usize = 48;
+/// The share of true neighbours that is promised.
+const RECALL: f64 = 0.99;
+/// The share that a sample may miss, which leaves a margin for its error. A third may be lost to the index.
+const MISSED: f64 = 0.007;
+/// Leaves of the tree whose exact neighbours show how far the search must go.
+const SAMPLE_LEAVES: usize = 64;
+
+/// A location, and its true neighbours.
+type Truth = (usize, Vec<Neighbour>);
 
 /// What `visit` makes of each location and, very nearly, its `count` nearest.
+///
+/// The exact search serves where the other would spare little, or falls short.
 pub(crate) fn map_nearest<T: Send>(
     tree: &KdTree,
     count: usize,
     watcher: Watcher,
     visit: impl Fn(usize, &[Neighbour]) -> T + Sync,
-) -> Result<Vec<T>, Error> {
-    let cloud = &tree.cloud;
-    let truth = tree
-        .map_sample(SAMPLE_LEAVES, Reach::Nearest(count), watcher, |at, nearest| (at, nearest[count - 1]))?;
-    // Starting from a run of the tree's order fills every list, and links the shards from the outset.
-    let run = |location: usize| {
-        let first = location.saturating_sub(count / 2).min(cloud.len() - count) as u32;
-        merged(cloud, location, &[], first..first + count as u32, count)
-    };
-    let mut lists: Vec<Vec<Neighbour>> = (0..cloud.len()).into_par_iter().map(run).collect();
-
-    let mut seeds = ChaCha8Rng::seed_from_u64(0);
-    let mut recall = 0.0;
-    for round in 1..=ROUNDS {
-        let width = count.max(2 * CONNECTIONS) + round * SPARE;
-        for _ in 0..CUTS {
-            let mut members: Vec<(f64, u32)> =
-                (0..cloud.len() as u32).map(|location| (0.0, location)).collect();
-            let mut links = link_shards(tree, &mut members, seeds.r#gen(), watcher)?;
-            links.par_sort_unstable_by_key(|links| links.0);
-            lists.par_iter_mut().zip(links).for_each(|(list, (location, others))| {
-                *list = merged(cloud, location as usize, list, others.into_iter(), width);
-            });
-        }
-        let mut descent = Descent::new(tree, width);
-        for _ in 0..PASSES {
-            descent.pass(&mut lists, watcher)?;
-            let missed_before = 1.0 - recall;
-            recall = measure_recall(&lists, &truth, count);
-            if recall >= RECALL {
-                let finish = |(location, mut list)| {
-                    keep_nearest(&mut list, count);
-                    visit(location, &list)
-                };
-                return Ok(lists.into_par_iter().enumerate().map(finish).collect());
-            }
-            if 1.0 - recall > 0.9 * missed_before {
-                break;
-            }
-        }
-    }
-    Err(Error::LowRecall { recall })
+) -> Result<Vec<T>, Cancelled> {
+    let is_small = tree.cloud.len() <= 2 * LEAF * SAMPLE_LEAVES;
+    let found = if is_small { None } else { approximately(tree, count, watcher, &visit)? };
+    found.map_or_else(|| tree.map(Reach::Nearest(count), watcher, visit), Ok)
 }
 
-/// The share of the sample's true neighbours that the lists hold, not counting each location itself.
-fn measure_recall(lists: &[Vec<Neighbour>], farthest: &[(usize, Neighbour)], count: usize) -> f64 {
-    let missed = farthest.iter().map(|(location, last)| {
-        lists[*location][..count].iter().filter(|near| near.distance2 > last.distance2).count()
-    });
-    1.0 - missed.sum::<usize>() as f64 / (farthest.len() * (count - 1)).max(1) as f64
-}
-
-/// Halves the members along random chords down to shards, and gives each member's links in its shard's index.
-fn link_shards(
+fn approximately<T: Send>(
     tree: &KdTree,
-    members: &mut [(f64, u32)],
-    seed: u64,
+    count: usize,
     watcher: Watcher,
-) -> Result<Vec<(u32, Vec<u32>)>, Cancelled> {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    if members.len() <= SHARD {
-        members.shuffle(&mut rng);
-        return poll(watcher).map(|()| link_shard(tree, members));
-    }
-    let ends: Vec<usize> = members.choose_multiple(&mut rng, 2).map(|member| member.1 as usize).collect();
-    let distance2 = |member: u32, end: usize| tree.cloud.squared_distance(member as usize, ends[end]);
-    members.iter_mut().for_each(|member| member.0 = distance2(member.1, 0) - distance2(member.1, 1));
-    let half = members.len() / 2;
-    members.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
-    let (low, high) = members.split_at_mut(half);
-    let seeds: [u64; 2] = rng.r#gen();
-    let (links, rest) = rayon::join(
-        || link_shards(tree, low, seeds[0], watcher),
-        || link_shards(tree, high, seeds[1], watcher),
-    );
-    let mut links = links?;
-    links.extend(rest?);
-    Ok(links)
+    visit: &(impl Fn(usize, &[Neighbour]) -> T + Sync),
+) -> Result<Option<Vec<T>>, Cancelled> {
+    let truths: Vec<Truth> =
+        tree.map_sample(SAMPLE_LEAVES, Reach::Nearest(count), watcher, |at, nearest| {
+            (at, nearest[1..count].to_vec())
+        })?;
+    let file = InvertedFile::new(tree, watcher)?;
+    let Some(effort) = file.effort(&truths, watcher)? else { return Ok(None) };
+
+    let meter = Meter::start(watcher, Stage::Searching, tree.cloud.len())?;
+    let search = |cluster: &Panels| {
+        let found =
+            cluster.rows.iter().zip(file.search(cluster, count, effort)).map(|(&location, others)| {
+                let measure = |other: u32| Neighbour {
+                    distance2: tree.cloud.squared_distance(location as usize, other as usize),
+                    location: other,
+                };
+                let others = others.into_iter().filter(|&other| other != location);
+                let mut nearest: Vec<Neighbour> = others.chain([location]).map(measure).collect();
+                keep_nearest(&mut nearest, count);
+                let truth = truths.binary_search_by_key(&(location as usize), |truth| truth.0).ok();
+                let farthest = truth.map_or(f64::INFINITY, |place| truths[place].1[count - 2].distance2);
+                let missed = nearest.get(..count)?.iter().filter(|near| near.distance2 > farthest).count();
+                Some((location, missed, visit(location as usize, &nearest)))
+            });
+        meter.advance(cluster.rows.len()).map(|()| found.collect::<Vec<_>>())
+    };
+    let found: Option<Vec<_>> = in_parallel(&file.clusters, search)?.into_iter().flatten().collect();
+    let most_missed = (1.0 - RECALL) * (truths.len() * (count - 1)) as f64;
+    let found = found.filter(|found| found.iter().map(|one| one.1).sum::<usize>() as f64 <= most_missed);
+    Ok(found.map(|mut found| {
+        found.par_sort_unstable_by_key(|one| one.0);
+        found.into_iter().map(|one| one.2).collect()
+    }))
 }
 
-fn link_shard(tree: &KdTree, members: &[(f64, u32)]) -> Vec<(u32, Vec<u32>)> {
-    let mut index = Hnsw::new(CONNECTIONS, members.len(), LAYERS, 3 * CONNECTIONS, DistL2);
-    index.set_keeping_pruned(true);
-    let origin = tree.cloud.point(members[0].1 as usize);
-    for &(_, location) in members {
-        let point = tree.cloud.point(location as usize).iter().zip(origin);
-        let point: Vec<f32> = point.map(|(x, origin)| ((x - origin) * tree.screen_scale) as f32).collect();
-        index.insert((&point, location as usize));
+/// How far a search goes.
+#[derive(Clone, Copy)]
+struct Effort {
+    /// The clusters that the index finds around each cluster.
+    around: usize,
+    /// Those of them that each point is compared with.
+    probes: usize,
+}
+
+struct InvertedFile {
+    points: Rows,
+    clusters: Vec<Panels>,
+    cluster_of: Vec<u32>,
+    index: Index,
+}
+
+impl InvertedFile {
+    fn new(tree: &KdTree, watcher: Watcher) -> Result<Self, Cancelled> {
+        let points = Rows::of(tree);
+        let rough = clusters::split(&points, &Vec::from_iter(0..tree.cloud.len() as u32), watcher)?;
+        let index = Index::new(points.means(&rough), watcher)?;
+        let near: Vec<_> =
+            (0..rough.len() as u32).into_par_iter().map(|own| index.around(own, LEAF)).collect();
+        let members = clusters::refined(&points, &rough, &near);
+        let index = Index::new(points.means(&members), watcher)?;
+        let mut cluster_of = vec![0; tree.cloud.len()];
+        for (cluster, members) in (0..).zip(&members) {
+            members.iter().for_each(|&member| cluster_of[member as usize] = cluster);
+        }
+        let clusters = members.into_par_iter().map(|members| Panels::new(&points, members)).collect();
+        Ok(Self { points, clusters, cluster_of, index })
     }
-    let links = index.get_point_indexation().into_iter().map(|point| {
-        let lowest = point.get_neighborhood_id().swap_remove(0);
-        (point.get_origin_id() as u32, lowest.iter().map(|link| link.d_id as u32).collect())
-    });
-    links.collect()
+
+    /// The least effort that finds enough of the sample's neighbours, unless that is most of an exact search's.
+    fn effort(&self, truths: &[Truth], watcher: Watcher) -> Result<Option<Effort>, Cancelled> {
+        let places = (0..).zip(truths).map(|(place, truth)| (place, self.cluster_of[truth.0]));
+        let mut by_cluster = grouped(places, self.clusters.len());
+        by_cluster.retain(|places| !places.is_empty());
+        let mut around = LEAF;
+        loop {
+            // For each true neighbour, how many probes would pass it by.
+            let ranks = |places: &Vec<u32>| {
+                let truths = || places.iter().map(|&place| &truths[place as usize]);
+                let queries: Vec<u32> = truths().map(|truth| truth.0 as u32).collect();
+                let probes = self.probes(&queries, Effort { around, probes: self.clusters.len() });
+                let ranks = truths().zip(&probes).flat_map(|((_, nearest), probes)| {
+                    let cluster = |near: &Neighbour| self.cluster_of[near.location as usize];
+                    nearest.iter().map(move |near| probes.iter().position(|&probe| probe == cluster(near)))
+                });
+                poll(watcher).map(|()| ranks.map(|rank| rank.unwrap_or(usize::MAX)).collect::<Vec<_>>())
+            };
+            let mut ranks = in_parallel(&by_cluster, ranks)?.concat();
+            ranks.sort_unstable();
+            let missing = |share: f64| ranks[ranks.len() - 1 - (share * ranks.len() as f64) as usize];
+            if missing(MISSED / 3.0) < usize::MAX {
+                let probes = missing(MISSED) + 1;
+                return Ok((4 * probes < 3 * self.clusters.len()).then_some(Effort { around, probes }));
+            } else if around >= self.clusters.len() {
+                return Ok(None);
+            }
+            around *= 2;
+        }
+    }
+
+    /// For each of some locations of one cluster, the clusters to compare it with, nearest first.
+    fn probes(&self, locations: &[u32], effort: Effort) -> Vec<Vec<u32>> {
+        let around = self.index.around(self.cluster_of[locations[0] as usize], effort.around);
+        let queries: Vec<&[f32]> = locations.iter().map(|&location| self.points.row(location)).collect();
+        let mut shortlists = vec![Shortlist::new(effort.probes); queries.len()];
+        let all = Vec::from_iter(0..queries.len() as u32);
+        Panels::new(&self.index.centres, around).offer(&queries, &all, &mut shortlists);
+        shortlists.into_iter().map(Shortlist::rows).collect()
+    }
+
+    /// For each location of a cluster, up to `count` near ones.
+    fn search(&self, cluster: &Panels, count: usize, effort: Effort) -> impl Iterator<Item = Vec<u32>> {
+        let probes = (0..).zip(self.probes(&cluster.rows, effort));
+        let probes = probes.flat_map(|(query, probes)| probes.into_iter().map(move |probe| (query, probe)));
+        let mut visits: Vec<_> = self.clusters.iter().zip(grouped(probes, self.clusters.len())).collect();
+        visits.retain(|(_, chosen)| !chosen.is_empty());
+        // The clusters that most queries probe hold most neighbours, and draw the limits in early.
+        visits.sort_by_key(|(_, chosen)| std::cmp::Reverse(chosen.len()));
+        let queries: Vec<f32> =
+            cluster.rows.iter().flat_map(|&location| self.points.row(location)).copied().collect();
+        let queries: Vec<&[f32]> = queries.chunks(self.points.dimension).collect();
+        let mut shortlists = vec![Shortlist::new(count); queries.len()];
+        visits.into_iter().for_each(|(other, chosen)| other.offer(&queries, &chosen, &mut shortlists));
+        shortlists.into_iter().map(Shortlist::rows)
+    }
+}
+
+/// The centres of the clusters.
+struct Index {
+    centres: Rows,
+    graph: Hnsw<'static, f32, DistL2>,
+}
+
+impl Index {
+    /// One thread inserts them, in a fixed order, since several would not give the same index twice.
+    fn new(centres: Rows, watcher: Watcher) -> Result<Self, Cancelled> {
+        let count = centres.values.len() / centres.dimension;
+        let mut graph = Hnsw::new(CONNECTIONS, count, LAYERS, 4 * CONNECTIONS, DistL2);
+        graph.set_keeping_pruned(true);
+        // Neighbours come in runs. Spreading them out links the far parts of the cloud first.
+        let mut order = Vec::from_iter(0..count as u32);
+        order.sort_unstable_by_key(|centre| centre.reverse_bits());
+        for batch in order.chunks(clusters::SIZE) {
+            poll(watcher)?;
+            batch.iter().for_each(|&centre| graph.insert((centres.row(centre), centre as usize)));
+        }
+        Ok(Self { centres, graph })
+    }
+
+    /// A cluster and those nearest to it: up to `count` in all, or every one if that is a good part of them.
+    fn around(&self, own: u32, count: usize) -> Vec<u32> {
+        let all = self.graph.get_nb_point();
+        if count > LEAF && 8 * count > all {
+            return (0..all as u32).collect();
+        }
+        let found = self.graph.search(self.centres.row(own), count, count);
+        let others = found.into_iter().map(|near| near.d_id as u32).filter(|&other| other != own);
+        std::iter::once(own).chain(others).take(count).collect()
+    }
 }

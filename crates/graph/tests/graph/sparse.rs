@@ -78,16 +78,37 @@ fn exact_graphs_repeat_on_any_threads() {
 #[test]
 #[cfg(feature = "hnsw")]
 fn approximate_graphs_have_high_recall_and_repeat_on_any_threads() {
-    let points = gaussian(9000, 10, 0);
+    let points = gaussian(20_000, 6, 0);
     let exact = SparseGraph::new(points.view(), 3, nearest(15)).unwrap();
     let build =
         || SparseGraph::new(points.view(), 3, Sparsity { search: Search::Hnsw, ..nearest(15) }).unwrap();
     let graph = on_threads(1, build);
-    assert!(graph == on_threads(3, build));
+    assert!(graph == on_threads(3, build) && graph != exact);
     assert!(graph.weights == graph.weights.transpose_view().to_csr());
     let found =
         exact.weights.iter().filter(|(_, (i, k))| graph.weights.get(*i as usize, *k as usize).is_some());
     assert!(found.count() as f64 >= 0.99 * exact.weights.nnz() as f64);
+}
+
+#[test]
+#[cfg(feature = "hnsw")]
+fn the_approximate_search_keeps_its_recall_on_awkward_clouds() {
+    let changed = |change: fn(usize, f64) -> f64| {
+        let mut points = gaussian(10_000, 3, 1);
+        points.indexed_iter_mut().for_each(|((row, _), x)| *x = change(row, *x));
+        points
+    };
+    for (name, points) in [
+        ("finer than f32", changed(|row, x| x + 1e9 * (row % 3) as f64)),
+        ("heavy tails", changed(|_, x| x.powi(7))),
+        ("many clusters", changed(|row, x| x + 100.0 * (row % 500) as f64)),
+    ] {
+        let [exact, found] = [Search::Exact, Search::Hnsw]
+            .map(|search| nearest_neighbours(points.view(), 30, search).unwrap());
+        let missed =
+            found.distances.indexed_iter().filter(|&((row, _), &far)| far > exact.distances[[row, 29]]);
+        assert!(missed.count() <= 30 * 10_000 / 100, "{name}");
+    }
 }
 
 #[test]
