@@ -83,8 +83,7 @@ impl Counts {
 #[serde(try_from = "Parts", into = "Parts")]
 pub struct Atlas {
     pub(crate) parts: Parts,
-    /// The landmarks that each region lists.
-    index: Vec<Vec<u32>>,
+    index: regions::Index,
 }
 
 /// What is saved of an atlas. The index and the graph follow from it.
@@ -164,21 +163,35 @@ impl Atlas {
         let mut located = vec![0; points.nrows()];
         let chunks = points.axis_chunks_iter(Axis(0), CHUNK).into_par_iter();
         chunks.zip(located.par_chunks_mut(CHUNK)).for_each(|(points, located)| {
-            let cells = self.parts.scale.apply(&[points]);
-            for (mut region, list) in regions::split(&cells, &self.parts.regions).into_iter().zip(&self.index)
-            {
-                region.offer(&self.parts.landmarks, list);
-                region.assignments().for_each(|(cell, landmark)| located[cell as usize] = landmark);
-            }
+            self.index.search(&self.parts.scale.grid(points), |cell, landmark| located[cell] = landmark);
         });
         Ok(located)
     }
 
     /// Counts every cell of a sample at its landmark.
     pub fn count(&self, points: ArrayView2<f64>) -> Result<Counts> {
-        let mut counts = vec![0; self.landmarks()];
-        self.locate(points)?.into_iter().for_each(|landmark| counts[landmark as usize] += 1);
-        Ok(Counts(counts))
+        Ok(Self::count_on_each(std::slice::from_ref(self), points)?.remove(0))
+    }
+
+    /// Counts every cell of a sample on each of several atlases, in one pass over the cells.
+    pub fn count_on_each(atlases: &[Self], points: ArrayView2<f64>) -> Result<Vec<Counts>> {
+        atlases.iter().try_for_each(|atlas| check_count("columns", atlas.columns(), points.ncols()))?;
+        check_finite(points)?;
+        let zeros = || atlases.iter().map(|atlas| Counts(vec![0; atlas.landmarks()])).collect::<Vec<_>>();
+        let count = |mut each: Vec<Counts>, points: ArrayView2<f64>| {
+            for (atlas, Counts(counts)) in atlases.iter().zip(&mut each) {
+                atlas
+                    .index
+                    .search(&atlas.parts.scale.grid(points), |_, landmark| counts[landmark as usize] += 1);
+            }
+            each
+        };
+        let add = |mut each: Vec<Counts>, more: Vec<Counts>| {
+            let counts = each.iter_mut().flat_map(|counts| &mut counts.0);
+            counts.zip(more.iter().flat_map(|counts| &counts.0)).for_each(|(count, more)| *count += more);
+            each
+        };
+        Ok(points.axis_chunks_iter(Axis(0), CHUNK).into_par_iter().fold(zeros, count).reduce(zeros, add))
     }
 
     /// The landmarks, linked by the adaptive kernel.
@@ -215,7 +228,7 @@ impl TryFrom<Parts> for Atlas {
         };
         check_saved(parts.clusters.iter().all(is_labelling), "its clusters do not fit its landmarks")?;
         check_saved(parts.depth > 0, "its samples have no cells")?;
-        Ok(Self { index: regions::index(&parts.regions, &parts.landmarks), parts })
+        Ok(Self { index: regions::Index::new(&parts.regions, &parts.landmarks), parts })
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use ndarray::{Array2, Axis};
 use rand::Rng;
 
+use crate::grid::{Centres, Grid};
 use crate::regions;
 use crate::simd::{Nearest, row};
 
@@ -25,7 +26,9 @@ pub(crate) fn fit(
     count: usize,
     random: &mut impl Rng,
 ) -> Array2<f32> {
-    let mut members = regions::split(cells, regions);
+    let grid = Grid::new(cells);
+    let lengths: Vec<i32> = (0..grid.len() as u32).map(|cell| grid.squared_length(cell)).collect();
+    let mut members = regions::split(&grid, &Centres::new(regions));
     // One seed in each region gives every cell a distance to start from.
     let occupied = members.iter().filter(|region| !region.rows.is_empty());
     let mut seeds: Vec<u32> =
@@ -36,11 +39,12 @@ pub(crate) fn fit(
         for seed in seeds {
             points.push_row(cells.row(seed as usize)).expect("the columns are the cells' own");
         }
+        let centres = Centres::new(&points);
         for (region, list) in members.iter_mut().zip(regions::lists(regions, &points, &added)) {
-            region.offer(&points, &list);
+            region.offer(&centres, &list);
         }
         let wanted = count.saturating_sub(points.nrows()).checked_div(rounds_left).unwrap_or(0);
-        seeds = draw(&members, wanted, random);
+        seeds = draw(&members, &lengths, wanted, random);
     }
     means(cells, &members, points.nrows())
 }
@@ -51,8 +55,8 @@ pub(crate) fn fit_few(cells: &Array2<f32>, count: usize, random: &mut impl Rng) 
 }
 
 /// Systematic sampling of up to `count` cells, in proportion to their squared distances.
-fn draw(members: &[Nearest], count: usize, random: &mut impl Rng) -> Vec<u32> {
-    let total: f64 = members.iter().flat_map(Nearest::squared_distances).map(f64::from).sum();
+fn draw(members: &[Nearest], lengths: &[i32], count: usize, random: &mut impl Rng) -> Vec<u32> {
+    let total: f64 = members.iter().flat_map(|region| region.squared_distances(lengths)).sum();
     let step = total / count as f64;
     let mut drawn = Vec::with_capacity(count);
     if !step.is_normal() {
@@ -60,8 +64,8 @@ fn draw(members: &[Nearest], count: usize, random: &mut impl Rng) -> Vec<u32> {
     }
     let mut gap = step * random.r#gen::<f64>();
     for region in members {
-        region.squared_distances().enumerate().for_each(|(place, weight)| {
-            gap -= f64::from(weight);
+        region.squared_distances(lengths).enumerate().for_each(|(place, weight)| {
+            gap -= weight;
             if gap < 0.0 {
                 drawn.push(region.rows[place]);
                 gap = gap.rem_euclid(step);

@@ -35,6 +35,7 @@
 mod abundance;
 mod atlas;
 mod error;
+mod grid;
 mod landmarks;
 mod populations;
 mod rarefaction;

@@ -5,15 +5,16 @@
 
 use ndarray::Array2;
 
+use crate::grid::{Centres, Grid};
 use crate::simd::{Nearest, row};
 
 /// The regions in which a landmark is listed.
 const LISTINGS: usize = 8;
 
 /// The cells of each region, given the regions' centres.
-pub(crate) fn split(cells: &Array2<f32>, regions: &Array2<f32>) -> Vec<Nearest> {
-    let mut members = vec![Vec::new(); regions.nrows()];
-    for (cell, region) in (0..).zip(nearest_of_all(cells, regions)) {
+pub(crate) fn split(cells: &Grid, regions: &Centres) -> Vec<Nearest> {
+    let mut members = vec![Vec::new(); regions.offsets.len()];
+    for (cell, region) in compare_with_all(cells, regions).assignments() {
         members[region as usize].push(cell);
     }
     members.into_iter().map(|rows| Nearest::new(cells, rows)).collect()
@@ -21,9 +22,16 @@ pub(crate) fn split(cells: &Array2<f32>, regions: &Array2<f32>) -> Vec<Nearest> 
 
 /// Each cell's nearest centre, by comparing it with every one.
 pub(crate) fn nearest_of_all(cells: &Array2<f32>, centres: &Array2<f32>) -> Vec<u32> {
-    let mut nearest = Nearest::new(cells, (0..cells.nrows() as u32).collect());
-    nearest.offer(centres, &(0..centres.nrows() as u32).collect::<Vec<_>>());
-    nearest.assignments().map(|(_, centre)| centre).collect()
+    compare_with_all(&Grid::new(cells), &Centres::new(centres))
+        .assignments()
+        .map(|(_, centre)| centre)
+        .collect()
+}
+
+fn compare_with_all(cells: &Grid, centres: &Centres) -> Nearest {
+    let mut nearest = Nearest::new(cells, (0..cells.len() as u32).collect());
+    nearest.offer(centres, &Vec::from_iter(0..centres.offsets.len() as u32));
+    nearest
 }
 
 /// For each region, those of the `landmarks` rows of `points` that it lists.
@@ -47,10 +55,28 @@ pub(crate) fn lists(regions: &Array2<f32>, points: &Array2<f32>, landmarks: &[u3
     lists
 }
 
-/// The lists by which cells find these landmarks. A region that no landmark is near lists them all.
-pub(crate) fn index(regions: &Array2<f32>, landmarks: &Array2<f32>) -> Vec<Vec<u32>> {
-    let all: Vec<u32> = (0..landmarks.nrows() as u32).collect();
-    let mut lists = lists(regions, landmarks, &all);
-    lists.iter_mut().filter(|list| list.is_empty()).for_each(|list| list.clone_from(&all));
-    lists
+/// What finds a cell's landmark.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Index {
+    regions: Centres,
+    landmarks: Centres,
+    /// The landmarks that each region lists. A region that no landmark is near lists them all.
+    lists: Vec<Vec<u32>>,
+}
+
+impl Index {
+    pub fn new(regions: &Array2<f32>, landmarks: &Array2<f32>) -> Self {
+        let all: Vec<u32> = (0..landmarks.nrows() as u32).collect();
+        let mut lists = lists(regions, landmarks, &all);
+        lists.iter_mut().filter(|list| list.is_empty()).for_each(|list| list.clone_from(&all));
+        Self { regions: Centres::new(regions), landmarks: Centres::new(landmarks), lists }
+    }
+
+    /// Shows `visit` each cell's row and landmark, in no particular order.
+    pub fn search(&self, cells: &Grid, mut visit: impl FnMut(usize, u32)) {
+        for (mut region, list) in split(cells, &self.regions).into_iter().zip(&self.lists) {
+            region.offer(&self.landmarks, list);
+            region.assignments().for_each(|(cell, landmark)| visit(cell as usize, landmark));
+        }
+    }
 }

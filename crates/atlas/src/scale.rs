@@ -3,8 +3,10 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
 use serde::{Deserialize, Serialize};
 
-/// Standardised values are cut off here, so that squared distances stay finite in single precision.
-const FARTHEST: f64 = 50.0;
+use crate::grid::Grid;
+
+/// Standardised values are cut off here, which bounds every distance.
+pub(crate) const FARTHEST: f64 = 50.0;
 
 /// Centres each column and brings it to unit variance, or brings all to unit mean variance by one factor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +47,11 @@ impl Scale {
         [&self.means, &self.factors]
             .iter()
             .all(|part| part.len() == columns && part.iter().all(|x| x.is_finite()))
+    }
+
+    /// Some cells, standardised and rounded for a search.
+    pub fn grid(&self, cells: ArrayView2<f64>) -> Grid {
+        Grid::standardising(cells, &self.means.to_vec(), &self.factors.to_vec())
     }
 
     /// The cells of all these arrays, stacked and standardised.

@@ -1,62 +1,61 @@
 //! The crate's vector code: the nearest of some centres, for many cells at once.
 
 use ndarray::Array2;
+use pulp::bytemuck::{cast, cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
+
+use crate::grid::{Centres, Grid, Pair};
 
 /// The cells of a panel. Each takes one lane, so a search needs no reduction across a vector.
 const LANES: usize = 32;
 /// The centres that are measured together. With two vectors of cells, eight sums hide the latency of each.
 const BATCH: usize = 4;
 
-/// One value for each cell of a panel.
+/// One word for each cell of a panel.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Strip([f32; LANES]);
+struct Strip([u32; LANES]);
 
 /// Some cells, each with the nearest centre that it has been offered.
 pub(crate) struct Nearest {
-    /// The cells' rows in the array that they came from.
+    /// The cells' rows in the grid that they came from.
     pub rows: Vec<u32>,
-    /// For each panel in turn, one strip per column.
+    /// For each panel in turn, one strip per pair of columns.
     coordinates: Vec<Strip>,
-    squared_distances: Vec<Strip>,
-    /// Centres are numbered in `f32`, which is exact far beyond the size of any atlas.
+    /// As [`Centres`] defines them, and signed.
+    scores: Vec<Strip>,
     centres: Vec<Strip>,
 }
 
 impl Nearest {
-    pub fn new(cells: &Array2<f32>, rows: Vec<u32>) -> Self {
+    pub fn new(cells: &Grid, rows: Vec<u32>) -> Self {
         let panels = rows.len().div_ceil(LANES);
-        let mut coordinates = vec![Strip([0.0; LANES]); panels * cells.ncols()];
-        for (panel, rows) in coordinates.chunks_mut(cells.ncols()).zip(rows.chunks(LANES)) {
+        let mut coordinates = vec![Strip([0; LANES]); panels * cells.width()];
+        for (panel, rows) in coordinates.chunks_mut(cells.width()).zip(rows.chunks(LANES)) {
             for (lane, &cell) in (0..LANES).zip(rows) {
-                panel.iter_mut().zip(row(cells, cell)).for_each(|(strip, &value)| strip.0[lane] = value);
+                panel.iter_mut().zip(cells.pairs(cell)).for_each(|(strip, &pair)| strip.0[lane] = cast(pair));
             }
         }
-        Self {
-            rows,
-            coordinates,
-            squared_distances: vec![Strip([f32::INFINITY; LANES]); panels],
-            centres: vec![Strip([0.0; LANES]); panels],
-        }
+        let scores = vec![Strip([i32::MIN as u32; LANES]); panels];
+        Self { rows, coordinates, scores, centres: vec![Strip([0; LANES]); panels] }
     }
 
-    /// Moves each cell to the nearest of the `offered` rows of `centres`, if that is nearer than its own.
-    pub fn offer(&mut self, centres: &Array2<f32>, offered: &[u32]) {
+    /// Moves each cell to the nearest of the `offered` centres, if that is nearer than its own.
+    pub fn offer(&mut self, centres: &Centres, offered: &[u32]) {
         pulp::Arch::new().dispatch(Offer { nearest: self, centres, offered });
     }
 
     /// Each cell's row, with its centre.
     pub fn assignments(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.rows
-            .iter()
-            .copied()
-            .zip(self.centres.iter().flat_map(|strip| strip.0).map(|centre| centre as u32))
+        self.rows.iter().enumerate().map(|(place, &row)| (row, self.centres[place / LANES].0[place % LANES]))
     }
 
-    /// Each cell's squared distance to its centre, in the order of `rows`.
-    pub fn squared_distances(&self) -> impl Iterator<Item = f32> {
-        self.squared_distances.iter().flat_map(|strip| strip.0).take(self.rows.len())
+    /// Each cell's squared distance to its centre in steps of the grid, given every row's squared length.
+    pub fn squared_distances(&self, lengths: &[i32]) -> impl Iterator<Item = f64> {
+        self.rows.iter().enumerate().map(|(place, &row)| {
+            let score = self.scores[place / LANES].0[place % LANES] as i32;
+            (f64::from(lengths[row as usize]) - 2.0 * f64::from(score)).max(0.0)
+        })
     }
 }
 
@@ -67,7 +66,7 @@ pub(crate) fn row(table: &Array2<f32>, index: u32) -> &[f32] {
 
 struct Offer<'a> {
     nearest: &'a mut Nearest,
-    centres: &'a Array2<f32>,
+    centres: &'a Centres,
     offered: &'a [u32],
 }
 
@@ -77,54 +76,75 @@ impl WithSimd for Offer<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { nearest, centres, offered } = self;
-        let panels = nearest.coordinates.chunks(centres.ncols());
-        for ((panel, least), chosen) in panels.zip(&mut nearest.squared_distances).zip(&mut nearest.centres) {
-            let least = S::as_mut_simd_f32s(&mut least.0).0;
-            let chosen = S::as_mut_simd_f32s(&mut chosen.0).0;
-            for batch in offered.chunks(BATCH) {
-                let batch: [u32; BATCH] = std::array::from_fn(|place| batch[place.min(batch.len() - 1)]);
-                let points = [
-                    row(centres, batch[0]),
-                    row(centres, batch[1]),
-                    row(centres, batch[2]),
-                    row(centres, batch[3]),
-                ];
-                for first in (0..LANES / S::F32_LANES).step_by(2) {
-                    for (centre, sums) in batch.into_iter().zip(squared_distances(simd, panel, first, points))
+        let Some(&any) = offered.first() else { return };
+        let panels = nearest.coordinates.chunks(centres.pairs(any).len());
+        for ((panel, best), chosen) in panels.zip(&mut nearest.scores).zip(&mut nearest.centres) {
+            let best = S::as_mut_simd_u32s(&mut best.0).0;
+            let chosen = S::as_mut_simd_u32s(&mut chosen.0).0;
+            for first in (0..LANES / S::U32_LANES).step_by(2) {
+                let mut leaders = [(best[first], chosen[first]), (best[first + 1], chosen[first + 1])];
+                for batch in offered.chunks(BATCH) {
+                    let last = batch.len() - 1;
+                    let batch = [batch[0], batch[last.min(1)], batch[last.min(2)], batch[last]];
+                    for (centre, scores) in batch.into_iter().zip(scores(simd, panel, first, centres, batch))
                     {
-                        for (vector, sum) in (first..).zip(sums) {
-                            let is_nearer = simd.less_than_f32s(sum, least[vector]);
-                            least[vector] = simd.select_f32s(is_nearer, sum, least[vector]);
-                            chosen[vector] =
-                                simd.select_f32s(is_nearer, simd.splat_f32s(centre as f32), chosen[vector]);
+                        for ((best, chosen), score) in leaders.iter_mut().zip(scores) {
+                            let is_nearer = simd.greater_than_i32s(cast(score), cast(*best));
+                            *best = simd.select_u32s(is_nearer, score, *best);
+                            *chosen = simd.select_u32s(is_nearer, simd.splat_u32s(centre), *chosen);
                         }
                     }
                 }
+                [(best[first], chosen[first]), (best[first + 1], chosen[first + 1])] = leaders;
             }
         }
     }
 }
 
-/// From each of `points` to two vectors of a panel's cells, of which `first` is the first.
+/// Of each centre of a batch, for two vectors of a panel's cells, of which `first` is the first.
 #[inline(always)]
-fn squared_distances<S: Simd>(
+fn scores<S: Simd>(
     simd: S,
     panel: &[Strip],
     first: usize,
-    points: [&[f32]; BATCH],
-) -> [[S::f32s; 2]; BATCH] {
-    let [a, b, c, d] = points;
-    let mut sums = [[simd.splat_f32s(0.0); 2]; BATCH];
+    centres: &Centres,
+    batch: [u32; BATCH],
+) -> [[S::u32s; 2]; BATCH] {
+    let mut sums = [[simd.splat_u32s(0); 2]; BATCH];
+    for (sums, centre) in sums.iter_mut().zip(batch) {
+        *sums = [simd.splat_u32s(centres.offsets[centre as usize] as u32); 2];
+    }
+    let [a, b, c, d] = batch;
+    let [a, b, c, d] = [centres.pairs(a), centres.pairs(b), centres.pairs(c), centres.pairs(d)];
     for ((((strip, &a), &b), &c), &d) in panel.iter().zip(a).zip(b).zip(c).zip(d) {
-        let cells = &S::as_simd_f32s(&strip.0).0[first..first + 2];
-        for (sums, coordinate) in sums.iter_mut().zip([a, b, c, d]) {
+        let cells = &S::as_simd_u32s(&strip.0).0[first..first + 2];
+        for (sums, pair) in sums.iter_mut().zip([a, b, c, d]) {
             for (sum, &cell) in sums.iter_mut().zip(cells) {
-                let difference = simd.sub_f32s(cell, simd.splat_f32s(coordinate));
-                *sum = simd.mul_add_e_f32s(difference, difference, *sum);
+                *sum = simd.add_u32s(*sum, multiply_pairs(simd, cell, simd.splat_u32s(cast(pair))));
             }
         }
     }
     sums
+}
+
+/// In each lane, the inner product of two pairs.
+#[inline(always)]
+fn multiply_pairs<S: Simd>(simd: S, a: S::u32s, b: S::u32s) -> S::u32s {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let any: &dyn std::any::Any = &simd;
+        if let Some(avx512) = any.downcast_ref::<pulp::x86::V4>() {
+            return cast(avx512.multiply_wrapping_add_adjacent_i16x32(cast(a), cast(b)));
+        } else if let Some(avx2) = any.downcast_ref::<pulp::x86::V3>() {
+            return cast(avx2.multiply_wrapping_add_adjacent_i16x16(cast(a), cast(b)));
+        }
+    }
+    let (mut products, factors) = ([simd.splat_u32s(0)], [[a], [b]]);
+    let (a, b): (&[Pair], &[Pair]) = (cast_slice(&factors[0]), cast_slice(&factors[1]));
+    for (product, (a, b)) in cast_slice_mut::<_, i32>(&mut products).iter_mut().zip(a.iter().zip(b)) {
+        *product = i32::from(a[0]) * i32::from(b[0]) + i32::from(a[1]) * i32::from(b[1]);
+    }
+    products[0]
 }
 
 #[cfg(test)]
@@ -132,12 +152,16 @@ mod tests {
     use super::*;
 
     fn check_nearest<S: Simd>(simd: S) {
-        let cells = Array2::from_shape_fn((70, 3), |(cell, column)| (cell * column) as f32);
-        let centres = Array2::from_shape_fn((7, 3), |(centre, column)| (11 * centre * column) as f32);
+        let line = |rows: usize, step: f32| {
+            Array2::from_shape_fn((rows, 3), |(row, column)| (step * row as f32 - 30.0) * column as f32 / 2.0)
+        };
+        let (cells, centres) = (Grid::new(&line(70, 1.0)), Centres::new(&line(7, 11.0)));
         let mut nearest = Nearest::new(&cells, (0..70).rev().collect());
         simd.vectorize(Offer { nearest: &mut nearest, centres: &centres, offered: &[6, 0, 1, 2, 3, 4, 5] });
         assert!(nearest.assignments().eq((0..70).rev().map(|cell| (cell, (cell + 5) / 11))));
-        assert_eq!(nearest.squared_distances().next(), Some(45.0));
+        let lengths: Vec<i32> = (0..70).map(|cell| cells.squared_length(cell)).collect();
+        let distances: Vec<f64> = nearest.squared_distances(&lengths).collect();
+        assert!((distances[0] / distances[2] - 9.0).abs() < 0.05 && distances[3] == 0.0, "{distances:?}");
     }
 
     /// The other tests meet only the widest instructions that the processor has.
@@ -147,6 +171,16 @@ mod tests {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
             check_nearest(avx2);
+        }
+    }
+
+    #[test]
+    fn the_farthest_points_overflow_no_score() {
+        for columns in [1, 2, 41, 1000] {
+            let corners = Array2::from_shape_fn((2, columns), |(row, _)| [-1e9, 1e9][row]);
+            let mut nearest = Nearest::new(&Grid::new(&corners), vec![0, 1]);
+            nearest.offer(&Centres::new(&corners), &[0, 1]);
+            assert!(nearest.assignments().eq([(0, 0), (1, 1)]));
         }
     }
 }
