@@ -19,8 +19,10 @@ use crate::simd::{PowerSums, vectorised};
 
 /// Blocks smaller than this many bytes are filtered side by side as well as tile by tile.
 const SMALL_BLOCK: usize = 4 << 20;
+/// The most that the outputs of one block may take together, unless it is as narrow as can be.
+const OUTPUT_BYTES: usize = 1 << 30;
 /// A narrower block than this leaves much of a product's speed unused.
-const FULL_WIDTH: usize = 32;
+const FULL_WIDTH: usize = 48;
 
 /// Columns that a wavelet and the nonlinearity gave.
 pub(crate) struct Layer<T> {
@@ -67,7 +69,7 @@ impl<T: Precision> Cascade<'_, T> {
             let parents = self.take_parents(&mut waiting[first - 1..]);
             let mut columns: Vec<Column> = self.columns_going_on(&parents).collect();
             columns.sort_unstable_by_key(|column| (self.tree.next_scale(column.tag.path), column.tag));
-            let width = even_width::<T>(columns.len(), self.bank.batch());
+            let width = even_width::<T>(columns.len(), self.widest());
             let side_by_side = if width * self.weights.len() * size_of::<T>() < SMALL_BLOCK { 8 } else { 1 };
             for batches in columns.chunks(width * side_by_side) {
                 let layers = batches.par_chunks(width).map(|batch| {
@@ -97,9 +99,16 @@ impl<T: Precision> Cascade<'_, T> {
         Ok(outputs)
     }
 
+    /// The most columns in a block.
+    fn widest(&self) -> usize {
+        // A recurrence holds a block for each wavelet, and four more.
+        let fitting = OUTPUT_BYTES / ((self.tree.wavelets + 4) * self.weights.len() * size_of::<T>());
+        (fitting - fitting % T::LANES).max(T::LANES).min(self.bank.batch())
+    }
+
     /// The layers that wait at the first scale, and those at the next few for as long as all fit one block.
     fn take_parents(&self, waiting: &mut [Vec<Layer<T>>]) -> Vec<Layer<T>> {
-        let (mut parents, room) = (std::mem::take(&mut waiting[0]), FULL_WIDTH.min(self.bank.batch()));
+        let (mut parents, room) = (std::mem::take(&mut waiting[0]), FULL_WIDTH.min(self.widest()));
         for later in &mut waiting[1..] {
             let columns = self.columns_going_on(&parents).count();
             if columns == 0 || columns + self.columns_going_on(later).count() > room {

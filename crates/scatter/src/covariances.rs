@@ -7,9 +7,10 @@ use mscat_progress::{Cancelled, Watchable};
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, Array3, Array4, ArrayView2, Axis};
 
+use crate::banks::Banks;
 use crate::cascade::Cascade;
 use crate::error::{Error, require, require_size};
-use crate::outputs::join;
+use crate::outputs::{Given, join};
 use crate::paths::{PathTree, Tag};
 use crate::precision::{self, Job};
 use crate::settings::Scattering;
@@ -58,7 +59,14 @@ impl Scattering {
         diffusion: &impl Diffusion,
         signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Covariances, Error> {
-        let (signals, watcher) = signals.split();
+        self.take_covariances(diffusion, signals.split())
+    }
+
+    fn take_covariances(
+        &self,
+        diffusion: &dyn Banks,
+        (signals, watcher): Given,
+    ) -> Result<Covariances, Error> {
         self.validate()?;
         require("the order of covariances", self.order as f64, 1.0, self.wavelet_count() as f64 + 2.0)?;
         // The fourth moment sets how closely the paths are computed.

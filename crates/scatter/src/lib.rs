@@ -23,6 +23,7 @@
 
 #![forbid(unsafe_code)]
 
+mod banks;
 mod cascade;
 mod covariances;
 mod error;
@@ -42,7 +43,7 @@ pub use nonlinearity::Nonlinearity;
 pub use outputs::Moments;
 pub use paths::Path;
 pub use settings::{Scattering, Wavelets};
-pub use shuffle::{content_order, diracs};
+pub use shuffle::{content_order, content_order_by, diracs};
 
 // Callers need the same versions of these.
 pub use {mscat_diffusion as diffusion, mscat_progress as progress, ndarray};

@@ -2,16 +2,20 @@
 
 use mscat_diffusion::Diffusion;
 use mscat_diffusion::lowlevel::{Block, Precision};
-use mscat_progress::{Cancelled, Watchable};
+use mscat_progress::{Cancelled, Watchable, Watcher};
 use ndarray::parallel::prelude::*;
 use ndarray::{Array, Array3, ArrayView2, Axis, Dimension};
 
+use crate::banks::Banks;
 use crate::cascade::Cascade;
 use crate::error::{Error, require_size};
 use crate::paths::{PathTree, Tag};
 use crate::precision::{self, Job};
 use crate::settings::Scattering;
 use crate::signals::Signals;
+
+/// Signals, and the watcher of the work on them.
+pub(crate) type Given<'a, 'w> = (ArrayView2<'a, f64>, Watcher<'w>);
 
 /// The scattering moments of some signals.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +45,10 @@ impl Scattering {
         diffusion: &impl Diffusion,
         signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Moments, Error> {
-        let (signals, watcher) = signals.split();
+        self.take_moments(diffusion, signals.split())
+    }
+
+    fn take_moments(&self, diffusion: &dyn Banks, (signals, watcher): Given) -> Result<Moments, Error> {
         self.validate()?;
         require_size(signals.ncols().saturating_mul(self.paths().len() * self.moments))?;
         let (values, resolutions): (_, Vec<Vec<f64>>) =
@@ -55,7 +62,7 @@ impl Scattering {
         diffusion: &impl Diffusion,
         signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Array3<f64>, Error> {
-        self.embed(diffusion, signals, false)
+        self.embed(diffusion, signals.split(), false)
     }
 
     /// `A_J U[path] f`, the embedding after the low-pass filter, indexed by point, signal and path.
@@ -64,7 +71,7 @@ impl Scattering {
         diffusion: &impl Diffusion,
         signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Array3<f64>, Error> {
-        self.embed(diffusion, signals, true)
+        self.embed(diffusion, signals.split(), true)
     }
 
     /// The signed `W_j f`, and last `A_J f`, indexed by point, signal and filter.
@@ -73,7 +80,10 @@ impl Scattering {
         diffusion: &impl Diffusion,
         signals: impl Watchable<ArrayView2<'a, f64>>,
     ) -> Result<Array3<f64>, Error> {
-        let (signals, watcher) = signals.split();
+        self.take_wavelets(diffusion, signals.split())
+    }
+
+    fn take_wavelets(&self, diffusion: &dyn Banks, (signals, watcher): Given) -> Result<Array3<f64>, Error> {
         self.validate()?;
         require_size(signals.len().saturating_mul(self.wavelet_count() + 1))?;
         let settings = Self { order: 1, ..self.clone() };
@@ -86,13 +96,12 @@ impl Scattering {
         require_size(points.saturating_mul(signals).saturating_mul(self.paths().len()))
     }
 
-    fn embed<'a>(
+    fn embed(
         &self,
-        diffusion: &impl Diffusion,
-        signals: impl Watchable<ArrayView2<'a, f64>>,
+        diffusion: &dyn Banks,
+        (signals, watcher): Given,
         smooth: bool,
     ) -> Result<Array3<f64>, Error> {
-        let (signals, watcher) = signals.split();
         self.validate_embedding(signals.nrows(), signals.ncols())?;
         let mut embedding =
             join(precision::run(&TakeEmbedding { smooth }, self, diffusion, signals, watcher)?, Axis(1));

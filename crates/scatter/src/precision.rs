@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use mscat_diffusion::Diffusion;
 use mscat_diffusion::lowlevel::{FilterBank, Precision, Workload};
 use mscat_progress::{Cancelled, Meter, Stage, Watcher, in_parallel};
 use ndarray::{ArrayView2, Axis};
 
+use crate::banks::{Banks, Working};
 use crate::cascade::{Cascade, even_width};
 use crate::error::Error;
 use crate::nonlinearity::Nonlinearity;
@@ -50,7 +50,7 @@ type BatchResult<Output> = (Range<usize>, Result<Output, f64>);
 pub(crate) fn run<J: Job>(
     job: &J,
     settings: &Scattering,
-    diffusion: &impl Diffusion,
+    diffusion: &dyn Banks,
     signals: ArrayView2<f64>,
     watcher: Watcher,
 ) -> Result<Vec<J::Output>, Error> {
@@ -90,10 +90,10 @@ pub(crate) fn run<J: Job>(
     Ok(done.into_iter().map(|(_, output)| output).collect())
 }
 
-fn attempt<T: Precision, J: Job>(
+fn attempt<T: Working, J: Job>(
     job: &J,
     settings: &Scattering,
-    diffusion: &impl Diffusion,
+    diffusion: &dyn Banks,
     values: ArrayView2<f64>,
     ranges: &[Range<usize>],
     bound: f64,
@@ -107,7 +107,7 @@ fn attempt<T: Precision, J: Job>(
     let workload = Workload { filters: &filters, signals, accuracy: bound / 4.0 };
     let meter = Meter::start(watcher, Stage::Scattering, workload.signals.iter().sum())?;
     let step = &meter.within();
-    let mut bank = diffusion.bank::<T>(&workload, step)?;
+    let mut bank = T::bank(diffusion, &workload, step)?;
     let weights = weights(diffusion.masses(), &bank);
 
     let signal_bytes = (columns.iter().sum::<usize>() + filters.len()) * points * size_of::<T>();

@@ -10,13 +10,22 @@ use crate::error::{Error, require, require_size};
 ///
 /// The copies of a repeated row are scattered like any other rows.
 pub fn content_order(points: ArrayView2<f64>, seed: u64) -> Vec<usize> {
-    let hash = |bytes: &mut Vec<u8>, row: usize| {
-        bytes.clear();
+    content_order_by(points.nrows(), seed, |row| points.row(row).into_iter().copied())
+}
+
+/// As [`content_order`], for rows whose contents a function gives.
+pub fn content_order_by<I: Iterator<Item = f64>>(
+    rows: usize,
+    seed: u64,
+    contents: impl Fn(usize) -> I + Sync,
+) -> Vec<usize> {
+    let hash = |words: &mut Vec<[u8; 8]>, row: usize| {
+        words.clear();
         // Adding zero turns -0.0 into 0.0.
-        bytes.extend(points.row(row).iter().flat_map(|value| (value + 0.0).to_le_bytes()));
-        (xxh3_64_with_seed(bytes, seed), row)
+        words.extend(contents(row).map(|value| (value + 0.0).to_le_bytes()));
+        (xxh3_64_with_seed(words.as_flattened(), seed), row)
     };
-    let mut keys: Vec<(u64, usize)> = (0..points.nrows()).into_par_iter().map_init(Vec::new, hash).collect();
+    let mut keys: Vec<(u64, usize)> = (0..rows).into_par_iter().map_init(Vec::new, hash).collect();
     keys.par_sort_unstable();
     for copies in keys.chunk_by_mut(|a, b| a.0 == b.0) {
         for (copy, key) in (0..).zip(copies).skip(1) {

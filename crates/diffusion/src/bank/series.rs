@@ -95,6 +95,8 @@ impl<T: Precision> Series<T> {
         let coordinates =
             coordinates.unwrap_or_else(|| project(corrections.iter().map(Vec::len).max().unwrap_or(0)));
 
+        drop(weighted);
+
         let series: Vec<&[f64]> =
             filters.zip(&truncations).map(|(f, kept)| &plan.series[f][..kept.terms]).collect();
         let polynomials = walk::polynomials(walk, plan.interval, &series, signals, watcher)?;

@@ -28,6 +28,9 @@ const SQUARING_MEMORY: usize = 1 << 30;
 const ENTRY_BYTES: usize = 24;
 /// A pruned kernel is at least this accurate, so that what it omits does not rule out single precision.
 const PRUNED_ACCURACY: f64 = 1e-6;
+/// What a scattering of cells takes one thread for each pair, and what it takes besides if the pair is not stored.
+const SECONDS_PER_PAIR: f64 = 7e-9;
+const SECONDS_PER_RECOMPUTED_PAIR: f64 = 2.5e-8;
 
 /// The semigroup of the random walk `H = D⁻¹W`.
 #[derive(Clone, Debug)]
@@ -77,6 +80,21 @@ impl Markov {
     /// Forces a strategy, as a test or a benchmark may want. A job that it cannot serve then fails.
     pub fn with_strategy(self, strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..self }
+    }
+
+    /// About how long the scattering of a few dozen signals will take on a recent processor, if all pairs of points
+    /// matter and their kernel does not fit in memory. Most of that time passes before any progress can be counted.
+    pub fn rough_seconds(&self) -> Option<f64> {
+        let Source::AllPairs(kernel) = &self.source else { return None };
+        let (pairs, stored) = ((kernel.len() as f64).powi(2), (2 * self.memory / size_of::<f32>()) as f64);
+        // A curve or surface is pruned, here as for the default scales.
+        let is_pruned = || {
+            is_better_sparse(kernel, negligible(kernel, PRUNED_ACCURACY, 256.0), self.memory / ENTRY_BYTES)
+        };
+        (pairs > stored && !is_pruned()).then(|| {
+            (pairs * SECONDS_PER_PAIR + (pairs - stored) * SECONDS_PER_RECOMPUTED_PAIR)
+                / rayon::current_num_threads() as f64
+        })
     }
 
     /// The graph, unless the walk is over all pairs.
@@ -142,13 +160,17 @@ fn prune(
     memory: usize,
     watcher: Watcher,
 ) -> Result<Option<PrunedKernel>, Cancelled> {
-    // Even if a whole row lay just below this, dropping it would change the longest diffusion by half the accuracy.
-    let negligible = accuracy / (2.0 * duration * kernel.len() as f64);
+    let negligible = negligible(kernel, accuracy, duration);
     let most = memory / ENTRY_BYTES;
     if !is_better_sparse(kernel, negligible, most) {
         return Ok(None);
     }
     PrunedKernel::new(watched(kernel, watcher), negligible, most)
+}
+
+/// Even if a whole row lay just below this, dropping it would change the longest diffusion by half the accuracy.
+fn negligible(kernel: &AdaptiveKernel, accuracy: f64, duration: f64) -> f64 {
+    accuracy / (2.0 * duration * kernel.len() as f64)
 }
 
 /// Whether, as on curves and surfaces, so few entries matter that storing those alone is faster.
