@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use mscat::formats::{Sheet, TableFile};
+use anyhow::{Context, Result, ensure};
+use mscat::Transform;
+use mscat::formats::{Sheet, TableFile, read_table};
 use mscat::scatter::content_order;
 use mscat_datasets::clouds::Cloud;
 use ndarray::{Array2, Axis, s};
 
 use super::print_row;
-use super::workbench::Workbench;
+use super::workbench::{NO_DATA, Workbench, time};
 
 const COHORT: &str = "cohorts/bcrxl_bodenmiller";
 
@@ -37,8 +38,46 @@ pub fn cells(bench: &Workbench, count: usize, markers: usize) -> Result<(Array2<
     Ok((pooled.slice(s![..count, ..]).to_owned(), "real"))
 }
 
+/// Blocks differ, so each row is the mean of several, from as many samples.
+pub fn block(bench: &Workbench) -> Result<()> {
+    const BLOCKS: usize = 4;
+    let data = bench.data.as_ref().context(NO_DATA)?;
+    let drawn = |cells: &Array2<f64>| cells.select(Axis(0), &content_order(cells.view(), 0)[..1_000]);
+    let blood = |markers| anyhow::Ok(samples(data, markers)?[..BLOCKS].iter().map(drawn).collect::<Vec<_>>());
+    let files = Sheet::read(data.join("cohorts/gbm_cytof_survival/samples.csv"))?.files()?;
+    let tumours = files[..BLOCKS].iter().map(|file| anyhow::Ok(drawn(&read_table(file)?.values)));
+    // Six populations of unequal size, each moved far from the others in a few markers.
+    let apart = |cells: &Array2<f64>| {
+        let offset =
+            |(cell, marker): (usize, usize)| 8.0 * f64::from((cell % 63 + 1).ilog2() as usize == marker % 6);
+        cells + &Array2::from_shape_fn(cells.dim(), offset)
+    };
+    for (kind, blocks) in [
+        ("real cells", blood(10)?),
+        ("real cells", blood(24)?),
+        ("real cells", tumours.collect::<Result<_>>()?),
+        ("real cells, moved into six far populations,", blood(24)?.iter().map(apart).collect()),
+    ] {
+        bench.save(
+            "blocks.npy",
+            ndarray::stack(Axis(0), &blocks.iter().map(Array2::view).collect::<Vec<_>>())?.view(),
+        )?;
+        for order in [2, 3] {
+            let mut transform = Transform::default();
+            transform.scattering.order = order;
+            let ours = time(|| {
+                blocks.iter().try_for_each(|cells| transform.moments(cells.view().into()).map(drop))
+            })?;
+            let theirs = bench.peer("blocks_peer.py", &format!("blocks.npy --order {order}"))?;
+            let job = format!("a block of 1000 {kind} x {}, order {order}", blocks[0].ncols());
+            print_row(&job, ours / BLOCKS as f64, "NumPy", theirs / BLOCKS as f64);
+        }
+    }
+    Ok(())
+}
+
 pub fn markov(bench: &Workbench) -> Result<()> {
-    for count in [1_000, 4_000, 12_000] {
+    for count in [1_000, 4_000, bench.shrunk(12_000)] {
         let (cells, kind) = cells(bench, count, 24)?;
         bench.save("cells.npy", cells.view())?;
         let ours = bench.process("features cells.npy --order 3")?;
@@ -87,10 +126,7 @@ pub fn condense(bench: &Workbench) -> Result<()> {
 
 pub fn cohort(bench: &Workbench) -> Result<()> {
     const BLOCK: usize = 1_000;
-    let Some(data) = &bench.data else {
-        eprintln!("skipped, since it needs --data: the cohort");
-        return Ok(());
-    };
+    let data = bench.data.as_ref().context(NO_DATA)?;
     let blocks_of = |cells: &Array2<f64>| {
         let rows: Vec<usize> = content_order(cells.view(), 0)
             .into_iter()

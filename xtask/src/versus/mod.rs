@@ -3,9 +3,11 @@
 mod cells;
 pub mod growth;
 mod learning;
+mod million;
 mod peak;
 mod reading;
 mod sizes;
+mod study;
 mod surfaces;
 mod tissue;
 mod workbench;
@@ -18,6 +20,18 @@ pub use workbench::Workbench;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Contest {
+    /// `mscat evaluate` on 100 large FCS files, against FlowSOM and any earlier release
+    Study,
+    /// The same, against averaging every block
+    Blocks,
+    /// `mscat features --cohort` on genes, against `mscat evaluate`
+    Genes,
+    /// One block of 1,000 cells, against tuned NumPy
+    Block,
+    /// The approximate search, against the exact one and pynndescent
+    Approximate,
+    /// The time and memory of a million cells
+    Million,
     /// `mscat features --order 3` on cells, against tuned NumPy
     Markov,
     /// The same on clouds where diffusion is slow or precision is hard
@@ -62,7 +76,7 @@ pub struct Arguments {
 
 #[derive(Default, clap::Args)]
 pub struct Setup {
-    /// A folder with cohorts/bcrxl_bodenmiller and faust [default: $MSCAT_DATA, or else simulated data]
+    /// A folder with cohorts/bcrxl_bodenmiller, cohorts/gbm_cytof_survival and faust [default: $MSCAT_DATA, or else simulated data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// A Python with benches/peers/requirements.txt installed [default: $MSCAT_PYTHON, or else python3]
@@ -71,6 +85,15 @@ pub struct Setup {
     /// Threads for both sides [default: every core]
     #[arg(long, value_name = "COUNT")]
     threads: Option<std::num::NonZeroUsize>,
+    /// Divide the size of the largest inputs by this
+    #[arg(long, value_name = "FACTOR")]
+    shrink: Option<std::num::NonZeroUsize>,
+    /// Run each side again until it has had this many seconds [default: 3]
+    #[arg(long, value_name = "SECONDS")]
+    patience: Option<f64>,
+    /// The `mscat` program of an earlier release, as one more peer
+    #[arg(long, value_name = "PROGRAM")]
+    earlier: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -87,6 +110,12 @@ pub fn contest(bench: &Workbench, contests: &[Contest]) -> Result<()> {
     );
     for contest in contests {
         let outcome = match contest {
+            Contest::Study => study::study(bench),
+            Contest::Blocks => study::blocks(bench),
+            Contest::Genes => study::genes(bench),
+            Contest::Block => cells::block(bench),
+            Contest::Approximate => million::approximate(bench),
+            Contest::Million => million::memory(bench),
             Contest::Markov => cells::markov(bench),
             Contest::Hard => cells::hard(bench),
             Contest::Sizes => sizes::walks(bench).and_then(|()| sizes::spectra(bench)),
@@ -109,13 +138,14 @@ pub fn contest(bench: &Workbench, contests: &[Contest]) -> Result<()> {
     Ok(())
 }
 
-/// Nothing, with a word to the user, if the work failed because a peer is not installed.
+/// Nothing, with a word to the user, if the work failed for lack of a peer or of real data.
 pub fn unless_missing<T>(outcome: Result<T>) -> Result<Option<T>> {
     let message = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
-    let Some(missing) = message.lines().find(|line| line.starts_with("ModuleNotFoundError")) else {
+    let is_lack = |line: &&str| line.starts_with("ModuleNotFoundError") || *line == workbench::NO_DATA;
+    let Some(missing) = message.lines().find(is_lack) else {
         return outcome.map(Some);
     };
-    eprintln!("skipped, since a peer is not installed: {missing}");
+    eprintln!("skipped: {missing}");
     Ok(None)
 }
 
