@@ -38,6 +38,7 @@ mod notes;
 mod panel;
 mod preparation;
 mod reduction;
+mod simd;
 mod source;
 mod values;
 
@@ -55,7 +56,7 @@ pub use panel::{ChannelState, Compensation, Panel, PanelV1, Reading, Scale, Spil
 pub use preparation::Preparation;
 pub use reduction::Reduction;
 pub use source::{Points, Source, SparseMatrix};
-pub use values::{Values, drawn, shuffled};
+pub use values::{Values, drawn, select_rows, shuffled};
 
 // Callers need the same version of this.
 pub use ndarray;

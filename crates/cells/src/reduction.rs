@@ -1,10 +1,11 @@
 //! Thousands of genes to a few principal components.
 
 use mscat_classify::{Components, Pca, Scaling};
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, Slice};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::simd::vectorised;
 use crate::values::{Values, median};
 
 const VARIABLE_GENES: usize = 1000;
@@ -96,20 +97,46 @@ impl Reduction {
 
     /// The components of sparse cells.
     pub fn project(&self, cells: &[impl AsRef<[(u32, f32)]>]) -> Result<Array2<f64>> {
-        // Each cell is the origin's coordinates, plus the loadings of the few genes that it has.
-        let origin = self.pca.transform(Array2::zeros((1, self.genes.len())).view())?;
-        let (mut picker, width) = (Picker::new(&self.genes), self.components());
-        let loadings: Vec<f64> = self.pca.loadings().iter().copied().collect();
-        let mut projected = origin.iter().copied().collect::<Vec<_>>().repeat(cells.len());
-        for (point, cell) in projected.chunks_exact_mut(width).zip(cells) {
-            for (place, value) in picker.pick(cell.as_ref()) {
-                point
-                    .iter_mut()
-                    .zip(&loadings[place * width..])
-                    .for_each(|(sum, loading)| *sum += value * loading);
+        Ok(Self::project_on_each(&[self], cells)?.remove(0))
+    }
+
+    /// The components of sparse cells under each of several reductions, in one pass over the cells.
+    pub(crate) fn project_on_each(
+        reductions: &[&Self],
+        cells: &[impl AsRef<Row>],
+    ) -> Result<Vec<Array2<f64>>> {
+        let mut genes: Vec<u32> = reductions.iter().flat_map(|own| own.genes.iter().copied()).collect();
+        genes.sort_unstable();
+        genes.dedup();
+        // The components stand side by side. A cell is the origin's, plus the loadings of the few genes that it has.
+        let width = reductions.iter().map(|own| own.components()).sum();
+        let (mut origin, mut loadings, mut spans) = (Vec::new(), vec![0.0; genes.len() * width], Vec::new());
+        for own in reductions {
+            for (gene, row) in own.genes.iter().zip(own.pca.loadings().outer_iter()) {
+                let start = genes.partition_point(|other| other < gene) * width + origin.len();
+                loadings[start..].iter_mut().zip(row).for_each(|(to, from)| *to = *from);
             }
+            spans.push(origin.len()..origin.len() + own.components());
+            origin.extend(own.pca.transform(Array2::zeros((1, own.genes.len())).view())?);
         }
-        Ok(Array2::from_shape_vec((cells.len(), width), projected).expect("one row per cell"))
+        let (mut picker, mut projected) = (Picker::new(&genes), origin.repeat(cells.len()));
+        for (point, cell) in projected.chunks_exact_mut(width).zip(cells) {
+            let picked = picker.pick(cell.as_ref());
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (place, value) in picked {
+                        point
+                            .iter_mut()
+                            .zip(&loadings[place * width..])
+                            .for_each(|(sum, loading)| *sum += value * loading);
+                    }
+                },
+            );
+        }
+        let projected = Array2::from_shape_vec((cells.len(), width), projected).expect("one row per cell");
+        let own = |span| projected.slice_axis(Axis(1), Slice::from(span)).as_standard_layout().into_owned();
+        Ok(spans.into_iter().map(own).collect())
     }
 }
 
@@ -134,7 +161,7 @@ impl Picker {
     }
 
     /// The places and values of a cell's variable genes.
-    fn pick(&mut self, cell: &Row) -> impl Iterator<Item = (usize, f64)> {
+    fn pick(&mut self, cell: &Row) -> impl Iterator<Item = (usize, f64)> + use<'_> {
         self.picked.resize(cell.len().max(self.picked.len()), (0, 0.0));
         let mut count = 0;
         // Writing every entry spares a branch that cannot be predicted.

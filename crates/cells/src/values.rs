@@ -1,11 +1,13 @@
 //! Markers' values, and random choices among cells that do not depend on the order of rows or columns.
 
-use mscat_scatter::content_order;
-use ndarray::{Array2, Axis};
+use mscat_scatter::{content_order, content_order_by};
+use ndarray::Array2;
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
 use crate::reduction::Reduction;
+use crate::simd::vectorised;
 
 /// One row per cell and one column per marker.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +48,14 @@ impl Values {
         }
     }
 
+    /// The points under each of several reductions. Dense values need none, and give one set of points.
+    pub fn into_points_of_each(self, reductions: &[&Reduction]) -> Result<Vec<Array2<f64>>> {
+        match self {
+            Self::Sparse(rows) if !reductions.is_empty() => Reduction::project_on_each(reductions, &rows),
+            values => Ok(vec![values.into_points(None)?]),
+        }
+    }
+
     /// No cells yet.
     pub(crate) fn empty(width: usize, is_sparse: bool) -> Self {
         if is_sparse { Self::Sparse(Vec::new()) } else { Self::Dense(Array2::zeros((0, width))) }
@@ -83,7 +93,19 @@ impl Values {
     /// For each of `width` columns, the cells in which it is not zero.
     pub(crate) fn nonzero_counts(&self, width: usize) -> Vec<usize> {
         let mut counts = vec![0; width];
-        self.for_each(|_, column, value| counts[column] += usize::from(value != 0.0));
+        match self {
+            Self::Dense(values) => for_each_row(
+                values,
+                #[inline(always)]
+                |row| {
+                    counts
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(count, &value)| *count += usize::from(value != 0.0));
+                },
+            ),
+            Self::Sparse(_) => self.for_each(|_, column, value| counts[column] += usize::from(value != 0.0)),
+        }
         counts
     }
 
@@ -109,20 +131,39 @@ impl Values {
 
     /// A hash that depends on neither the rows' order nor the last digits that a spreadsheet rounds.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let mut words = Vec::<u32>::new();
-        let hash = |row: usize| {
+        let hash = |words: &mut Vec<u32>, row: usize| {
             words.clear();
             match self {
                 // Adding zero turns -0.0 into 0.0.
                 Self::Dense(values) => {
-                    words.extend(values.row(row).iter().map(|&x| (x as f32 + 0.0).to_bits()))
+                    let row = values.row(row).to_slice().expect("rows are contiguous");
+                    words.extend(row.iter().map(|&x| (x as f32 + 0.0).to_bits()))
                 }
                 Self::Sparse(rows) => words.extend(rows[row].iter().flat_map(|&(at, x)| [at, x.to_bits()])),
             }
-            xxh3_64(bytemuck::cast_slice(&words))
+            xxh3_64(bytemuck::cast_slice(words))
         };
-        (0..self.rows()).map(hash).fold(0, u64::wrapping_add)
+        (0..self.rows())
+            .into_par_iter()
+            .with_min_len(1024)
+            .map_init(Vec::new, hash)
+            .reduce(|| 0, u64::wrapping_add)
     }
+}
+
+/// Calls `visit` on each row, compiled for the widest vectors.
+#[inline(always)]
+pub(crate) fn for_each_row(values: &Array2<f64>, mut visit: impl FnMut(&[f64])) {
+    let values = values.as_standard_layout();
+    let rows = values.as_slice().expect("standard layout").chunks_exact(values.ncols().max(1));
+    vectorised(
+        #[inline(always)]
+        || {
+            for row in rows {
+                visit(row);
+            }
+        },
+    );
 }
 
 /// The first `count` rows of [`shuffled`].
@@ -136,18 +177,27 @@ pub fn shuffled(values: &Array2<f64>, names: &[String], seed: u64) -> Vec<usize>
     let mut columns: Vec<usize> = (0..names.len()).collect();
     columns.sort_by_cached_key(|&column| names[column].to_lowercase());
     // In single precision, the last digits that a spreadsheet or another CPU rounds differently do not count.
-    let key = |(row, place): (usize, usize)| f64::from(values[(row, columns[place])] as f32);
-    content_order(Array2::from_shape_fn(values.dim(), key).view(), seed)
+    let values = values.as_standard_layout();
+    content_order_by(values.nrows(), seed, |row| {
+        let row = values.row(row).to_slice().expect("rows are contiguous");
+        columns.iter().map(|&column| f64::from(row[column] as f32))
+    })
 }
 
 /// These rows, in row-major order.
-pub(crate) fn select_rows(values: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
-    select(values, rows, &Vec::from_iter(0..values.len_of(Axis(1))))
+pub fn select_rows(values: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
+    let mut selected = Array2::zeros((rows.len(), values.ncols()));
+    selected.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&values.row(row)));
+    selected
 }
 
 /// These rows and columns, in row-major order.
 pub(crate) fn select(values: &Array2<f64>, rows: &[usize], columns: &[usize]) -> Array2<f64> {
-    Array2::from_shape_fn((rows.len(), columns.len()), |(row, column)| values[(rows[row], columns[column])])
+    let mut selected = Vec::with_capacity(rows.len() * columns.len());
+    for row in rows.iter().map(|&row| values.row(row)) {
+        selected.extend(columns.iter().map(|&column| row[column]));
+    }
+    Array2::from_shape_vec((rows.len(), columns.len()), selected).expect("rows are whole")
 }
 
 /// The value that this share of the others lie below, if there are any.

@@ -6,11 +6,13 @@ use anyhow::{Context, Result, ensure};
 use mscat::cells::Points;
 use mscat::formats::{Dialect, TableFile};
 use mscat::options::{CellOptions, MethodOptions, Spelling, TextOptions};
-use mscat::progress::watched;
+use mscat::progress::{Stage, watched};
 use mscat::{Cloud, Graph, Manifold, Method, Transform, Weld};
 use mscat_report::cohort::cell_note;
+use mscat_report::forecast::{FEWER_LINKS, forecast};
 use ndarray::{CowArray, Ix2};
 
+use crate::forecast::LONG;
 use crate::progress::shown;
 use crate::{note, pass_on};
 
@@ -60,6 +62,9 @@ impl CloudFile {
         let manifold = shown(|watcher| transform.prepare_watched(self.cloud(), watcher))
             .with_context(|| self.path.display().to_string())?;
         manifold.method().inspect(|settled| report_estimates(asked, settled));
+        if let Some(seconds) = manifold.rough_seconds().filter(|&seconds| seconds >= LONG) {
+            pass_on(&forecast(Stage::Scattering, seconds, Some(FEWER_LINKS)), false);
+        }
         if let Some(components) = manifold.components() {
             note(format_args!("connected components: {components}"));
         }

@@ -7,6 +7,7 @@
 mod cloud;
 mod commands;
 mod destination;
+mod forecast;
 mod graph;
 mod interrupt;
 mod progress;

@@ -3,11 +3,15 @@
 use std::io::IsTerminal;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mscat::progress::{Progress, Stage, Watcher};
+use mscat_report::forecast::forecast;
+
+use crate::forecast::Pace;
+use crate::pass_on;
 
 const BAR: &str = "{msg} [{wide_bar}] {percent}%, about {eta} left";
 const SPINNER: &str = "{msg} {spinner} {elapsed}";
@@ -16,7 +20,12 @@ const FRAME: Duration = Duration::from_millis(200);
 
 /// The latest count that a watcher has heard.
 #[derive(Default)]
-pub struct Monitor(Mutex<Option<Progress>>);
+pub struct Monitor {
+    latest: Mutex<Option<Progress>>,
+    pace: Mutex<Pace>,
+    /// What to suggest if the scattering turns out to be long.
+    pub cheaper_scattering: OnceLock<&'static str>,
+}
 
 /// Does one long call, and shows its progress meanwhile.
 pub fn shown<T>(work: impl FnOnce(Watcher<'_>) -> T) -> T {
@@ -29,10 +38,24 @@ impl Monitor {
     pub fn watcher(&self) -> impl Fn(Progress) -> ControlFlow<()> + Sync {
         let is_shown = std::io::stderr().is_terminal();
         move |now| {
+            if now.total > 0 {
+                self.foretell(now, is_shown);
+            }
             if is_shown && now.total > 0 {
                 *self.latest() = Some(now).filter(|now| now.done < now.total);
             }
             ControlFlow::Continue(())
+        }
+    }
+
+    fn foretell(&self, now: Progress, is_shown: bool) {
+        let left = self.pace.lock().unwrap_or_else(PoisonError::into_inner).hear(now, Instant::now());
+        if let Some(seconds) = left {
+            if is_shown {
+                // The bar keeps its line, and goes on below the note.
+                crate::note("");
+            }
+            pass_on(&forecast(now.stage, seconds, self.cheaper_scattering.get().copied()), false);
         }
     }
 
@@ -60,7 +83,7 @@ impl Monitor {
     }
 
     fn latest(&self) -> MutexGuard<'_, Option<Progress>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

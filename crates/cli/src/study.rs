@@ -9,6 +9,7 @@ use mscat::cohort::{Cohort, Config, Model, Note, Study};
 use mscat::options::{Input, NewSampleOptions};
 use mscat::progress::Watcher;
 use mscat_report::cohort::{self as words, Report};
+use mscat_report::forecast::cheaper_scattering;
 
 use crate::destination::Destination;
 use crate::progress::Monitor;
@@ -22,6 +23,9 @@ pub fn open_study<'a>(
     watcher: Watcher<'a>,
 ) -> Result<Study<'a>> {
     let study = monitor.during(|| Study::watched(cohort, config, watcher))?;
+    if let Some(way) = cheaper_scattering(study.featuriser()) {
+        monitor.cheaper_scattering.get_or_init(|| way);
+    }
     if cohort.provenance() == Provenance::Simulated {
         note("data: simulated");
     }

@@ -6,14 +6,20 @@ use rayon::prelude::*;
 
 /// The bytes of items that may be in flight together. A larger item goes alone.
 const IN_FLIGHT: usize = 128 << 20;
+/// Where each item is worked on by itself, each of up to this many threads may hold as much.
+const MOST_SHARES: usize = 6;
 
-/// Cuts the positions of `bytes` into runs that fit in memory together.
+/// Cuts the positions of `bytes` into runs that fit in memory together. They do not depend on the number of threads.
 pub fn waves(bytes: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
+    waves_within(IN_FLIGHT, bytes)
+}
+
+fn waves_within(most: usize, bytes: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
     let (mut waves, mut held) = (Vec::<Vec<usize>>::new(), 0_usize);
     for (index, size) in bytes.into_iter().enumerate() {
         held = held.saturating_add(size);
         match waves.last_mut() {
-            Some(wave) if held <= IN_FLIGHT => wave.push(index),
+            Some(wave) if held <= most => wave.push(index),
             _ => {
                 waves.push(vec![index]);
                 held = size;
@@ -23,7 +29,7 @@ pub fn waves(bytes: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
     waves
 }
 
-/// Does `work` for each position of `bytes`, one of the [`waves`] at a time.
+/// Does `work` for each position of `bytes`, as many at a time as fit in memory.
 ///
 /// One parallel loop would not bound memory: a thread that waits inside an item takes up another.
 pub fn in_waves<T: Send, E: Send>(
@@ -31,7 +37,7 @@ pub fn in_waves<T: Send, E: Send>(
     work: impl Fn(usize) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {
     let mut results = Vec::new();
-    for wave in waves(bytes) {
+    for wave in waves_within(IN_FLIGHT * rayon::current_num_threads().min(MOST_SHARES), bytes) {
         results.extend(in_parallel(&wave, |&index| work(index))?);
     }
     Ok(results)

@@ -30,6 +30,7 @@ mod chart;
 pub mod cohort;
 #[cfg(feature = "plots")]
 pub mod filters;
+pub mod forecast;
 mod markup;
 mod prose;
 mod results;

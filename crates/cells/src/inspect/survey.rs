@@ -11,7 +11,7 @@ use crate::names::Instrument;
 use crate::notes::Note;
 use crate::panel::Panel;
 use crate::source::{Opened, Source};
-use crate::values::Values;
+use crate::values::{Values, for_each_row};
 
 /// The cells from which a marker's profile is taken.
 const PROFILED_CELLS: usize = 1000;
@@ -152,18 +152,34 @@ impl Tally {
     fn of(values: &Values, is_scatter: &[bool]) -> Self {
         let mut negatives = 0;
         let mut peaks = vec![0.0_f64; is_scatter.len()];
-        let mut sums = vec![0.0; values.rows()];
-        values.for_each(|cell, marker, value| {
-            negatives += usize::from(value < 0.0);
-            peaks[marker] = peaks[marker].max(value.abs());
-            sums[cell] += value;
-        });
+        let is_free = |sum: f64| sum != 0.0 && (sum - 1.0).abs() > 1e-3;
+        let has_free_rows = match values {
+            Values::Dense(values) => {
+                for_each_row(
+                    values,
+                    #[inline(always)]
+                    |row| {
+                        for (peak, value) in peaks.iter_mut().zip(row) {
+                            negatives += usize::from(*value < 0.0);
+                            *peak = if value.abs() > *peak { value.abs() } else { *peak };
+                        }
+                    },
+                );
+                values.outer_iter().any(|row| is_free(row.sum()))
+            }
+            Values::Sparse(rows) => {
+                values.for_each(|_, marker, value| {
+                    negatives += usize::from(value < 0.0);
+                    peaks[marker] = peaks[marker].max(value.abs());
+                });
+                rows.iter().any(|row| is_free(row.iter().map(|&(_, value)| f64::from(value)).sum()))
+            }
+        };
         let peak = peaks
             .iter()
             .zip(is_scatter)
             .filter(|(_, is_scatter)| !**is_scatter)
             .fold(0.0, |peak, (own, _)| own.max(peak));
-        let has_free_rows = sums.iter().any(|&sum: &f64| sum != 0.0 && (sum - 1.0).abs() > 1e-3);
         Self { negatives, peaks, peak, has_free_rows }
     }
 }

@@ -10,6 +10,7 @@ use super::state::{holds_matrix, is_declared_done, look_transformed};
 use super::{ChannelState, Compensation, Panel, Spill};
 use crate::condition::Condition;
 use crate::error::{Error, Result};
+use crate::simd::vectorised;
 use crate::source::{Coded, Columns, Head, Opened};
 use crate::values::{Values, select};
 
@@ -172,7 +173,13 @@ fn faults(
     places: &[usize],
 ) -> Vec<Fault> {
     let mut faults = Vec::new();
-    let is_dense_sound = dense.iter().all(|value| value.is_finite());
+    let is_dense_sound = vectorised(
+        #[inline(always)]
+        || dense.fold(true, |all, value| all & value.is_finite()),
+    );
+    if is_dense_sound && sparse.is_empty() {
+        return faults;
+    }
     for &cell in cells {
         let of_sparse = sparse.get(cell).into_iter().flatten().filter(|(_, value)| !value.is_finite());
         faults.extend(of_sparse.map(|&(place, value)| Fault {

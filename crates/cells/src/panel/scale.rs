@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::columns::{Layout, Marker};
 use crate::error::{Error, Result};
+use crate::simd::{asinh, take_asinh};
 use crate::values::Values;
 
 /// The counts that every cell is scaled to before their logarithm is taken.
@@ -79,6 +80,14 @@ impl Scaler<'_> {
     pub fn apply(&self, values: &mut Values, rows: impl Fn(usize) -> usize) -> Result<()> {
         match values {
             _ if *self.scale == Scale::None && self.units.is_empty() => Ok(()),
+            Values::Dense(values) if !self.factors.is_empty() => {
+                let factors: Vec<f64> = self.factors.iter().map(|factor| factor.unwrap_or(0.0)).collect();
+                take_asinh(values.as_slice_mut().expect("rows are contiguous"), &factors);
+                if !self.units.is_empty() {
+                    *values /= &ndarray::aview1(self.units);
+                }
+                Ok(())
+            }
             Values::Dense(values) => values.outer_iter_mut().enumerate().try_for_each(|(cell, row)| {
                 self.apply_to_row(rows(cell), row.into_slice().expect("rows are contiguous"), |place| place)
             }),
@@ -123,15 +132,6 @@ impl Scaler<'_> {
             values.iter_mut().enumerate().for_each(|(place, value)| *value /= self.units[marker(place)]);
         }
         Ok(())
-    }
-}
-
-/// Several times faster than the standard library's, whose care is needed only at the extremes.
-fn asinh(x: f64) -> f64 {
-    if (1e-3..1e100).contains(&x.abs()) {
-        (x.abs() + (x * x + 1.0).sqrt()).ln().copysign(x)
-    } else {
-        x.asinh()
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use super::preset::Preset;
+use crate::options::CellCount;
 use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
@@ -43,6 +44,9 @@ pub struct Config {
     pub preparation: Preparation,
     /// How samples of unequal size are made comparable.
     pub sampling: Option<Sampling>,
+    /// The most blocks of a sample that are averaged; by default, enough to hold 20,000 cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<CellCount>,
     /// A cloud or mesh that all samples share. Each sample is then signals on it, one row a point.
     pub cloud: Option<PathBuf>,
     /// A graph that all samples share, in the same way. Its lazy walk takes the place of the transform's method.
@@ -151,6 +155,7 @@ impl Default for Config {
             sheet: None,
             preparation: Preparation::default(),
             sampling: None,
+            blocks: None,
             cloud: None,
             graph: None,
             shapes: ShapeDefaults { use_faces: true, ignore_placement: true },
@@ -219,7 +224,13 @@ impl Config {
         let keeps_every_point =
             self.shares_a_domain() || matches!(self.transform.method, Method::Mesh { .. });
         let whole = "left out for a mesh, a graph or a shared cloud, which keep every point";
+        let has_no_blocks =
+            keeps_every_point || self.sampling.is_some_and(|way| !matches!(way, Sampling::Blocks(_)));
         match self.sampling.and_then(Sampling::option) {
+            _ if self.blocks == Some(CellCount::Count(0)) => {
+                Err(Error::setting("blocks", 0, "at least 1, or all"))
+            }
+            _ if self.blocks.is_some() && has_no_blocks => Err(Error::NO_BLOCKS),
             Some((option, size)) if keeps_every_point => Err(Error::setting(option, size, whole)),
             Some((option, size)) if size < FEWEST_CELLS => Err(Error::setting(option, size, "at least 10")),
             _ if keeps_every_point && !self.preparation.gates.is_empty() => {

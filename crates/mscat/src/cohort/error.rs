@@ -113,6 +113,9 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) const NO_BLOCKS: Self =
+        Self::Inapplicable { option: "blocks", kind: "samples that are not cut into blocks" };
+
     /// The option that is at fault or would settle the question, by its name in [`Options`](crate::Options).
     pub fn option(&self) -> Option<&'static str> {
         match self {

@@ -59,6 +59,11 @@ impl Manifold {
         walk.graph().map(|graph| connected_components(graph.weights.view()).sizes.len())
     }
 
+    /// As [`Markov::rough_seconds`], for a walk.
+    pub fn rough_seconds(&self) -> Option<f64> {
+        if let Operator::Walk(walk) = &self.operator { walk.rough_seconds() } else { None }
+    }
+
     /// The eigenpairs and the time of one step, if heat flows by them.
     pub(super) fn heat(&self) -> Option<(&Eigenpairs, f64)> {
         let Operator::Heat(heat) = &self.operator else { return None };

@@ -90,6 +90,9 @@ pub struct SampleOptions {
     /// size, at most 1000]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
     pub cells: Option<CellCount>,
+    /// Average at most this many blocks of each sample, or all [default: enough to hold 20000 cells]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
+    pub blocks: Option<CellCount>,
     /// Condense each sample to fewer centroids than this, in place of blocks
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
     pub condense: Option<usize>,
@@ -131,6 +134,7 @@ impl SampleOptions {
             (None, Some(centroids)) => Some(Sampling::Condensed(centroids)),
             (None, None) => config.sampling,
         };
+        config.blocks = self.blocks;
         config.sample.clone_from(&self.sample);
         config.sheet.clone_from(&self.sheet);
         config.filters.clone_from(&self.filters);

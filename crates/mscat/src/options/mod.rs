@@ -54,7 +54,7 @@ use values::given;
 /// The options of a cohort that only recordings and images have.
 const FOR_MEDIA: [&str; 3] = ["invariance", "quality", "segments"];
 /// Those that only points have, besides the groups on cells, the method and the scattering.
-const FOR_POINTS: [&str; 4] = ["cells", "condense", "components", "cloud"];
+const FOR_POINTS: [&str; 5] = ["cells", "blocks", "condense", "components", "cloud"];
 
 /// Every option for clouds and cohorts. What is not given keeps its default, or is settled from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -35,13 +35,13 @@ impl From<String> for Names {
     }
 }
 
-/// The size of the blocks that samples are compared in.
+/// How many cells make a block, or how many blocks are averaged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CellCount {
-    /// Each sample is taken whole.
+    /// All that a sample has.
     All,
-    /// This many cells.
+    /// This many.
     #[serde(untagged)]
     Count(usize),
 }

@@ -1,6 +1,7 @@
 //! A label reaches no model by way of cell counts, row numbers, pasted columns or copies.
 
-use mscat::cohort::{Cohort, Config, Features, Note, Points, Sample, Study};
+use mscat::cohort::{Cohort, Config, Features, Note, Points, Sample, Sampling, Study};
+use mscat::options::CellCount;
 use ndarray::{Array2, Axis, concatenate, s};
 
 use crate::honesty::{assert_chance, over_cohorts};
@@ -29,6 +30,28 @@ fn skewed_markers_do_not_give_the_cell_count_away() {
 
     let unrelated = study(skewed(|index| by_class(index / 2), 0), &quick()).unwrap();
     assert_eq!(unrelated.featuriser().points().unwrap().most_points, None);
+}
+
+#[test]
+fn a_limit_on_blocks_is_one_for_all_samples_and_is_saved() {
+    let samples = || skewed(|index| [200, 900][index / 2 % 2], 0);
+    let with = |blocks| study(samples(), &Config { sampling: Some(Sampling::Blocks(50)), blocks, ..quick() });
+    let [usual, all, four] =
+        [None, Some(CellCount::All), Some(CellCount::Count(4))].map(|blocks| with(blocks).unwrap());
+    let limits = [&usual, &all, &four].map(|study| study.featuriser().points().unwrap().most_blocks);
+    assert_eq!(limits, [Some(400), None, Some(4)]);
+
+    // A large sample then has the moments of 200 of its cells, but the summaries of them all.
+    let (limited, whole) = (four.features().unwrap(), all.features().unwrap());
+    let names = markers(&four);
+    let drawn = mscat::cells::drawn(&noise(900, 4, 2).exp(), &names, 200, 0);
+    assert_eq!(limited[2].moments, all.featuriser().features(&sample(2, 0, drawn)).unwrap().moments);
+    assert_eq!((&limited[2].summary, &limited[0]), (&whole[2].summary, &whole[0]));
+    assert_eq!(four.fit().unwrap().featuriser().features(&samples()[2]).unwrap().moments, limited[2].moments);
+
+    assert_refused(with(Some(CellCount::Count(0))), &["blocks", "at least 1"]);
+    let config = Config { sampling: Some(Sampling::Whole), blocks: Some(CellCount::All), ..quick() };
+    assert_refused(study(samples(), &config), &["blocks", "not cut into blocks"]);
 }
 
 #[test]

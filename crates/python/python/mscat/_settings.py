@@ -185,6 +185,8 @@ class SampleSettings(GraphSettings, PreparationSettings, DiffusionSettings):
     cells
         Samples are cut into random blocks of this many cells, whose features are averaged; `all` takes each whole.
         By default it is the size of the smallest sample, at most 1,000.
+    blocks
+        The most blocks of a sample that are averaged, or `all`; by default, enough to hold 20,000 cells.
     condense
         Condense each sample to fewer centroids than this, in place of blocks.
     components
@@ -202,6 +204,7 @@ class SampleSettings(GraphSettings, PreparationSettings, DiffusionSettings):
     preset: Literal["default", "paper"] | None = None
     signals: str | None = None
     cells: int | Literal["all"] | None = None
+    blocks: int | Literal["all"] | None = None
     condense: int | None = None
     components: int | None = None
     cloud: str | os.PathLike[str] | None = None

@@ -1,10 +1,10 @@
 //! From a sample's points to the clouds that are scattered, and from those to moments.
 
-use mscat_cells::{Points, drawn};
+use mscat_cells::{Points, drawn, select_rows};
 use mscat_diffusion::Diffusion;
 use mscat_diffusion::condensation::condense;
 use mscat_progress::{Watcher, in_parallel, watched};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Layout;
@@ -104,7 +104,7 @@ impl Scatterer<'_> {
         let starts: Vec<usize> = (0..count).step_by(size).collect();
         let block = |&start: &usize| -> Result<Scattered> {
             let rows: Vec<usize> = (start..start + size).map(|place| order[place % count]).collect();
-            let scattered = self.cloud(values.select(Axis(0), &rows).view().into())?;
+            let scattered = self.cloud(select_rows(values, &rows).view().into())?;
             self.counter.points_done(size.min(count - start)).map(|()| scattered)
         };
         let add = |means: &mut Vec<f64>, values: Vec<f64>| {

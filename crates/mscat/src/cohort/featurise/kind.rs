@@ -61,6 +61,7 @@ impl Kind {
             ("cell_type", given.cell_type.is_some()),
             ("images", given.images.is_some()),
             ("cells", config.sampling.is_some()),
+            ("blocks", config.blocks.is_some()),
             ("cloud", config.cloud.is_some()),
             ("graph", config.graph.is_some()),
             ("method", config.transform.method != usual.method),

@@ -42,6 +42,8 @@ pub struct Features {
 pub struct Cells {
     /// The signals: markers or their components, coordinates, or channels.
     pub values: Array2<f64>,
+    /// Those that the blocks hold, if they are not all.
+    pub drawn: Option<Array2<f64>>,
     /// Each cell's place among the panel's cell types; empty if there are none.
     pub types: Vec<Option<u32>>,
     /// The technical channels, before any gate.
@@ -51,6 +53,11 @@ pub struct Cells {
 }
 
 impl Cells {
+    /// The cells that are scattered.
+    pub fn scattered(&self) -> &Array2<f64> {
+        self.drawn.as_ref().unwrap_or(&self.values)
+    }
+
     /// The share of each of `count` types among the cells that have one.
     pub fn type_shares(&self, count: usize) -> Vec<f64> {
         let mut cells = vec![0.0; count];

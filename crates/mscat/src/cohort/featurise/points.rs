@@ -1,10 +1,11 @@
 //! Features of samples that are points: cells, shapes, or signals on a shared cloud.
 
-use mscat_cells::{Panel, Reading, Reduction, drawn};
+use mscat_cells::{Panel, Reading, Reduction, Values, drawn, select_rows};
 use mscat_progress::{in_parallel, in_waves, watched, waves};
 use mscat_scatter::Moments;
 use mscat_tissue::Spatial;
 use ndarray::{Array2, Axis};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::clouds::{Domain, Scattered, Scatterer};
@@ -31,6 +32,8 @@ pub struct PointFeaturiser {
     pub domain: Domain,
     /// How many random points of each sample are used, where their number follows the outcome; otherwise all are.
     pub most_points: Option<usize>,
+    /// The most blocks of a sample that are averaged; otherwise all are.
+    pub most_blocks: Option<usize>,
     /// From a cloud to moments.
     pub transform: Transform,
     /// For cells with positions, how their arrangement is measured.
@@ -55,14 +58,14 @@ impl PointFeaturiser {
         transform.scattering.order = transform.scattering.order.max(pass.least_order);
         let scatterer =
             Scatterer { transform, layout: self.layout(), names: self.names(), counter: &counter };
-        let reductions: Vec<(usize, Option<&Reduction>)> = match pass.reductions {
-            [] => vec![(0, self.reduction.as_ref())],
-            each => each.iter().map(Some).enumerate().collect(),
+        let reductions: Vec<&Reduction> = match pass.reductions {
+            [] => self.reduction.iter().collect(),
+            each => each.iter().collect(),
         };
         let bytes =
             samples.iter().enumerate().map(|(index, sample)| self.bytes(sample, pass.sizes.get(index)));
         let finish = |place: usize, reading: &Reading, cells: &Cells, scattered: Scattered| {
-            counter.points_done(reading.values.rows() - cells.values.nrows())?;
+            counter.points_done(reading.rows.len() - cells.scattered().nrows())?;
             let result = then(place, self.features(reading, cells, scattered), cells)?;
             counter.sample_done().map(|()| result)
         };
@@ -70,15 +73,19 @@ impl PointFeaturiser {
         let watcher = &counter.within();
         let Some(manifold) = self.domain.shared_manifold(&self.transform, watcher)? else {
             let measure = |sample: &Sample| {
-                let reading = self.panel.read(&sample.source)?;
+                let mut reading = self.panel.read(&sample.source)?;
                 let spatial = self.spatial_rows(&reading, pass.shuffles, watcher)?;
-                in_parallel(&reductions, |&(place, reduction)| {
-                    let cells = Cells { spatial: spatial.clone(), ..self.cells(&reading, reduction)? };
+                let each = self.cells(&mut reading, &reductions)?.into_iter();
+                let each: Vec<_> =
+                    each.map(|cells| Cells { spatial: spatial.clone(), ..cells }).enumerate().collect();
+                in_parallel(&each, |(place, cells)| {
                     let scattered = match self.panel.markers.is_empty() {
-                        true => counter.points_done(cells.values.nrows()).map(|()| self.shares(&cells))?,
-                        false => scatterer.sample(&self.domain, &cells.values, &reading.triangles)?,
+                        true => {
+                            counter.points_done(cells.scattered().nrows()).map(|()| self.shares(cells))?
+                        }
+                        false => scatterer.sample(&self.domain, cells.scattered(), &reading.triangles)?,
                     };
-                    finish(place, &reading, &cells, scattered)
+                    finish(*place, &reading, cells, scattered)
                 })
             };
             return in_waves(bytes, |index| {
@@ -122,40 +129,47 @@ impl PointFeaturiser {
     }
 
     /// A sample's signals on the shared cloud or graph, under each reduction.
-    fn signals_on(
-        &self,
-        sample: &Sample,
-        reductions: &[(usize, Option<&Reduction>)],
-    ) -> Result<(Reading, Vec<Cells>)> {
-        let reading = self.panel.read(&sample.source)?;
+    fn signals_on(&self, sample: &Sample, reductions: &[&Reduction]) -> Result<(Reading, Vec<Cells>)> {
+        let mut reading = self.panel.read(&sample.source)?;
         let rows = self.domain.shared_rows(&self.panel, sample, &reading)?;
         let in_order = |cells: Cells| Cells { values: cells.values.select(Axis(0), &rows), ..cells };
-        let each = reductions.iter().map(|&(_, reduction)| self.cells(&reading, reduction).map(in_order));
-        let each = each.collect::<Result<_>>()?;
+        let each = self.cells(&mut reading, reductions)?.into_iter().map(in_order).collect();
         Ok((reading, each))
     }
 
-    /// As many of a sample's cells as are used of every sample.
-    fn cells(&self, reading: &Reading, reduction: Option<&Reduction>) -> Result<Cells> {
-        let mut cells = Cells {
-            values: reading.values.points(reduction)?,
-            types: reading.cell_types.clone().unwrap_or_default(),
-            technical: reading.technical.clone(),
-            ..Cells::default()
+    /// A sample's cells under each reduction. They take the reading's values, which may be large.
+    fn cells(&self, reading: &mut Reading, reductions: &[&Reduction]) -> Result<Vec<Cells>> {
+        let each = std::mem::replace(&mut reading.values, Values::Sparse(Vec::new()))
+            .into_points_of_each(reductions)?;
+        Ok(each.into_par_iter().map(|values| self.used_cells(reading, values)).collect())
+    }
+
+    /// As many of a sample's cells as are used of every sample, and those of them that the blocks hold.
+    fn used_cells(&self, reading: &Reading, values: Array2<f64>) -> Cells {
+        let used = self.most_points.map_or(values.nrows(), |most| most.min(values.nrows()));
+        let scattered = match (&self.domain, self.most_blocks) {
+            (Domain::Blocks(size), Some(blocks)) if values.ncols() > 0 => {
+                used.min(size.saturating_mul(blocks).max(1))
+            }
+            _ => used,
         };
-        let Some(most) = self.most_points else { return Ok(cells) };
-        let seed = self.transform.seed;
-        if most < cells.values.nrows() {
-            let mut rows = shuffled(&cells.values, &self.names(), &self.transform);
-            rows.truncate(most);
-            cells.values = Array2::from_shape_fn((most, cells.values.ncols()), |(row, at)| {
-                cells.values[(rows[row], at)]
-            });
-            cells.types = rows.iter().filter_map(|&row| cells.types.get(row).copied()).collect();
+        let types = reading.cell_types.clone().unwrap_or_default();
+        let mut cells = Cells { values, types, technical: reading.technical.clone(), ..Cells::default() };
+        if scattered < cells.values.nrows() {
+            let rows = shuffled(&cells.values, &self.names(), &self.transform);
+            cells.drawn = (scattered < used).then(|| select_rows(&cells.values, &rows[..scattered]));
+            if used < rows.len() {
+                cells.values = select_rows(&cells.values, &rows[..used]);
+                cells.types = rows[..used].iter().filter_map(|&row| cells.types.get(row).copied()).collect();
+            }
         }
-        let channels: Vec<String> = self.panel.technical.iter().map(|channel| channel.name.clone()).collect();
-        cells.technical = cells.technical.map(|values| drawn(&values, &channels, most, seed));
-        Ok(cells)
+        if let Some(most) = self.most_points {
+            let channels: Vec<String> =
+                self.panel.technical.iter().map(|channel| channel.name.clone()).collect();
+            cells.technical =
+                cells.technical.map(|values| drawn(&values, &channels, most, self.transform.seed));
+        }
+        cells
     }
 
     fn shares(&self, cells: &Cells) -> Scattered {
@@ -181,7 +195,7 @@ impl PointFeaturiser {
             moments,
             inputs,
             summary,
-            points: reading.values.rows(),
+            points: reading.rows.len(),
             has_fractions: reading.has_fractions,
             cautions: reading.cautions.clone(),
             fingerprint: reading.fingerprint,

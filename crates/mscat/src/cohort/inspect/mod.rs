@@ -10,7 +10,7 @@ mod tube;
 mod tubes;
 
 use mscat_progress::Watcher;
-pub(super) use points::component_cells;
+pub(super) use points::{COMPONENT_CELLS, component_cells};
 pub(super) use tissue::representatives;
 pub(super) use tube::Tube;
 pub(super) use tubes::similarity;

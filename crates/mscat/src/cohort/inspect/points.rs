@@ -13,14 +13,17 @@ use crate::cohort::error::{Error, Result};
 use crate::cohort::featurise::{Domain, Featuriser, PointFeaturiser};
 use crate::cohort::input::{Cohort, Sample};
 use crate::cohort::note::Note;
+use crate::options::CellCount;
 use crate::quantile::quantile;
 use crate::{Method, RowNames};
 
 const LARGEST_BLOCK: usize = 1000;
+/// The mean of this many cells has a standard error of 0.7% of their deviation, which more blocks would barely lower.
+const AVERAGED_CELLS: usize = 20_000;
 /// The clouds that a method's estimates are the median of.
 const ESTIMATED_ON: usize = 5;
 /// About this many cells, from all samples alike, are what the components of genes are fitted to.
-const COMPONENT_CELLS: usize = 8192;
+pub const COMPONENT_CELLS: usize = 8192;
 
 pub fn inspect(
     cohort: &Cohort,
@@ -59,6 +62,7 @@ pub fn inspect(
             || is_mesh
             || config.transform.signals.describes_shape()
             || config.shares_a_domain()),
+        most_blocks: most_blocks(&domain, config)?,
         domain,
         most_points: None,
         transform: config.transform.clone(),
@@ -113,6 +117,16 @@ fn block_size(inspection: &Inspection) -> usize {
     let usual = (quantile(sizes().map(|size| size as f64), 0.25) as usize).min(LARGEST_BLOCK);
     let smallest = sizes().filter(|&size| size >= (usual / 2).max(FEWEST_CELLS)).min();
     smallest.unwrap_or(FEWEST_CELLS).min(LARGEST_BLOCK)
+}
+
+/// One limit serves every sample. A stop that followed a sample's own blocks could tell of its cells or their number.
+fn most_blocks(domain: &Domain, config: &Config) -> Result<Option<usize>> {
+    match (domain, config.blocks) {
+        (Domain::Blocks(size), None) => Ok(Some(AVERAGED_CELLS.div_ceil(*size))),
+        (Domain::Blocks(_), Some(CellCount::Count(count))) => Ok(Some(count)),
+        (Domain::Blocks(_), Some(CellCount::All)) | (_, None) => Ok(None),
+        _ => Err(Error::NO_BLOCKS),
+    }
 }
 
 /// The samples that are large enough for the domain. The others are noted.

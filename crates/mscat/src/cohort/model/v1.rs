@@ -159,6 +159,7 @@ impl From<FeaturiserV1> for Featuriser {
             are_cells,
             domain,
             most_points,
+            most_blocks: None,
             transform,
             spatial: None,
         })

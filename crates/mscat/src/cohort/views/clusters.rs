@@ -26,7 +26,7 @@ fn learn(training: &Training<'_>) -> Result<Describer> {
     // A root evens out the sampling noise of large and small shares.
     Ok(Box::new(move |_, cells| {
         in_parallel(&clusterings, |clusters| {
-            Ok(clusters.proportions(cells.values.view())?.sqrt().into_iter().collect())
+            Ok(clusters.proportions(cells.scattered().view())?.sqrt().into_iter().collect())
         })
     }))
 }

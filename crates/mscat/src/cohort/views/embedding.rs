@@ -34,8 +34,9 @@ fn learn(training: &Training<'_>) -> Result<Describer> {
         embeddings.entry(width).or_insert_with(|| MeanEmbedding::new(origin(), width, training.seed));
     }
     Ok(Box::new(move |_, cells| {
-        let mean =
-            |(&width, embedding): (&i32, &MeanEmbedding)| (width, embedding.of(cells.values.view()).into());
+        let mean = |(&width, embedding): (&i32, &MeanEmbedding)| {
+            (width, embedding.of(cells.scattered().view()).into())
+        };
         let means: BTreeMap<i32, SampleRow> = embeddings.par_iter().map(mean).collect();
         Ok(bandwidths.iter().map(|width| means[width].clone()).collect())
     }))

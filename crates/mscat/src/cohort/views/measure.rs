@@ -1,22 +1,22 @@
 //! The one pass over a tube's samples that serves every view and every fold.
 
 use std::iter::once;
-use std::ops::Range;
 use std::sync::Arc;
 
 use mscat_atlas::{Atlas, Counts, Pool, Settings};
-use mscat_cells::{Matrix, Reduction, Values};
+use mscat_cells::{Matrix, Reduction};
 use mscat_classify::Fold;
-use mscat_progress::{Watcher, in_parallel, in_waves, poll};
+use mscat_progress::{Watcher, in_parallel};
 use ndarray::{Array2, s};
 
+use super::spaces::Spaces;
 use super::table::{Measurements, fill_gaps, filling, pooled, stacked, summed};
 use super::view::{Describer, Known, Rows, SampleRow, Training, View};
 use super::{PAPER, SPATIAL_SHUFFLED};
 use crate::cohort::config::Config;
-use crate::cohort::error::{Error, Result};
+use crate::cohort::error::Result;
 use crate::cohort::featurise::{Cells, Features, Featuriser, Pass, PointFeaturiser};
-use crate::cohort::inspect::{Tube, component_cells};
+use crate::cohort::inspect::Tube;
 use crate::cohort::preset::PAPER_ORDER;
 
 /// What a pass is to give.
@@ -53,14 +53,12 @@ pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
     let sets: Vec<Vec<usize>> =
         once((0..tube.samples.len()).collect()).chain(folds.iter().map(samples_of)).collect();
 
-    // All fits share one space of points, unless each has components of its own.
-    let reductions = reductions(tube, &sets, watcher)?;
-    let spaces: Vec<(Option<&Reduction>, Range<usize>)> = match reductions.is_empty() {
-        true => vec![(None, 0..sets.len())],
-        false => reductions.iter().enumerate().map(|(fit, own)| (Some(own), fit..fit + 1)).collect(),
-    };
-    let learnt =
-        in_parallel(&spaces, |(reduction, fits)| learn(tube, measuring, *reduction, &sets[fits.clone()]))?;
+    let spaces = Spaces::new(tube, &sets, watcher)?;
+    let Spaces { fits, reductions } = &spaces;
+    let learnt = in_parallel(&Vec::from_iter(fits.iter().enumerate()), |&(space, fits)| {
+        let sets: Vec<Vec<usize>> = fits.iter().map(|&fit| sets[fit].clone()).collect();
+        learn(tube, measuring, reductions.get(space), &sets)
+    })?;
 
     let featuriser = reading_only_what_is_wanted(&tube.featuriser, views);
     let wants_paper =
@@ -68,40 +66,16 @@ pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
     let raises_order = wants_paper && featuriser.points().is_some_and(PointFeaturiser::walks_on_markers);
     let least_order = if raises_order { PAPER_ORDER } else { 0 };
     let shuffles = views.iter().any(|view| view.name == SPATIAL_SHUFFLED.name);
-    let pass = Pass { reductions: &reductions, least_order, shuffles, sizes: &tube.sizes(), watcher };
-    tube.check_size(spaces.len())?;
+    let pass = Pass { reductions, least_order, shuffles, sizes: &tube.sizes(), watcher };
+    tube.check_size(fits.len())?;
     let described = featuriser.measure(&tube.samples, &pass, |space, features, cells| {
         let mut described = learnt[space].describe(views, &featuriser, &features, cells)?;
         described.features = (measuring.keeps_features && space == 0).then_some(features);
         Ok(described)
     })?;
-    let atlases = learnt.into_iter().flat_map(|learnt| learnt.atlases);
-    Ok(tabulate(tube, measuring, &sets, atlases, described.into_iter().map(Described::of_all_fits).collect()))
-}
-
-/// For genes, the components of each training set.
-fn reductions(tube: &Tube, sets: &[Vec<usize>], watcher: Watcher<'_>) -> Result<Vec<Reduction>> {
-    let Some(PointFeaturiser { panel, reduction: Some(all), .. }) = tube.featuriser.points() else {
-        return Ok(Vec::new());
-    };
-    let pools: Vec<&Values> = tube.stats().iter().map(|stats| &stats.pool).collect();
-    let heads = component_cells(&pools, pools.len());
-    let training = |set: &[usize]| set.iter().map(|&sample| &heads[sample]).collect::<Vec<_>>();
-    let bytes = sets.iter().map(|set| Reduction::bytes(training(set).iter().map(|head| head.rows()).sum()));
-    in_waves(bytes, |fit| {
-        poll(watcher)?;
-        let expected = all.components();
-        let own = if fit == 0 {
-            all.clone()
-        } else {
-            Reduction::fit(&training(&sets[fit]), panel.markers.len(), expected)?
-        };
-        if own.components() == expected {
-            Ok(own)
-        } else {
-            Err(Error::FewerComponents { expected, found: own.components() })
-        }
-    })
+    let atlases = spaces.by_fit(learnt.into_iter().map(|learnt| learnt.atlases));
+    let described = described.into_iter().map(|each| Described::of_all_fits(each, &spaces)).collect();
+    Ok(tabulate(tube, measuring, &sets, atlases.into_iter(), described))
 }
 
 fn learn(
@@ -166,7 +140,7 @@ impl Learnt {
         };
         Ok(Described {
             rows: views.iter().zip(&self.describers).map(rows).collect::<Result<_>>()?,
-            counts: in_parallel(&self.atlases, |atlas| atlas.count(cells.values.view()))?,
+            counts: Atlas::count_on_each(&self.atlases, cells.values.view())?,
             features: None,
         })
     }
@@ -174,13 +148,20 @@ impl Learnt {
 
 impl Described {
     /// Joins what a sample gave in each space, in the order of the fits.
-    fn of_all_fits(spaces: Vec<Self>) -> Self {
-        let join = |mut all: Self, next: Self| {
-            all.rows.iter_mut().zip(next.rows).for_each(|(rows, more)| rows.extend(more));
-            all.counts.extend(next.counts);
-            all
+    fn of_all_fits(mut each: Vec<Self>, spaces: &Spaces) -> Self {
+        if each.len() == 1 {
+            return each.remove(0);
+        }
+        let rows = |view: usize| {
+            // A space may give one row for all its fits.
+            let of_space = |(own, fits): (&Self, &Vec<usize>)| {
+                own.rows[view].iter().cycle().take(fits.len()).cloned().collect()
+            };
+            spaces.by_fit(each.iter().zip(&spaces.fits).map(of_space))
         };
-        spaces.into_iter().reduce(join).unwrap_or_default()
+        let rows = (0..each[0].rows.len()).map(rows).collect();
+        let features = each[0].features.take();
+        Self { rows, features, counts: spaces.by_fit(each.into_iter().map(|own| own.counts)) }
     }
 }
 

@@ -8,6 +8,7 @@ mod embedding;
 mod measure;
 mod quantiles;
 mod scattering;
+mod spaces;
 mod spatial;
 mod summaries;
 mod table;

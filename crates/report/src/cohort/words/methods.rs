@@ -147,7 +147,9 @@ fn model(findings: &Findings, references: &mut References) -> Vec<String> {
 }
 
 fn scattering(findings: &Findings, references: &mut References) -> Option<String> {
-    let Some(PointFeaturiser { panel, domain, transform, .. }) = findings.featurisers[0].points() else {
+    let Some(PointFeaturiser { panel, domain, most_blocks, transform, .. }) =
+        findings.featurisers[0].points()
+    else {
         let (noun, work) =
             if findings.kind == Kind::Images { ("image", BRUNA) } else { ("recording", ANDEN) };
         return Some(format!(
@@ -158,7 +160,11 @@ fn scattering(findings: &Findings, references: &mut References) -> Option<String
     panel.markers.first()?;
     let points = if findings.are_cells { "cells" } else { "points" };
     let cloud = match domain {
-        Domain::Blocks(size) => format!("averaged over random blocks of {} {points}", thousands(*size)),
+        Domain::Blocks(size) => {
+            let most = most_blocks
+                .map_or(String::new(), |most| format!(" (at most {} per sample)", thousands(most)));
+            format!("averaged over random blocks of {} {points}{most}", thousands(*size))
+        }
         Domain::Whole => format!("on all its {points}"),
         Domain::Condensed(below) => format!("on fewer than {} centroids of its {points}", thousands(*below)),
         Domain::Shared(_) => "on one cloud that all samples share".into(),

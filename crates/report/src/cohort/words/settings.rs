@@ -28,7 +28,7 @@ pub fn of_all<'a>(featurisers: impl IntoIterator<Item = &'a Featuriser>) -> Vec<
 }
 
 fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
-    let PointFeaturiser { panel, reduction, domain, most_points, transform, .. } = points;
+    let PointFeaturiser { panel, reduction, domain, most_points, most_blocks, transform, .. } = points;
     let counted =
         |names: Vec<String>| (!names.is_empty()).then(|| format!("{} ({})", names.len(), listed(names)));
     let compensation = match &panel.compensation {
@@ -40,7 +40,10 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
         format!("{} of the {} most variable markers", reduction.components(), reduction.genes())
     });
     let sampling = match domain {
-        Domain::Blocks(size) => format!("random blocks of {size} points, averaged"),
+        Domain::Blocks(size) => {
+            let most = most_blocks.map_or(String::new(), |most| format!(" (at most {most} per sample)"));
+            format!("random blocks of {size} points, averaged{most}")
+        }
         Domain::Whole => "each sample whole".to_owned(),
         Domain::Condensed(below) => format!("each sample condensed to under {below} centroids"),
         Domain::Shared(cloud) => format!("signals on one cloud of {} points", cloud.values.nrows()),
