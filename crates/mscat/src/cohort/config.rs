@@ -62,8 +62,10 @@ pub struct Config {
     pub classifier: Option<ClassifierKind>,
     /// Folds in a repeat of the cross-validation.
     pub folds: usize,
-    /// How often the patients are dealt into folds afresh. By default that is 5 times, and fewer in a large cohort.
-    pub repeats: Option<usize>,
+    /// How often the patients are dealt into folds afresh.
+    pub repeats: usize,
+    /// Whether a large cohort gets fewer `repeats`: only as many as test 1,000 patients in all.
+    pub lowers_repeats: bool,
     /// How many shuffles of the outcome give a p-value.
     pub permutations: usize,
 }
@@ -137,6 +139,7 @@ pub enum Sampling {
 
 impl Default for Config {
     fn default() -> Self {
+        let Splitting { folds, repeats, .. } = Splitting::default();
         Self {
             preset: Preset::Default,
             sample: None,
@@ -158,8 +161,9 @@ impl Default for Config {
             transform: Transform::default(),
             media: MediaSettings::default(),
             classifier: None,
-            folds: Splitting::default().folds,
-            repeats: None,
+            folds,
+            repeats,
+            lowers_repeats: true,
             permutations: Preset::Default.recipe().permutations,
         }
     }
@@ -178,11 +182,10 @@ impl Config {
     /// Refuses what no data could make sense of, before any is read.
     pub fn validate(&self) -> Result<()> {
         self.transform.scattering.validate()?;
-        let repeats = self.repeats.unwrap_or(Splitting::default().repeats);
-        if !(1..=1000).contains(&repeats) {
-            return Err(Error::setting("repeats", repeats, "from 1 to 1,000"));
+        if !(1..=1000).contains(&self.repeats) {
+            return Err(Error::setting("repeats", self.repeats, "from 1 to 1,000"));
         }
-        if !(1..=1_000_000 / repeats).contains(&self.permutations) {
+        if !(1..=1_000_000 / self.repeats).contains(&self.permutations) {
             let requirement = "from 1 to 1,000,000 divided by `repeats`";
             return Err(Error::setting("permutations", self.permutations, requirement));
         }
@@ -299,8 +302,9 @@ impl Config {
     }
 
     pub(super) fn splitting(&self, design: &Design) -> Splitting {
-        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len()).min(Splitting::default().repeats);
-        Splitting { folds: self.folds, repeats: self.repeats.unwrap_or(enough), seed: self.transform.seed }
+        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len());
+        let repeats = if self.lowers_repeats { self.repeats.min(enough) } else { self.repeats };
+        Splitting { folds: self.folds, repeats, seed: self.transform.seed }
     }
 
     pub(super) fn resampling(&self) -> Resampling {

@@ -169,7 +169,8 @@ pub struct FoldOptions {
 impl FoldOptions {
     pub(super) fn apply(&self, config: &mut Config) {
         config.folds = self.folds.unwrap_or(config.folds);
-        config.repeats = self.repeats.or(config.repeats);
+        config.repeats = self.repeats.unwrap_or(config.repeats);
+        config.lowers_repeats &= self.repeats.is_none();
         config.permutations = self.permutations.unwrap_or(config.permutations);
         config.batches.clone_from(&self.batch);
     }

@@ -100,15 +100,12 @@ fn explosive_settings_are_refused_before_any_work() {
     let scattering = &mut config.transform.scattering;
     (scattering.scales, scattering.order, scattering.moments) = (16, 5, 16);
     assert_refused(study(vec![sample(0, 0, noise(20, 30, 0))], &config), &["features", "limit"]);
-    assert_refused(Config { repeats: Some(10_000), ..quick() }.validate(), &["`repeats`", "1,000"]);
-    assert_refused(
-        Config { repeats: Some(1000), permutations: 9999, ..quick() }.validate(),
-        &["`permutations`"],
-    );
+    assert_refused(Config { repeats: 10_000, ..quick() }.validate(), &["`repeats`", "1,000"]);
+    assert_refused(Config { repeats: 1000, permutations: 9999, ..quick() }.validate(), &["`permutations`"]);
     let cohort = Cohort::new(shifted(40)).unwrap();
     assert!(cohort.design(&Config { folds: usize::MAX, ..quick() }).is_ok());
     assert_refused(
-        cohort.design(&Config { folds: 20, repeats: Some(1000), ..quick() }),
+        cohort.design(&Config { folds: 20, repeats: 1000, lowers_repeats: false, ..quick() }),
         &["`folds` times", "10000"],
     );
     let named = |(index, one): (usize, Sample)| one.with("label", format!("c{}", index / 2));

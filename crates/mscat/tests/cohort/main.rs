@@ -41,7 +41,7 @@ fn shifted(count: usize) -> Vec<Sample> {
 }
 
 fn quick() -> Config {
-    Config { repeats: Some(2), permutations: 99, ..Config::default() }
+    Config { repeats: 2, permutations: 99, ..Config::default() }
 }
 
 /// One draw from the standard normal distribution.

@@ -1,6 +1,6 @@
 //! Patients are the unit: their samples count once, their tubes are joined, and paired samples are compared.
 
-use mscat::cohort::{Note, Points, Sample};
+use mscat::cohort::{Config, Note, Points, Sample};
 use mscat::progress::UNWATCHED;
 
 use crate::{assert_refused, auc, evaluated, noise, normal, quick, sample, study};
@@ -29,6 +29,17 @@ fn the_samples_of_one_patient_count_once_and_get_one_prediction() {
                     && own.probabilities == patient[0].probabilities)
         );
     }
+}
+
+#[test]
+fn a_large_cohort_gets_fewer_repeats_unless_told_otherwise() {
+    let repeats = |lowers_repeats: bool| {
+        let samples = (0..340).map(|index| sample(index, index % 2, noise(10, 1, index as u64))).collect();
+        evaluated(samples, &Config { repeats: 4, lowers_repeats, permutations: 1, ..quick() })
+            .protocol
+            .repeats
+    };
+    assert_eq!([true, false].map(repeats), [3, 4]);
 }
 
 #[test]

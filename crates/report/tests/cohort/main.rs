@@ -59,7 +59,7 @@ fn survival() -> (Vec<Sample>, Config) {
 }
 
 fn quick() -> Config {
-    Config { repeats: Some(2), permutations: 99, ..Config::default() }
+    Config { repeats: 2, permutations: 99, ..Config::default() }
 }
 
 fn study(samples: Vec<Sample>, config: &Config) -> Study<'static> {

@@ -69,7 +69,7 @@ fn run(arguments: &Arguments, protocol: Protocol) -> Result<Results> {
     };
     paper.sampling = Some(protocol.sampling);
     if arguments.quick {
-        (ours.repeats, paper.repeats) = (Some(1), Some(1));
+        (ours.repeats, paper.repeats) = (1, 1);
     }
 
     let bar =

@@ -80,7 +80,7 @@ fn window(image: &Image, cells: usize, random: &mut impl Rng) -> Image {
 }
 
 pub fn run(tissues: &Tissues, quick: bool) -> Result<()> {
-    let config = Config { repeats: Some(2), permutations: 99, ..Config::default() };
+    let config = Config { repeats: 2, permutations: 99, ..Config::default() };
     println!("{}, with no difference in arrangement: {IMAGES} images of {CELLS} cells\n", tissues.name);
     println!(
         "| the classes differ in | cohorts | gain from position, p < 0.05 | an arrangement is named | mean `spatial` | \

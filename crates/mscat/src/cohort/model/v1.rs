@@ -131,7 +131,7 @@ impl From<ConfigV1> for Config {
             transform: old.transform,
             media: old.media,
             folds: old.folds,
-            repeats: Some(old.repeats),
+            repeats: old.repeats,
             permutations: old.permutations,
             ..Self::default()
         }
