@@ -19,6 +19,8 @@
 mod cells;
 mod cohort;
 mod error;
+mod graph;
+mod input;
 mod media;
 mod method;
 mod new_samples;
@@ -36,6 +38,8 @@ pub use self::cohort::{FoldOptions, OutcomeOptions, SampleOptions};
 pub use self::media::{FilterFamily, MediaOptions};
 pub use cells::{CellOptions, TextOptions};
 pub use error::{Error, Result};
+pub use graph::GraphOptions;
+pub use input::Input;
 pub use method::{MethodName, MethodOptions};
 pub use new_samples::NewSampleOptions;
 pub use scattering::ScatteringOptions;
@@ -51,8 +55,6 @@ use values::given;
 const FOR_MEDIA: [&str; 3] = ["invariance", "quality", "segments"];
 /// Those that only points have, besides the groups on cells, the method and the scattering.
 const FOR_POINTS: [&str; 4] = ["cells", "condense", "components", "cloud"];
-const NO_SHEET: &str =
-    "samples that are listed one by one; it is for a `cohort` in a sheet, a long table or AnnData";
 
 /// Every option for clouds and cohorts. What is not given keeps its default, or is settled from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -81,6 +83,9 @@ pub struct Options {
     #[serde(flatten)]
     #[cfg_attr(feature = "clap", command(flatten))]
     pub method: MethodOptions,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub graph: GraphOptions,
 }
 
 impl Options {
@@ -103,13 +108,17 @@ impl Options {
     pub fn config(&self) -> Result<Config> {
         if let Some(file) = self.scattering.signal_file() {
             let cause = format!(
-                "a cohort takes coordinates, diracs:COUNT or shot:RADIUS, not the file {}; see `cloud`",
+                "a cohort takes {}, not the file {}; see `cloud` and `graph`",
+                crate::SignalFamily::SPELLINGS,
                 file.display()
             );
             return Err(Error::value("signals", cause));
         }
         let mut config = Config::from(self.samples.preset.unwrap_or_default());
         let defaults: Scattering = config.transform.scattering.clone();
+        config.graph = self.graph.source(&self.method)?;
+        config.shapes.use_faces = self.method == MethodOptions::default();
+        config.shapes.ignore_placement = self.scattering.signals.is_none();
         config.transform = self.scattering.transform_over(defaults, &self.method)?;
         config.preparation = self.cells.preparation(&self.text)?;
         self.samples.apply(&mut config)?;
@@ -119,8 +128,34 @@ impl Options {
         Ok(config)
     }
 
+    /// Lists a cohort's samples, with the configuration for them.
+    pub fn read(&self, input: Input) -> Result<(Cohort, Config)> {
+        self.read_by(input, |path, config| Cohort::read(path, config))
+    }
+
+    /// As [`Self::read`], but a file may also hold a single sample.
+    pub fn read_any(&self, input: Input) -> Result<(Cohort, Config)> {
+        self.read_by(input, |path, config| Cohort::read_any(path, config))
+    }
+
+    fn read_by(
+        &self,
+        input: Input,
+        read_file: fn(&Path, &Config) -> crate::cohort::Result<Cohort>,
+    ) -> Result<(Cohort, Config)> {
+        let config = self.config()?;
+        let cohort = match input {
+            Input::File(path) => read_file(&path, &config)?,
+            Input::Cells(source) => Cohort::from_cells(source, &config)?,
+            Input::List(_) if config.sheet.is_some() => return Err(input::no_sheet()),
+            Input::List(samples) => Cohort::from_list(samples, &config)?,
+        };
+        self.check_suits(&cohort)?;
+        Ok((cohort, config))
+    }
+
     /// Refuses an option that the cohort's kind of sample would ignore, even one that repeats a default.
-    pub fn check_suits(&self, cohort: &Cohort) -> Result<()> {
+    fn check_suits(&self, cohort: &Cohort) -> Result<()> {
         let kind = cohort.kind()?;
         let mut unused = given(&self.samples);
         if matches!(kind, Kind::Recordings | Kind::Images) {
@@ -134,24 +169,11 @@ impl Options {
         Error::refuse(unused, kind.name())
     }
 
-    /// Refuses what samples that are given one by one would ignore.
-    pub fn check_suits_list(&self) -> Result<()> {
-        let mut unused = given(&self.samples);
-        unused.retain(|option| ["where", "sheet"].contains(&option.as_str()));
-        Error::refuse(unused, NO_SHEET)
-    }
-
-    /// Lists the samples of a sheet, a long table or an `.h5ad` file, with the configuration for them.
-    pub fn read(&self, path: &Path) -> Result<(Cohort, Config)> {
-        let config = self.config()?;
-        let cohort = Cohort::read(path, &config)?;
-        self.check_suits(&cohort)?;
-        Ok((cohort, config))
-    }
-
     /// The files that the options may name, which no output may replace.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let of_samples = [&self.samples.sheet, &self.samples.cloud].into_iter().flat_map(Option::as_deref);
+        let of_samples = [&self.samples.sheet, &self.samples.cloud, &self.graph.graph]
+            .into_iter()
+            .flat_map(Option::as_deref);
         of_samples.chain(self.cells.files()).chain(self.scattering.signal_file())
     }
 }
