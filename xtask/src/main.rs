@@ -1,6 +1,8 @@
 //! Experiments and side-by-side timings, as thin users of the public API.
 
+mod cohorts;
 mod experiments;
+mod power;
 mod versus;
 
 use std::path::PathBuf;
@@ -25,6 +27,10 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         data: Option<PathBuf>,
     },
+    /// Plant differences in samples with random labels, and see which methods find them
+    Power(power::Arguments),
+    /// Score the default model beside marker summaries on public cohorts
+    Cohorts(cohorts::Arguments),
     /// Time mscat beside its peers
     Versus(versus::Arguments),
     /// Measure time and memory at ten times the usual size
@@ -42,6 +48,8 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Experiment(arguments) => experiments::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
+        Task::Power(arguments) => power::run(&arguments),
+        Task::Cohorts(arguments) => cohorts::run(&arguments),
         Task::Versus(arguments) => versus::run(&arguments),
         Task::Growth(setup) => versus::growth::run(&setup),
     };

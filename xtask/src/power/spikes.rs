@@ -22,11 +22,11 @@ pub enum Kind {
     Scattered,
     /// The tenth of cells that are highest in one marker move in another; the strength is in standard deviations
     Subset,
-    /// Two markers become more correlated, and each keeps its values; the strength is the weight of one in the other
+    /// Two markers follow a third more closely, and each keeps its values; the strength is the third's weight
     Correlation,
     /// All cells move in three markers; the strength is in standard deviations
     Global,
-    /// Two markers are pulled towards a ring, and every mean and covariance is kept; the strength is from 0 to 1
+    /// Three markers are pulled towards a shell, and every mean and covariance is kept; the strength is from 0 to 1
     Shape,
 }
 
@@ -65,7 +65,7 @@ impl Spike {
 
     /// Changes one sample, and says which of its cells now belong to a rare population.
     pub fn plant(&self, cells: &mut Array2<f64>, is_case: bool, random: &mut impl Rng) -> Vec<bool> {
-        let [first, second, _] = self.markers;
+        let [first, second, third] = self.markers;
         match self.kind {
             Kind::Rare | Kind::Scattered => return self.plant_population(cells, is_case, random),
             _ if !is_case => {}
@@ -76,17 +76,21 @@ impl Spike {
                 }
             }
             Kind::Correlation => {
-                let standard = |marker: usize| &cells.column(marker) / self.deviations[marker];
-                let order = ascending((standard(second) + self.strength * standard(first)).view());
-                let values = cells.column(second).select(Axis(0), &ascending(cells.column(second)));
-                order.into_iter().zip(values).for_each(|(cell, value)| cells[(cell, second)] = value);
-            }
-            Kind::Global => {
-                for marker in self.markers {
-                    cells.column_mut(marker).mapv_inplace(|value| value + self.strength * self.deviations[marker]);
+                for marker in [second, third] {
+                    let standard = |marker: usize| &cells.column(marker) / self.deviations[marker];
+                    let order = ascending((standard(marker) + self.strength * standard(first)).view());
+                    let values = cells.column(marker).select(Axis(0), &ascending(cells.column(marker)));
+                    order.into_iter().zip(values).for_each(|(cell, value)| cells[(cell, marker)] = value);
                 }
             }
-            Kind::Shape => pull_to_ring(cells, [first, second], self.strength),
+            Kind::Global => {
+                for marker in [first, second, third] {
+                    cells
+                        .column_mut(marker)
+                        .mapv_inplace(|value| value + self.strength * self.deviations[marker]);
+                }
+            }
+            Kind::Shape => pull_to_shell(cells, &self.markers, self.strength),
         }
         vec![false; cells.nrows()]
     }
@@ -94,9 +98,13 @@ impl Spike {
     fn plant_population(&self, cells: &mut Array2<f64>, is_case: bool, random: &mut impl Rng) -> Vec<bool> {
         let share = if is_case { self.strength } else { IN_CONTROLS * self.strength };
         let is_planted: Vec<bool> = (0..cells.nrows()).map(|_| random.r#gen::<f64>() < share).collect();
-        for (mut cell, _) in cells.rows_mut().into_iter().zip(&is_planted).filter(|(_, is_planted)| **is_planted) {
+        for (mut cell, _) in
+            cells.rows_mut().into_iter().zip(&is_planted).filter(|(_, is_planted)| **is_planted)
+        {
             if self.kind == Kind::Rare {
-                let noise = self.deviations.mapv(|deviation| SPREAD * deviation * random.sample::<f64, _>(StandardNormal));
+                let noise = self
+                    .deviations
+                    .mapv(|deviation| SPREAD * deviation * random.sample::<f64, _>(StandardNormal));
                 cell.assign(&(noise + &self.origin));
             }
             cell += &self.offset;
@@ -111,20 +119,23 @@ fn ascending(values: ArrayView1<f64>) -> Vec<usize> {
     order
 }
 
-/// Bends what the other markers leave unexplained of two markers, and makes it uncorrelated with them again.
-fn pull_to_ring(cells: &mut Array2<f64>, pair: [usize; 2], strength: f64) {
-    let others = (0..cells.ncols()).filter(|marker| !pair.contains(marker));
+/// Bends what the other markers leave unexplained of the chosen ones, and makes it uncorrelated with them again.
+fn pull_to_shell(cells: &mut Array2<f64>, chosen: &[usize], strength: f64) {
+    let column = |marker: usize| cells.column(marker).to_owned();
+    let others = (0..cells.ncols()).filter(|marker| !chosen.contains(marker)).map(column);
     let mut fixed = Vec::new();
-    extend_basis(&mut fixed, std::iter::once(Array1::ones(cells.nrows())).chain(others.map(|other| cells.column(other).to_owned())));
-    let completed = |columns: [Array1<f64>; 2]| {
+    extend_basis(&mut fixed, std::iter::once(Array1::ones(cells.nrows())).chain(others));
+    let completed = |columns: Vec<Array1<f64>>| {
         let mut basis = fixed.clone();
         extend_basis(&mut basis, columns);
         basis.split_off(fixed.len())
     };
-    let before = completed(pair.map(|marker| cells.column(marker).to_owned()));
-    let factors = (before[0].pow2() + before[1].pow2()).mapv(|squared| (squared + f64::EPSILON).powf(-strength / 2.0));
-    let after = completed([&before[0] * &factors, &before[1] * &factors]);
-    for marker in pair {
+    let before = completed(chosen.iter().copied().map(column).collect());
+    let squared_radii =
+        before.iter().fold(Array1::from_elem(cells.nrows(), f64::EPSILON), |sum, axis| sum + axis.pow2());
+    let factors = squared_radii.powf(-strength / 2.0);
+    let after = completed(before.iter().map(|axis| axis * &factors).collect());
+    for &marker in chosen {
         let loadings: Vec<f64> = before.iter().map(|axis| axis.dot(&cells.column(marker))).collect();
         for (axis, loading) in loadings.into_iter().enumerate() {
             cells.column_mut(marker).scaled_add(loading, &(&after[axis] - &before[axis]));

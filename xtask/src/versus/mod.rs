@@ -7,7 +7,7 @@ mod peak;
 mod reading;
 mod sizes;
 mod surfaces;
-mod workbench;
+pub mod workbench;
 
 use std::path::PathBuf;
 

@@ -24,7 +24,7 @@ pub struct Workbench {
     folder: tempfile::TempDir,
 }
 
-fn workspace() -> &'static Path {
+pub fn workspace() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
@@ -46,7 +46,12 @@ pub fn time<T, E: Into<anyhow::Error>>(mut call: impl FnMut() -> Result<T, E>) -
     })
 }
 
-fn output_of(command: &mut Command) -> Result<String> {
+/// The path that was given, or else the one in an environment variable.
+pub fn or_variable(given: &Option<PathBuf>, name: &str) -> Option<PathBuf> {
+    given.clone().or_else(|| env::var_os(name).map(PathBuf::from))
+}
+
+pub fn output_of(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)
@@ -61,8 +66,6 @@ impl Workbench {
         }
         let threads = setup.threads.map_or_else(std::thread::available_parallelism, Ok)?.get();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-        let or_variable =
-            |given: &Option<PathBuf>, name| given.clone().or_else(|| env::var_os(name).map(PathBuf::from));
         Ok(Self {
             data: or_variable(&setup.data, "MSCAT_DATA").map(std::path::absolute).transpose()?,
             threads,
