@@ -160,6 +160,7 @@ impl From<FeaturiserV1> for Featuriser {
             domain,
             most_points,
             transform,
+            spatial: None,
         })
     }
 }
