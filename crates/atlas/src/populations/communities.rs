@@ -3,20 +3,64 @@
 //! Pairs are taken in the order of the Paris algorithm (Bonald and others, 2018).
 
 use mscat_graph::SparseGraph;
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
+
+use crate::{Atlas, Counts};
 
 /// Linked groups always merge if no column tells them apart by this many standard deviations.
 const ALIKE: f32 = 1.0;
 /// Other groups merge if the smaller gives the larger this share of its links, and the graph's modularity rises.
 /// Modularity alone would let a large group swallow a rare population that barely touches it.
 const CONDUCTANCE: f64 = 0.1;
+/// They also merge if there is no valley between them, by Ashman's D (1994). The halves of a Gaussian have 2.65,
+/// and those of a flat distribution 3.46.
+const VALLEY: f32 = 3.0;
+
+/// The landmarks' coordinates, and the cohort's cells at each.
+pub(super) struct Cloud<'a> {
+    points: &'a Array2<f32>,
+    cells: Array1<f32>,
+}
+
+impl<'a> Cloud<'a> {
+    pub fn new(atlas: &'a Atlas, samples: &[Counts]) -> Self {
+        // One cell more keeps an empty landmark from having no mean.
+        let cells = |landmark: usize| samples.iter().fold(1.0, |sum, counts| sum + counts.0[landmark] as f32);
+        Self { points: &atlas.parts.landmarks, cells: (0..atlas.landmarks()).map(cells).collect() }
+    }
+
+    pub fn cells(&self, landmarks: &[usize]) -> f64 {
+        landmarks.iter().map(|&landmark| f64::from(self.cells[landmark])).sum()
+    }
+
+    /// The mean of the cells at some landmarks.
+    pub fn centre(&self, landmarks: &[usize]) -> Array1<f32> {
+        self.shares(landmarks).dot(&self.points.select(Axis(0), landmarks))
+    }
+
+    fn shares(&self, landmarks: &[usize]) -> Array1<f32> {
+        let cells = self.cells.select(Axis(0), landmarks);
+        &cells / cells.sum()
+    }
+
+    /// The variance of a group's projection on an axis.
+    fn variance(&self, group: &Group, axis: ArrayView1<f32>) -> f32 {
+        let places = self.points.select(Axis(0), &group.landmarks).dot(&axis) - group.centre.dot(&axis);
+        self.shares(&group.landmarks).dot(&places.pow2())
+    }
+
+    fn are_one_kind(&self, a: &Group, b: &Group) -> bool {
+        let gap = &a.centre - &b.centre;
+        let spread = || self.variance(a, gap.view()).midpoint(self.variance(b, gap.view())).sqrt();
+        gap.iter().all(|step| step.abs() < ALIKE) || gap.dot(&gap) < VALLEY * spread()
+    }
+}
 
 struct Group {
     landmarks: Vec<usize>,
     /// The weight of its landmarks' links to any of the chosen ones.
     volume: f64,
-    /// The sum of its landmarks' coordinates.
-    sum: Array1<f32>,
+    centre: Array1<f32>,
 }
 
 struct Link {
@@ -25,12 +69,12 @@ struct Link {
     weight: f64,
 }
 
-/// The communities among the `chosen` rows of `points`, which must be in rising order.
-pub(super) fn communities(graph: &SparseGraph, points: &Array2<f32>, chosen: &[usize]) -> Vec<Vec<usize>> {
+/// The communities among the `chosen` landmarks, which must be in rising order.
+pub(super) fn communities(graph: &SparseGraph, cloud: &Cloud, chosen: &[usize]) -> Vec<Vec<usize>> {
     let alone = |&landmark: &usize| Group {
         landmarks: vec![landmark],
         volume: 0.0,
-        sum: points.row(landmark).to_owned(),
+        centre: cloud.points.row(landmark).to_owned(),
     };
     let mut groups: Vec<Group> = chosen.iter().map(alone).collect();
     let mut links = Vec::new();
@@ -43,34 +87,29 @@ pub(super) fn communities(graph: &SparseGraph, points: &Array2<f32>, chosen: &[u
             links.push(Link { ends: [a, b], weight });
         }
     }
-    while let Some([kept, merged]) = best_pair(&groups, &links, whole_volume) {
+    while let Some([kept, merged]) = best_pair(cloud, &groups, &links, whole_volume) {
         let [into, from] = groups.get_disjoint_mut([kept, merged]).expect("a link joins two groups");
         into.landmarks.append(&mut from.landmarks);
         into.volume += from.volume;
-        into.sum += &from.sum;
+        into.centre = cloud.centre(&into.landmarks);
         redirect(&mut links, merged, kept);
     }
     groups.into_iter().map(|group| group.landmarks).filter(|landmarks| !landmarks.is_empty()).collect()
 }
 
-fn best_pair(groups: &[Group], links: &[Link], whole_volume: f64) -> Option<[usize; 2]> {
+fn best_pair(cloud: &Cloud, groups: &[Group], links: &[Link], whole_volume: f64) -> Option<[usize; 2]> {
     let mut best = None;
     let mut highest = 0.0;
     for link in links {
         let [a, b] = link.ends.map(|end| &groups[end]);
         let over_chance = link.weight * whole_volume / (a.volume * b.volume);
         let is_close = over_chance > 1.0 && link.weight >= CONDUCTANCE * a.volume.min(b.volume);
-        if over_chance > highest && (is_close || are_alike(a, b)) {
+        if over_chance > highest && (is_close || cloud.are_one_kind(a, b)) {
             best = Some(link.ends);
             highest = over_chance;
         }
     }
     best
-}
-
-fn are_alike(a: &Group, b: &Group) -> bool {
-    let sizes = [a, b].map(|group| group.landmarks.len() as f32);
-    a.sum.iter().zip(&b.sum).all(|(a, b)| (a / sizes[0] - b / sizes[1]).abs() < ALIKE)
 }
 
 /// Hands one group's links to another, and joins the links that then run side by side.

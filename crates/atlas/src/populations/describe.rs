@@ -13,6 +13,8 @@ use crate::{Atlas, Result};
 const NAMED: usize = 4;
 /// A marker is in the name if it deviates by this share of the strongest one's deviation.
 const WORTH_NAMING: f64 = 0.4;
+/// It must also deviate by this many standard deviations, unless it is the strongest.
+const LEAST_NAMED: f64 = 0.5;
 
 /// Cells drawn at random from all samples. Each array has the same cells in its rows.
 #[derive(Clone, Copy, Debug)]
@@ -93,7 +95,8 @@ impl Discovery {
 
             let marker =
                 |column: usize| Marker { name: draw.names[column].clone(), deviation: deviations[column] };
-            let least = WORTH_NAMING * deviations[ranked[0]].abs();
+            let most = deviations[ranked[0]].abs();
+            let least = (WORTH_NAMING * most).max(LEAST_NAMED).min(most);
             let strongest = ranked.iter().take(NAMED).map(|&column| marker(column));
             let defining: Vec<Marker> = strongest.filter(|marker| marker.deviation.abs() >= least).collect();
             let is_near = landmarks.iter().map(|&landmark| borders[landmark as usize]).collect();

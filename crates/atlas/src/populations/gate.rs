@@ -1,4 +1,4 @@
-//! A gate for a population: one leaf of a shallow decision tree, with thresholds that can be typed in.
+//! A gate for a population: one leaf of a shallow decision tree, refined, with thresholds that can be typed in.
 //!
 //! Half of the drawn cells shape the gate, and the other half measure it.
 
@@ -24,8 +24,12 @@ const TREE_CELLS: usize = 400;
 const TREE_COLUMNS: usize = 24;
 /// Thresholds are tuned on as many cells as hold this many members.
 const TUNING_MEMBERS: usize = 600;
+/// A gate with a lower F1 score is not given, since it would mostly catch other cells.
+const LEAST_F1: f64 = 0.25;
 /// A condition stays if it adds this much to the F1 score.
 const WORTH_A_CONDITION: f64 = 0.01;
+/// The search for a better gate ends when no change adds this much.
+const WORTH_A_CHANGE: f64 = 0.002;
 /// A threshold gains a digit if that adds this much to the F1 score.
 const WORTH_A_DIGIT: f64 = 0.005;
 
@@ -99,7 +103,7 @@ pub(super) fn fit(selection: &Selection) -> Result<Option<Gate>> {
         above,
         threshold,
     };
-    Ok((gated.members > 0).then(|| Gate {
+    Ok((held_out.f1(&bounds) >= LEAST_F1).then(|| Gate {
         conditions: bounds.iter().map(condition).collect(),
         precision: gated.members as f64 / gated.rows.len() as f64,
         recall: gated.members as f64 / held_out.members as f64,
@@ -179,19 +183,50 @@ impl<'a, 'draw> Cells<'a, 'draw> {
         2.0 * hits as f64 / (gated + self.members) as f64
     }
 
-    /// The tree saw members at more than their share, so its thresholds are tuned again at the true one.
-    fn refined(&self, mut bounds: Vec<Bound>) -> Vec<Bound> {
+    /// The tree saw members at more than their share and chose each split for all its branches, so the gate is
+    /// improved by a local search at the true share. The markers in which the population deviates most come first.
+    fn refined(&self, bounds: Vec<Bound>) -> Vec<Bound> {
+        let merit = |bounds: &[Bound]| self.f1(bounds) - WORTH_A_CONDITION * bounds.len() as f64;
+        let mut bounds = self.tuned(bounds);
         loop {
-            for place in (0..bounds.len()).rev().chain(0..bounds.len()) {
-                bounds[place].threshold = self.best_threshold(&bounds, place);
-            }
-            let shorter =
-                (0..bounds.len()).map(|place| without(&bounds, place)).filter(|rest| !rest.is_empty());
-            match shorter.map(|rest| (self.f1(&rest), rest)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((f1, rest)) if f1 > self.f1(&bounds) - WORTH_A_CONDITION => bounds = rest,
+            let shorter = (0..bounds.len()).map(|place| without(&bounds, place));
+            let stems = shorter.clone().chain((bounds.len() < MOST_CONDITIONS).then(|| bounds.clone()));
+            let changed =
+                shorter.filter(|rest| !rest.is_empty()).chain(stems.map(|stem| self.extended(stem)));
+            let scored = changed.map(|changed| self.tuned(changed)).map(|changed| (merit(&changed), changed));
+            match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((best, changed)) if best > merit(&bounds) + WORTH_A_CHANGE => bounds = changed,
                 _ => break,
             }
         }
+        bounds.sort_by_key(|bound| self.selection.ranked.iter().position(|&column| column == bound.column));
+        self.rounded(bounds)
+    }
+
+    /// Each threshold in turn at its best, given the others.
+    fn tuned(&self, mut bounds: Vec<Bound>) -> Vec<Bound> {
+        for place in (0..bounds.len()).rev().chain(1..bounds.len()) {
+            let rows: Vec<usize> = self.passing(&without(&bounds, place)).collect();
+            let Bound { column, above, .. } = bounds[place];
+            if let Some((_, bound)) = self.best_bound(&rows, column, above) {
+                bounds[place] = bound;
+            }
+        }
+        bounds
+    }
+
+    /// With the one further bound that gives the highest F1 score.
+    fn extended(&self, mut bounds: Vec<Bound>) -> Vec<Bound> {
+        let rows: Vec<usize> = self.passing(&bounds).collect();
+        let columns = self.selection.ranked.iter().take(TREE_COLUMNS);
+        let sides = columns.flat_map(|&column| [(column, true), (column, false)]);
+        let best = sides.filter_map(|(column, above)| self.best_bound(&rows, column, above));
+        bounds.extend(best.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bound)| bound));
+        bounds
+    }
+
+    /// With as few digits as serve, and at least two.
+    fn rounded(&self, mut bounds: Vec<Bound>) -> Vec<Bound> {
         for place in 0..bounds.len() {
             let exact = bounds[place].threshold;
             let least = self.f1(&bounds) - WORTH_A_DIGIT;
@@ -205,22 +240,23 @@ impl<'a, 'draw> Cells<'a, 'draw> {
         bounds
     }
 
-    /// The threshold of one bound that gives the highest F1 score, given the others.
-    fn best_threshold(&self, bounds: &[Bound], place: usize) -> f64 {
-        let Bound { column, above, mut threshold } = bounds[place];
-        let cell = |row: usize| (self.selection.draw.raw[(row, column)], self.selection.is_member[row]);
-        let mut cells: Vec<(f32, bool)> = self.passing(&without(bounds, place)).map(cell).collect();
+    /// The bound on one side of a column that gives the highest F1 score among these rows, and that score. There is
+    /// none if the column is constant there.
+    fn best_bound(&self, rows: &[usize], column: usize, above: bool) -> Option<(f64, Bound)> {
+        let cell = |&row: &usize| (self.selection.draw.raw[(row, column)], self.selection.is_member[row]);
+        let mut cells: Vec<(f32, bool)> = rows.iter().map(cell).collect();
         cells.sort_unstable_by(|a, b| if above { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
-        let mut best = self.f1(bounds);
+        let mut best: Option<(f64, Bound)> = None;
         let mut hits = 0;
         for (gated, pair) in (1..).zip(cells.windows(2)) {
             hits += usize::from(pair[0].1);
-            if pair[0].0 != pair[1].0 && self.f1_of(hits, gated) > best {
-                best = self.f1_of(hits, gated);
-                threshold = f64::from(pair[0].0).midpoint(pair[1].0.into());
+            let f1 = self.f1_of(hits, gated);
+            if pair[0].0 != pair[1].0 && best.is_none_or(|(best, _)| f1 > best) {
+                let threshold = f64::from(pair[0].0).midpoint(pair[1].0.into());
+                best = Some((f1, Bound { column, above, threshold }));
             }
         }
-        threshold
+        best
     }
 }
 

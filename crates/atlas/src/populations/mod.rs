@@ -16,6 +16,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use self::communities::Cloud;
 pub use self::describe::{Draw, Marker, Population};
 pub use self::gate::{Condition, Gate};
 use self::growth::{Candidate, Evidence};
@@ -26,7 +27,7 @@ use crate::error::{check_count, check_setting};
 use crate::rarefaction::rarefy;
 use crate::{Atlas, Counts, Result};
 
-/// Only the strongest populations are kept.
+/// Only the most striking populations are kept.
 const MOST_POPULATIONS: usize = 12;
 /// Samples are cut to one size if their sizes follow the outcome with a t statistic above this.
 const SIZES_FOLLOW: f64 = 2.0;
@@ -78,7 +79,8 @@ pub struct Association {
 /// What [`find_populations`] found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Discovery {
-    /// The populations, strongest first. There are none if no neighbourhood passes the test.
+    /// The populations, led by those that change most and are least like the average cell. There are none if no
+    /// neighbourhood passes the test.
     pub associations: Vec<Association>,
     /// The score and the population of the cells at each landmark.
     pub membership: Membership,
@@ -108,8 +110,9 @@ pub fn find_populations(
     let graph = atlas.graph()?;
     let table = atlas.diffused(tested, graph.clone())?;
     let test = associate_columns(design, table.view(), search.permutations, search.seed, watcher)?;
+    let cloud = Cloud::new(atlas, tested);
     let evidence =
-        Evidence { atlas, graph: &graph, counts: tested, design, test: &test, level: search.level };
+        Evidence { atlas, graph: &graph, cloud, counts: tested, design, test: &test, level: search.level };
     poll(watcher)?;
     let mut candidates = evidence.populations()?;
     candidates.truncate(MOST_POPULATIONS);

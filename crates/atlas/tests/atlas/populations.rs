@@ -117,6 +117,20 @@ fn two_populations_are_reported_and_mapped_apart() {
 }
 
 #[test]
+fn a_common_population_is_reported_once_and_whole() {
+    let share = |sample: usize| 0.05 + 0.015 * (sample / 2 + 12 * (sample % 2)) as f64;
+    for (seed, cells) in [(8, 200), (9, 1500)] {
+        let cohort = Cohort::simulate(seed, (0..24).map(|sample| (cells, [share(sample), 0.0])));
+        let atlas = cohort.atlas(cells);
+        let found = cohort.discover(&atlas, &alternating(24));
+        let higher = found.associations.iter().filter(|own| own.direction == Direction::Higher);
+        let planted = cohort.planted.iter().flatten().map(Option::is_some);
+        let scores = accuracy(members(&cohort, &atlas, &found, 0).into_iter(), planted);
+        assert!(higher.count() == 1 && scores.iter().all(|&score| score > 0.9), "{cells} cells: {scores:?}");
+    }
+}
+
+#[test]
 fn a_scarcer_population_has_a_negative_effect_and_scores() {
     let cohort = Cohort::simulate(3, (0..16).map(|sample| (600, [[0.05, 0.002][sample % 2], 0.0])));
     let atlas = cohort.atlas(300);

@@ -34,20 +34,27 @@ fn the_default_earns_its_place() {
     let all = ["bcrxl_bodenmiller", "aml_flowcap", "covid_debiasi", "melanoma_sadefeldman"].map(evaluate);
     let mean = |method| all.iter().map(|findings| auc(findings, method)).sum::<f64>() / all.len() as f64;
     assert!(mean("combined") >= mean("paper") + 0.10 && mean("combined") >= mean("marker_summary") - 0.01);
-    let is_known_answer = |population: &&Population| {
-        let is_high = |name: &str| {
-            population.markers.iter().any(|own| own.name.starts_with(name) && own.deviation > 1.0)
-        };
-        is_high("CD20") && is_high("pS6")
-    };
-    let stimulated =
-        &all[0].populations.iter().find(is_known_answer).expect("B cells high in pS6").association;
-    assert_eq!(
-        (stimulated.direction, &*all[0].outcome.classes[stimulated.class.unwrap()]),
-        (Direction::Higher, "bcrxl")
-    );
     assert_mass_cytometry(&all[0], "bcrxl_bodenmiller", 24);
     assert_eq!((&all[1].transform, &all[2].transform), (&Scale::arcsinh(150.0), &Scale::None));
+}
+
+#[test]
+#[ignore = "needs MSCAT_DATA"]
+fn stimulation_makes_b_cells_high_in_ps6() {
+    let findings = evaluate("bcrxl_bodenmiller");
+    let is_known_answer = |population: &&Population| {
+        ["CD20", "pS6"]
+            .iter()
+            .all(|name| population.defining.iter().any(|own| own.name == *name && own.deviation > 1.0))
+    };
+    // The verdict names the first three.
+    let stimulated = findings.populations.iter().take(3).find(is_known_answer).expect("B cells high in pS6");
+    let (association, gate) = (&stimulated.association, stimulated.gate.as_ref().unwrap());
+    assert_eq!(
+        (association.direction, &*findings.outcome.classes[association.class.unwrap()]),
+        (Direction::Higher, "bcrxl")
+    );
+    assert!(gate.precision > 0.6 && gate.recall > 0.6, "{:?}", gate.conditions);
 }
 
 #[test]
