@@ -1,21 +1,23 @@
 //! Each marker's distribution, as its quantiles.
 
+use mscat_classify::Learner;
 use ndarray::ArrayView1;
 use rayon::prelude::*;
 
-use super::view::{Role, Rows, View, ridge};
+use super::view::{Role, Rows, View};
 
 const SHARES: [f64; 9] = [0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98];
 
 pub const MARKER_QUANTILES: View = View {
     name: "marker_quantiles",
     role: Role::View,
-    reads: "nine quantiles of each marker, from 2% to 98%",
+    reads: "nine quantiles of each marker, from 2% to 98%, weighted towards the few that matter",
     applies: |context| context.featuriser.holds_cells() && context.featuriser.has_signals(),
     rows: Rows::Own(|_, _, cells| {
         Some(cells.values.axis_iter(ndarray::Axis(1)).into_par_iter().flat_map_iter(quantiles).collect())
     }),
-    learner: ridge,
+    // The summaries' ridge already finds a difference that is spread over many markers.
+    learner: |_| Learner::sparse(),
 };
 
 fn quantiles(column: ArrayView1<f64>) -> [f64; SHARES.len()] {
