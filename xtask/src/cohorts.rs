@@ -18,7 +18,7 @@ const TASKS: [(&str, &str, &str); 15] = [
     ("ball_relapse_flow", "risk group", r#"{"label": "risk", "levels": "Low,Intermediate,High"}"#),
     ("bcrxl_bodenmiller", "stimulation", "{}"),
     ("breast_ki67_spatial", "time to recurrence", r#"{"survival": "time,event"}"#),
-    ("breast_ki67_spatial", "grade", r#"{"label": "grade", "outcome": "ordinal"}"#),
+    ("breast_ki67_spatial", "grade", r#"{"label": "grade", "outcome": "ordinal", "where": ["grade>0"]}"#),
     ("covid_debiasi", "COVID-19", "{}"),
     ("gbm_cytof_survival", "survival", r#"{"survival": "time,event"}"#),
     ("gbm_cytof_survival", "time to progression", r#"{"survival": "pfs_time,pfs_event"}"#),

@@ -21,21 +21,16 @@ use crate::versus::workbench::or_variable;
 
 /// Each kind at the strength where its best view reaches about 0.95, on 5,000 cells per sample of ball_relapse_flow.
 const KINDS: [(Kind, f64); 5] = [
-    (Kind::Rare, 0.0012),
-    (Kind::Subset, 1.5),
-    (Kind::Correlation, 0.5),
-    (Kind::Global, 0.8),
-    (Kind::Shape, 0.25),
+    (Kind::Rare, 0.0016),
+    (Kind::Subset, 2.2),
+    (Kind::Correlation, 1.2),
+    (Kind::Global, 0.45),
+    (Kind::Shape, 0.9),
 ];
 /// Rare populations, of which the first is the project's target.
-const SHARES: [(Kind, f64); 6] = [
-    (Kind::Rare, 0.005),
-    (Kind::Rare, 0.002),
-    (Kind::Rare, 0.001),
-    (Kind::Rare, 0.0005),
-    (Kind::Scattered, 0.005),
-    (Kind::Scattered, 0.002),
-];
+const SHARES: [(Kind, f64); 4] =
+    [(Kind::Rare, 0.005), (Kind::Rare, 0.002), (Kind::Rare, 0.001), (Kind::Scattered, 0.005)];
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Plant only this kind of difference
@@ -46,7 +41,7 @@ pub struct Arguments {
     /// A cohort's folder, or one with cohorts/ball_relapse_flow [default: $MSCAT_DATA, or else simulated cells]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// A Python with benches/peers/requirements.txt installed [default: $MSCAT_PYTHON, or else no peers]
+    /// A Python with benches/peers/requirements.txt, and flowsom and cna if wanted [default: $MSCAT_PYTHON, or else no peers]
     #[arg(long, value_name = "PROGRAM")]
     python: Option<PathBuf>,
     /// Cohorts to draw for each row [default: 10]
