@@ -104,6 +104,63 @@ fn numbers_are_predicted_in_their_own_units() {
 }
 
 #[test]
+fn one_wild_row_is_given_no_wild_number() {
+    let signal = normals(200, 0);
+    let mut table = following(&signal, 10, 10, 0);
+    table[(7, 3)] = 1e4;
+    let design = Design::of(Target::Numbers(signal), 0..200).unwrap();
+    let result = compared(&design, &ridges([table, noise(200, 10, 1)]), 0).headline;
+    assert!(
+        result.predictions.values[7].abs() < 6.0 && result.r_squared.unwrap() > 0.0,
+        "{:?}",
+        result.r_squared
+    );
+}
+
+#[test]
+fn a_row_gets_the_same_bytes_in_any_company() {
+    let (table, design) = blobs(30, 300, 3, 0.5, 0);
+    let predictor = fitted(&design, &ridges([table.clone()]));
+    let alone = predicted(&predictor, &ridges([table.select(Axis(0), &[4])]));
+    assert_eq!(alone.probabilities.row(0), predicted(&predictor, &ridges([table])).probabilities.row(4));
+}
+
+#[test]
+fn a_score_below_chance_never_has_a_small_p_value() {
+    let design = Design::new((0..12).map(|row| row % 2), 0..12).unwrap();
+    for seed in 0..60 {
+        let own = FeatureView::blended(Learner::default(), following(&steps(&design, 3.0), 4, 4, seed));
+        let view = own.with_fold_tables(move |_| Ok(noise(12, 4, seed + 100).into()));
+        let result = compared(&design, &[view], 39).headline;
+        assert!(result.score.unwrap().value > 0.5 || result.p_value.unwrap() > 0.2, "{:?}", result.p_value);
+    }
+}
+
+#[test]
+fn a_ridge_of_limited_rank_predicts_nearly_as_the_whole_one_does() {
+    let cohort = |rows, seed| {
+        let signal = normals(rows, seed);
+        let factors = following(&signal, 12, 4, seed).dot(&noise(12, 200, 7));
+        (factors + noise(rows, 200, seed + 2), Design::of(Target::Numbers(signal), 0..rows).unwrap())
+    };
+    let ((table, design), (new_table, truth)) = (cohort(240, 0), cohort(1000, 1));
+    let [whole, limited] = [Learner::default(), Learner::default().with_rank(40)].map(|learner| {
+        let views = [FeatureView::blended(learner, table.clone())];
+        let predictions = predicted(&fitted(&design, &views), &ridges([new_table.clone()]));
+        [compared(&design, &views, 0).headline, judge(&truth, &predictions, 0, &FEW_DRAWS).unwrap()]
+            .map(|result| result.r_squared.unwrap())
+    });
+    assert!(whole != limited && (0..2).all(|at| limited[at] > whole[at] - 0.02), "{whole:?} {limited:?}");
+}
+
+#[test]
+fn a_large_cohort_gets_fewer_refits_and_as_small_a_p_value() {
+    let (table, design) = blobs(2000, 4, 2, 0.4, 0);
+    let result = compared(&design, &ridges([table]), 999).headline;
+    assert_eq!((result.refits, result.p_value), (99, Some(0.001)));
+}
+
+#[test]
 fn a_paired_design_finds_a_change_that_differences_between_groups_hide() {
     let design = Design::new((0..24).map(|row| row % 2), (0..24).map(|row| row / 2)).unwrap();
     let own_levels = noise(12, 60, 1).select(Axis(0), design.patients()) * 10.0;
