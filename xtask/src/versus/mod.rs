@@ -8,7 +8,7 @@ mod reading;
 mod sizes;
 mod surfaces;
 mod tissue;
-mod workbench;
+pub mod workbench;
 
 use std::path::PathBuf;
 
