@@ -10,7 +10,7 @@ mod sizes;
 mod study;
 mod surfaces;
 mod tissue;
-mod workbench;
+pub mod workbench;
 
 use std::path::PathBuf;
 

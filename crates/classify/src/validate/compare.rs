@@ -14,7 +14,7 @@ use crate::{Design, Result, Splitting};
 pub struct ValidationPlan {
     /// The folds.
     pub splits: Splits,
-    /// With none there are no p-values. Trees and SVMs use at most 199.
+    /// With none there are no p-values. See also [`Performance::refits`].
     pub permutations: usize,
     /// For intervals. Its seed also seeds the permutations.
     pub resampling: Resampling,
@@ -75,7 +75,7 @@ pub fn compare(
     let meter = Meter::start(watcher, Stage::Validating, steps)?;
 
     let run = schedule.run(&trials, seed, &meter)?;
-    let test_gain = || p_value_of_gain(design, views, &schedule.blind, plan.permutations, seed, &meter);
+    let test_gain = || p_value_of_gain(design, views, &schedule.blind, schedule.refits(), seed, &meter);
     let p_value = tests_gain.then(test_gain).transpose()?;
 
     let mut methods = in_parallel(&run.trials, |trial| -> Result<_> {
@@ -87,7 +87,12 @@ pub fn compare(
     let covariates = design.covariates().map(|_| {
         let without = last();
         let alone = last();
-        Adjusted { gain: headline.gain_over(&alone).map(|gain| Gain { p_value, ..gain }), alone, without }
+        // What does not raise the score is no gain, however well it follows the residuals.
+        let tested = |gain: Gain| Gain {
+            p_value: p_value.map(|p: f64| if gain.estimate.value > 0.0 { p } else { p.max(0.5) }),
+            ..gain
+        };
+        Adjusted { gain: headline.gain_over(&alone).map(tested), alone, without }
     });
     let weights = mean_weights(views, &run);
     Ok(Comparison { headline, views: methods, weights, covariates, folds: schedule.folds.len() })

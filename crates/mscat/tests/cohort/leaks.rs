@@ -128,7 +128,7 @@ fn explosive_settings_are_refused_before_any_work() {
     let cohort = Cohort::new(shifted(40)).unwrap();
     assert!(cohort.design(&Config { folds: usize::MAX, ..quick() }).is_ok());
     assert_refused(
-        cohort.design(&Config { folds: 20, repeats: 1000, ..quick() }),
+        cohort.design(&Config { folds: 20, repeats: 1000, lowers_repeats: false, ..quick() }),
         &["`folds` times", "10000"],
     );
     let named = |(index, one): (usize, Sample)| one.with("label", format!("c{}", index / 2));

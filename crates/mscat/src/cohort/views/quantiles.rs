@@ -1,9 +1,10 @@
 //! Each marker's distribution, as its quantiles.
 
+use mscat_classify::Learner;
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::view::{Role, Rows, View, ridge};
+use super::view::{Role, Rows, View};
 
 const SHARES: [f64; 9] = [0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98];
 /// Columns that share a cache line are copied together, this many rows at a time.
@@ -13,7 +14,7 @@ const TILE: usize = 128;
 pub const MARKER_QUANTILES: View = View {
     name: "marker_quantiles",
     role: Role::View,
-    reads: "nine quantiles of each marker, from 2% to 98%",
+    reads: "nine quantiles of each marker, from 2% to 98%, weighted towards the few that matter",
     applies: |context| context.featuriser.holds_cells() && context.featuriser.has_signals(),
     rows: Rows::Own(|_, _, cells| {
         Some(
@@ -25,7 +26,8 @@ pub const MARKER_QUANTILES: View = View {
                 .collect(),
         )
     }),
-    learner: ridge,
+    // The summaries' ridge already finds a difference that is spread over many markers.
+    learner: |_| Learner::sparse(),
 };
 
 /// The quantiles of the first column, then those of the second, and so on.

@@ -54,13 +54,18 @@ pub fn validation(findings: &Findings) -> String {
     if folds == 0 {
         return "They were scored by a saved model, which was not trained on them.".into();
     }
-    let repeats = if repeats == 1 { "once".into() } else { format!("{repeats} times") };
+    let repeats = match repeats {
+        1 => "once".into(),
+        2 => "twice".into(),
+        _ => format!("{repeats} times"),
+    };
     let grouping = match &findings.group {
         Some(column) => format!("the {groups} values of {} each kept whole", quoted(column)),
         None => "the samples taken to be independent".into(),
     };
     let copies = if has_copies { ", and copies kept together" } else { "" };
-    format!("Stratified {folds}-fold cross-validation was run {repeats}, with {grouping}{copies}.")
+    let dealing = if findings.outcome.classes.is_empty() { "Random" } else { "Stratified" };
+    format!("{dealing} {folds}-fold cross-validation was run {repeats}, with {grouping}{copies}.")
 }
 
 /// How often the headline model finds the positive class, and how often it rightly passes over the rest.
