@@ -50,8 +50,7 @@ impl Trial {
                 .with("label", if is_case(index) { "spiked" } else { "control" })
         };
         let preparation = Preparation { scale: Some(Scale::None), ..Preparation::default() };
-        let mut config =
-            Config { preparation, repeats: Some(repeats), permutations: PERMUTATIONS, ..Config::default() };
+        let mut config = Config { preparation, repeats, permutations: PERMUTATIONS, ..Config::default() };
         config.transform.seed = self.seed;
         let study = Study::new(&Cohort::new(self.samples.iter().enumerate().map(sample))?, &config)?;
         anyhow::ensure!(study.cohort().samples().len() == SAMPLES, "some samples have too few cells");
