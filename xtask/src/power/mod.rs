@@ -24,8 +24,8 @@ const KINDS: [(Kind, f64); 5] = [
     (Kind::Rare, 0.0016),
     (Kind::Subset, 2.2),
     (Kind::Correlation, 1.2),
-    (Kind::Global, 0.45),
-    (Kind::Shape, 0.9),
+    (Kind::Global, 0.12),
+    (Kind::Shape, 0.42),
 ];
 /// Rare populations, of which the first is the project's target.
 const SHARES: [(Kind, f64); 4] =

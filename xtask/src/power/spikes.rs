@@ -26,7 +26,7 @@ pub enum Kind {
     Correlation,
     /// All cells move in three markers; the strength is in standard deviations
     Global,
-    /// Three markers are pulled towards a shell, and every mean and covariance is kept; the strength is from 0 to 1
+    /// The cells are pulled towards a shell, and every mean and covariance is kept; the strength is from 0 to 1
     Shape,
 }
 
@@ -90,7 +90,7 @@ impl Spike {
                         .mapv_inplace(|value| value + self.strength * self.deviations[marker]);
                 }
             }
-            Kind::Shape => pull_to_shell(cells, &self.markers, self.strength),
+            Kind::Shape => pull_to_shell(cells, self.strength),
         }
         vec![false; cells.nrows()]
     }
@@ -119,26 +119,22 @@ fn ascending(values: ArrayView1<f64>) -> Vec<usize> {
     order
 }
 
-/// Bends what the other markers leave unexplained of the chosen ones, and makes it uncorrelated with them again.
-fn pull_to_shell(cells: &mut Array2<f64>, chosen: &[usize], strength: f64) {
-    let column = |marker: usize| cells.column(marker).to_owned();
-    let others = (0..cells.ncols()).filter(|marker| !chosen.contains(marker)).map(column);
-    let mut fixed = Vec::new();
-    extend_basis(&mut fixed, std::iter::once(Array1::ones(cells.nrows())).chain(others));
-    let completed = |columns: Vec<Array1<f64>>| {
-        let mut basis = fixed.clone();
-        extend_basis(&mut basis, columns);
-        basis.split_off(fixed.len())
+/// Whitens the cells, pulls them towards a sphere, whitens them again, and gives them back their means and covariances.
+fn pull_to_shell(cells: &mut Array2<f64>, strength: f64) {
+    let ones = Array1::ones(cells.nrows());
+    let whitened = |columns: Vec<Array1<f64>>| {
+        let mut basis = Vec::new();
+        extend_basis(&mut basis, std::iter::once(ones.clone()).chain(columns));
+        basis.split_off(1)
     };
-    let before = completed(chosen.iter().copied().map(column).collect());
-    let squared_radii =
-        before.iter().fold(Array1::from_elem(cells.nrows(), f64::EPSILON), |sum, axis| sum + axis.pow2());
+    let before = whitened(cells.columns().into_iter().map(|column| column.to_owned()).collect());
+    let squared_radii = before.iter().fold(&ones * f64::EPSILON, |sum, axis| sum + axis.pow2());
     let factors = squared_radii.powf(-strength / 2.0);
-    let after = completed(before.iter().map(|axis| axis * &factors).collect());
-    for &marker in chosen {
-        let loadings: Vec<f64> = before.iter().map(|axis| axis.dot(&cells.column(marker))).collect();
+    let after = whitened(before.iter().map(|axis| axis * &factors).collect());
+    for mut column in cells.columns_mut() {
+        let loadings: Vec<f64> = before.iter().map(|axis| axis.dot(&column)).collect();
         for (axis, loading) in loadings.into_iter().enumerate() {
-            cells.column_mut(marker).scaled_add(loading, &(&after[axis] - &before[axis]));
+            column.scaled_add(loading, &(&after[axis] - &before[axis]));
         }
     }
 }
