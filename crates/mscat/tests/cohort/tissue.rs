@@ -36,6 +36,10 @@ fn cohort(image: impl Fn(usize) -> Image) -> Vec<Sample> {
     (0..PATIENTS).map(|index| labelled(index, source(&image(index)))).collect()
 }
 
+fn beside_shuffled(samples: Vec<Sample>) -> Findings {
+    study(samples, &quick()).unwrap().evaluate_beside(&["spatial_shuffled"]).unwrap()
+}
+
 fn features(samples: Vec<Sample>) -> Vec<Vec<f64>> {
     study(samples, &quick()).unwrap().features().unwrap().into_iter().map(|row| row.moments).collect()
 }
@@ -58,7 +62,7 @@ fn distance_of_parting(findings: &Findings) -> f64 {
 #[test]
 fn segregation_is_found_with_its_types_and_its_range() {
     for width in [3.0, 12.0] {
-        let findings = evaluated(cohort(|index| segregated(index, 1600, width)), &quick());
+        let findings = beside_shuffled(cohort(|index| segregated(index, 1600, width)));
         assert!(auc(&findings, "spatial") > 0.99 && auc(&findings, "cell_types") < 0.75);
         assert_eq!(findings.position_adds(), Some(true), "{:?}", findings.gain_from_position);
         let radius = width * SPACING / 2.0;
@@ -120,7 +124,7 @@ fn composition_alone_gains_nothing_from_position() {
         shares[2] *= [1.0, 4.0][index % 2];
         Image::random(400, &shares, &mut generator(index as u64))
     };
-    let findings = evaluated(cohort(image), &quick());
+    let findings = beside_shuffled(cohort(image));
     assert!(auc(&findings, "cell_types") > 0.95 && findings.is_predictive());
     assert_eq!(findings.position_adds(), Some(false));
     assert!(findings.architecture.unwrap().differing().is_empty());
