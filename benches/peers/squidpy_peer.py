@@ -8,6 +8,7 @@ neighbours and 1,000 permutations. The time leaves out its first call, which com
 """
 
 import argparse
+import logging
 import time
 
 import numpy as np
@@ -33,6 +34,7 @@ def main() -> None:
     parser.add_argument("cells", type=np.load)
     parser.add_argument("scores")
     given = parser.parse_args()
+    logging.disable(logging.INFO)  # Squidpy logs to standard output.
     types = int(given.cells[:, 3].max()) + 1
     images = [given.cells[given.cells[:, 0] == image] for image in np.unique(given.cells[:, 0])]
     enrichment(images[0][:500], types)

@@ -82,10 +82,8 @@ impl Sums {
     }
 
     fn add_tile(&mut self, around: Surroundings<'_>) {
-        // Rows of zeros fill the tile, and so hide whatever the rings hold there.
-        let mut own = Mat::zeros(TILE, around.own.ncols());
-        own.subrows_mut(0, around.own.nrows()).copy_from(around.own);
-        let layers: Vec<&Mat<f32>> = std::iter::once(&own).chain(around.rings).collect();
+        let own = around.own;
+        let layers: Vec<&Mat<f32>> = std::iter::once(own).chain(around.rings).collect();
         for (products, layer) in self.products.iter_mut().zip(&layers) {
             let paired = products.ncols();
             matmul(
@@ -100,7 +98,12 @@ impl Sums {
         for signal in 0..own.ncols() {
             let column = |layer: usize| layers[layer].col_as_slice(signal);
             let triples = |inner: usize, outer: usize| {
-                let pairs: [f32; TILE] = std::array::from_fn(|cell| column(0)[cell] * column(inner)[cell]);
+                let mut pairs = [0.0; TILE];
+                pairs
+                    .iter_mut()
+                    .zip(column(0))
+                    .zip(column(inner))
+                    .for_each(|((pair, own), other)| *pair = own * other);
                 dot(&pairs, column(outer))
             };
             (0..layers.len())

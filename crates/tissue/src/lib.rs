@@ -28,6 +28,7 @@
 
 #![forbid(unsafe_code)]
 
+mod domes;
 mod error;
 mod features;
 mod neighbourhoods;

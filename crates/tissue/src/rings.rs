@@ -1,22 +1,20 @@
-//! The product of each ring's graph with the signals. The graphs are never stored: the weights between a tile and the
-//! cells near it are made in cache, and multiplied as a dense matrix.
+//! The product of each ring's graph with the signals, a tile at a time. The graphs are never stored.
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 use mscat_progress::Meter;
 use rayon::prelude::*;
 
+use crate::domes::Domes;
 use crate::error::{Error, Result};
 use crate::scales::Scales;
 use crate::signals::{Signal, Standardised};
-use crate::simd::{Ring, Targets};
 use crate::tiles::{Branch, Placed, TILE};
 use crate::tissue::Tissue;
 
-/// The neighbours in one matrix product, which keeps its operands in the nearest cache.
-const BATCH: usize = 256;
+/// A ring with less than this share of the weight inside it holds nothing but rounding error.
+const EMPTY: f32 = 1e-5;
 /// The most partial results of an image. The number is fixed, so that threads cannot change a sum.
 const STRIPES: usize = 256;
 const FEWEST_TILES_PER_STRIPE: usize = 16;
@@ -30,6 +28,7 @@ pub(crate) struct Image<'a> {
     pub rows: Vec<usize>,
     pub signals: Standardised,
     points: Vec<[f64; 3]>,
+    dimension: usize,
     tree: Branch,
     scales: &'a Scales,
 }
@@ -37,8 +36,8 @@ pub(crate) struct Image<'a> {
 /// What a tile's cells have around them.
 pub(crate) struct Surroundings<'a> {
     pub cells: Range<usize>,
-    /// The cells' own signals, one row per cell.
-    pub own: MatRef<'a, f32>,
+    /// The cells' own signals, one row per cell. Rows of zeros fill the tile, and so hide whatever the rings hold there.
+    pub own: &'a Mat<f32>,
     /// For each ring, the weighted sum of the other cells' signals. The last column is the sum of the weights.
     pub rings: &'a [Mat<f32>],
 }
@@ -50,7 +49,8 @@ impl<'a> Image<'a> {
         let tree = Branch::new(&mut placed, 0, scales.reach());
         check_crowding(&tree, scales.reach())?;
         let (points, rows): (Vec<_>, Vec<_>) = placed.into_iter().unzip();
-        Ok(Self { signals: Standardised::new(tissue, &rows, signals), rows, points, tree, scales })
+        let dimension = tissue.positions.ncols();
+        Ok(Self { signals: Standardised::new(tissue, &rows, signals), rows, points, dimension, tree, scales })
     }
 
     /// Folds the tiles into one value for each stripe of them, in the order of the cells.
@@ -61,16 +61,22 @@ impl<'a> Image<'a> {
         add: impl Fn(&mut T, Surroundings<'_>) + Sync,
     ) -> Result<Vec<T>> {
         let tiles = self.tree.tiles();
+        let domes =
+            Domes::new(&self.tree, &self.points, self.dimension, &self.signals.values, self.scales.reach());
+        let heights: Vec<f32> = self.scales.radii().iter().map(|&radius| domes.height(radius)).collect();
         let stripe = |tiles: &[&Branch]| {
             let mut result = start();
-            let mut rings = vec![Mat::zeros(TILE, self.width()); self.scales.rings()];
-            let mut weights = vec![[0.0; TILE]; BATCH];
+            let mut own = Mat::zeros(TILE, self.width());
+            let mut sums = vec![own.clone(); heights.len()];
             for tile in tiles {
-                let own = self.values(tile.cells.clone());
-                self.sum_rings(tile, &mut weights, &mut rings);
-                let mut first = rings[0].subrows_mut(0, own.nrows());
-                first -= own;
-                add(&mut result, Surroundings { cells: tile.cells.clone(), own, rings: &rings });
+                own.fill(0.0);
+                own.subrows_mut(0, tile.cells.len()).copy_from(self.values(tile.cells.clone()));
+                for (sums, &radius) in sums.iter_mut().zip(self.scales.radii()) {
+                    domes.sum(tile, radius, sums);
+                }
+                take_differences(&mut sums, &heights, &own);
+                let rings = &sums[..self.scales.rings()];
+                add(&mut result, Surroundings { cells: tile.cells.clone(), own: &own, rings });
                 meter.advance(tile.cells.len())?;
             }
             Ok(result)
@@ -86,27 +92,35 @@ impl<'a> Image<'a> {
         let all = self.signals.values.as_slice().expect("the layout is standard");
         MatRef::from_row_major_slice(all, self.rows.len(), self.width()).subrows(cells.start, cells.len())
     }
+}
 
-    /// Each ring's sums for the cells of a tile. The first ring includes the cell itself.
-    fn sum_rings(&self, tile: &Branch, weights: &mut [[f32; TILE]], sums: &mut [Mat<f32>]) {
-        let targets = Targets::new(&self.points[tile.cells.clone()], self.scales.reach());
-        for (ring, sums) in sums.iter_mut().enumerate() {
-            let mut batches: Vec<Range<usize>> = Vec::new();
-            self.tree.visit_near(tile, self.scales.radii()[ring + 1], &mut |near| match batches.last_mut() {
-                Some(last) if last.end == near.cells.start && last.len() + TILE <= BATCH => {
-                    last.end = near.cells.end
-                }
-                _ => batches.push(near.cells.clone()),
-            });
-            sums.fill(0.0);
-            let ring = Ring::new(self.scales, ring);
-            for batch in batches {
-                let weights = &mut weights[..batch.len()];
-                ring.weigh(&targets, &self.points[batch.clone()], weights);
-                let weights = MatRef::from_column_major_slice(weights.as_flattened(), TILE, batch.len());
-                matmul(sums.as_mut(), Accum::Add, weights, self.values(batch), 1.0, Par::Seq);
+/// Turns the sums under domes of rising `heights` into those over the rings, which leave out the cell itself.
+///
+/// Two domes differ by a constant where both are positive, so their difference is a disc with a soft edge.
+fn take_differences(sums: &mut [Mat<f32>], heights: &[f32], own: &Mat<f32>) {
+    for (ring, ends) in heights.windows(2).enumerate() {
+        let [inner, outer] =
+            sums.get_disjoint_mut([ring, ring + 1]).expect("there is a dome for each height");
+        let gain = (ends[1] - ends[0]).recip();
+        combine(inner, outer, |inner, outer| (outer - inner) * gain);
+    }
+    let weights = own.ncols() - 1;
+    for ring in (0..heights.len() - 1).rev() {
+        let (discs, rest) = sums.split_at_mut(ring);
+        let (ring, inside) = (&mut rest[0], discs.last().unwrap_or(own));
+        combine(ring, inside, |disc, inside| disc - inside);
+        for cell in 0..TILE {
+            if ring[(cell, weights)] < EMPTY * inside[(cell, weights)] {
+                ring.row_mut(cell).fill(0.0);
             }
         }
+    }
+}
+
+fn combine(values: &mut Mat<f32>, others: &Mat<f32>, of: impl Fn(f32, f32) -> f32) {
+    for column in 0..values.ncols() {
+        let pairs = values.col_as_slice_mut(column).iter_mut().zip(others.col_as_slice(column));
+        pairs.for_each(|(value, &other)| *value = of(*value, other));
     }
 }
 

@@ -13,7 +13,7 @@ const NEIGHBOURS: usize = 3;
 /// Each ring holds this many times the cells of the one before.
 const GROWTH: f64 = 4.0;
 /// The cells that an image needs for each ring after the third, so that it is some times as wide as the ring.
-const CELLS_FOR_RINGS: [usize; 2] = [400, 1600];
+const CELLS_FOR_RINGS: [usize; 2] = [250, 1000];
 const FEWEST_RINGS: usize = 3;
 const MOST_RADII: usize = 17;
 

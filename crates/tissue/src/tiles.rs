@@ -48,11 +48,26 @@ impl Branch {
         tiles
     }
 
+    /// The middle of the box.
+    #[inline]
+    pub fn centre(&self) -> [f64; 3] {
+        std::array::from_fn(|axis| 0.5 * self.low[axis] + 0.5 * self.high[axis])
+    }
+
+    /// Whether all of this box is within `reach` of all of another's.
+    #[inline]
+    pub fn lies_within(&self, other: &Self, reach: f64) -> bool {
+        let span = |axis: usize| (self.high[axis] - other.low[axis]).max(other.high[axis] - self.low[axis]);
+        let scale = reach.recip();
+        (0..3).map(|axis| (span(axis) * scale).powi(2)).sum::<f64>() <= 1.0
+    }
+
     /// Visits the tiles that come within `reach` of another's box.
     pub fn visit_near<'a>(&'a self, other: &Self, reach: f64, visit: &mut impl FnMut(&'a Self)) {
         let gap =
             |axis: usize| (self.low[axis] - other.high[axis]).max(other.low[axis] - self.high[axis]).max(0.0);
-        if (0..3).map(|axis| (gap(axis) / reach).powi(2)).sum::<f64>() < 1.0 {
+        let scale = reach.recip();
+        if (0..3).map(|axis| (gap(axis) * scale).powi(2)).sum::<f64>() < 1.0 {
             match &self.halves {
                 Some(halves) => halves.iter().for_each(|half| half.visit_near(other, reach, visit)),
                 None => visit(self),

@@ -115,6 +115,7 @@ fn features_follow_their_formulas_on_ordinary_and_awkward_images() {
     let slides = [
         Slide::uniform(900, 2, 45.0, 2),
         Slide::uniform(700, 3, 12.0, 3),
+        Slide::uniform(1200, 2, 20.0, 9),
         Slide::uniform(5, 2, 6.0, 4),
         Slide::at(base.mapv(|at| (at / 4.0).round() * 4.0), 5),
         Slide::at(Array2::ones((70, 2)), 6),
