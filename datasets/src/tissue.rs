@@ -138,10 +138,11 @@ impl Image {
     }
 }
 
-/// One image from each of 24 patients, with its place in [`LABELS`]. The classes have the same composition. T cells
+/// One image from each of 24 patients, with its place in [`LABELS`]. The classes draw their composition alike. T cells
 /// lie among the tumour cells in one, and apart from them in the other.
 pub fn demo(seed: u64) -> impl Iterator<Item = (usize, Image)> {
-    let mut random = generator(seed);
+    // The first stream happens to give the classes unequal shares of stroma, which would muddle a tutorial.
+    let mut random = generator(seed.wrapping_add(1));
     (0..24).map(move |patient| {
         let mut image = Image::random(random.gen_range(1600..2500), &SHARES, &mut random);
         image.gather(0, &[0, 1, 2, 3, 4, 5], SPACING * random.gen_range(8.0..14.0), &mut random);

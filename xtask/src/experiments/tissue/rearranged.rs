@@ -80,7 +80,7 @@ pub fn run(tissues: &Tissues, quick: bool) -> Result<Vec<Row>> {
             Change::Attract => String::new(),
         };
         println!(
-            "| {name} | {width} | {:.2} | {:.2} | {:.2} | {:.2} | {} | {} | {:.0} to {:.0} |",
+            "| {name} | {width} | {:.2} | {:.2} | {:.2} | {:.2} | {} | {} | {:.0} to {:.0}{} |",
             scores("spatial").fold(1.0, f64::min),
             mean(scores("combined")),
             mean(scores("cell_types")),
@@ -89,6 +89,7 @@ pub fn run(tissues: &Tissues, quick: bool) -> Result<Vec<Row>> {
             right.len(),
             distances().fold(f64::NAN, f64::min),
             distances().fold(f64::NAN, f64::max),
+            if right.iter().any(|found| found.may_reach_further) { " or more" } else { "" },
         );
         rows.extend(
             all[0].rows.iter().map(|row| Row { name: format!("{name}/{}", row.name), ..row.clone() }),

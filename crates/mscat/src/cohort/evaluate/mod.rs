@@ -66,9 +66,9 @@ pub(super) fn evaluate(
     findings.notes.clone_from(&inspected.notes);
     findings.gain_over_summary = summary.and_then(|place| alone.gain_over(&comparison.views[place]));
     findings.gain_over_covariates = comparison.covariates.as_ref().and_then(|adjusted| adjusted.gain.clone());
-    let unpermuted = testing(Splits::Dealt(config.splitting()), 0);
+    let plan = testing(Splits::Dealt(config.splitting()), config.permutations);
     findings.gain_from_position =
-        architecture::gain_from_position(&labelling.design, &lineup, &tables, alone, &unpermuted, watcher)?;
+        architecture::gain_from_position(&labelling.design, &lineup, &tables, alone, &plan, watcher)?;
     let (first, entry) = (&tables[0], &lineup.entries[0]);
     let is_scattering = entry.view.name == SCATTERING && entry.model() == ClassifierKind::Ridge;
     findings.first_view =

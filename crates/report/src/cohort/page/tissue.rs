@@ -37,24 +37,28 @@ pub fn arrangement(findings: &Findings) -> Option<String> {
     let usual: Vec<f64> = (0..niches.signals.len())
         .map(|signal| niches.each.iter().map(|niche| niche.share * niche.means[signal]).sum())
         .collect();
+    let are_types = findings.featurisers[0].points().is_some_and(|points| points.panel.cell_types.len() > 1);
     let rows = niches.each.iter().enumerate().map(|(place, niche)| {
         let excess = |signal: usize| niche.means[signal] - usual[signal];
         let mut rich: Vec<usize> = (0..usual.len()).filter(|&signal| excess(signal) > 0.0).collect();
         rich.sort_by(|&a, &b| excess(b).total_cmp(&excess(a)));
-        row![
-            place + 1,
-            percent(niche.share),
-            in_prose(rich.iter().take(MOST_NAMED).map(|&signal| &niches.signals[signal]))
-        ]
+        let named = |&signal: &usize| match are_types {
+            true => format!("{} ({})", niches.signals[signal], percent(niche.means[signal])),
+            false => niches.signals[signal].clone(),
+        };
+        row![place + 1, percent(niche.share), in_prose(rich.iter().take(MOST_NAMED).map(named))]
     });
+    let (images, profiles): (Vec<_>, Vec<_>) =
+        figures::of_tissue(findings).into_iter().partition(|figure| figure.name.starts_with("tissue-"));
     let body = [
         each(tissue::gain(findings), |sentence| paragraph(&sentence)),
         words,
-        gallery(&figures::of_tissue(findings)),
-        long_table(
-            "The niches, which are found without the outcome",
-            &Table::new(["Niche", "Share of cells", "Rich in"], rows),
+        format!("<div class=images>{}</div>", gallery(&images)),
+        gallery(&profiles),
+        paragraph(
+            "Cells with like surroundings form a niche. The niches were found without a look at the outcome.",
         ),
+        long_table("The niches", &Table::new(["Niche", "Share of cells", "Rich in"], rows)),
     ];
     Some(section("tissue", "Arrangement in the tissue", &lead, &body.concat()))
 }

@@ -3,7 +3,6 @@
 use mscat::cohort::{Architecture, Arrangement, Findings, Relation};
 
 use super::populations::place;
-use super::terms;
 use super::verdict::Answer;
 use crate::prose::{capitalised, p_equals, quoted, significant};
 
@@ -56,7 +55,9 @@ pub fn gain(findings: &Findings) -> Option<String> {
         true => "the arrangement of the cells adds to their composition",
         false => "there is no clear evidence that the arrangement of the cells adds to their composition",
     };
-    Some(format!("{} ({}).", capitalised(claim), terms::gain(gain)))
+    // The interval is that of two separate scores, and so says less than the test does.
+    let test = gain.p_value.map(|p| format!(", {}", p_equals(p))).unwrap_or_default();
+    Some(format!("{} (a gain of {:+.2}{test}).", capitalised(claim), gain.estimate.value))
 }
 
 /// The verdict's sentences on tissue.
@@ -83,7 +84,8 @@ pub fn methods(findings: &Findings) -> Vec<String> {
              rings and third moments across rings, each less its expectation under shuffling."
         ),
         "The gain from position compares the model with one whose spatial features came from cells shuffled within \
-         each image. Pairs were tested against the permutation distribution of the largest statistic."
+         each image. Its p-value is from a Freedman-Lane test of the spatial features, with that model's held-out \
+         predictions as covariates. Pairs were tested against the permutation distribution of the largest statistic."
             .into(),
     ]
 }

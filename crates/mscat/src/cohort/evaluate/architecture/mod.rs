@@ -5,8 +5,9 @@ mod niches;
 mod pictures;
 
 pub use arrangements::{Arrangement, Relation};
-use mscat_classify::{Design, FeatureView, Gain, Performance, ValidationPlan, compare};
+use mscat_classify::{Covariates, Design, FeatureView, Gain, Measure, Performance, ValidationPlan, compare};
 use mscat_progress::{Watcher, watched};
+use ndarray::{Axis, aview1, s};
 pub use niches::{Niche, Niches};
 pub use pictures::{Picture, PicturedCell};
 
@@ -98,6 +99,9 @@ pub fn architecture(
 }
 
 /// The `blend` less the same blend with the cells shuffled in its spatial view, which leaves it only composition.
+///
+/// The p-value is the chance that the spatial view predicts so well what composition leaves of the outcome. A test of
+/// the difference between two noisy scores would often miss even a faultless arrangement.
 pub fn gain_from_position(
     design: &Design,
     lineup: &Lineup,
@@ -116,6 +120,18 @@ pub fn gain_from_position(
     let mut views = tables.to_vec();
     views[spatial] = FeatureView { blended: true, ..tables[shuffled].clone() };
     views.retain(|view| view.blended);
-    let control = compare(design, &views, plan, watcher)?;
-    Ok(blend.gain_over(control.covariates.as_ref().map_or(&control.headline, |adjusted| &adjusted.without)))
+    let design = design.clone().without_covariates();
+    let control =
+        compare(&design, &views, &ValidationPlan { permutations: 0, ..plan.clone() }, watcher)?.headline;
+    let gain = blend.gain_over(&control);
+    let Some(gain) = gain.filter(|gain| gain.estimate.value > 0.0) else { return Ok(gain) };
+
+    let values = match control.metric {
+        Measure::Auc => control.predictions.probabilities.slice(s![.., 1..]),
+        _ => aview1(&control.predictions.values).insert_axis(Axis(1)),
+    };
+    let composition =
+        Covariates { names: vec!["composition".into(); values.ncols()], values: values.to_owned() };
+    let beyond = compare(&design.with_covariates(composition)?, &tables[spatial..=spatial], plan, watcher)?;
+    Ok(Some(Gain { p_value: beyond.covariates.and_then(|adjusted| adjusted.gain?.p_value), ..gain }))
 }
