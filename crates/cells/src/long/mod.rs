@@ -150,7 +150,15 @@ impl<'a> LongTable<'a> {
                 || choice.markers.contains(&column)
         };
         let numbers: Vec<usize> = (0..layout.width).filter(is_number).collect();
-        let text = gates.into_iter().chain(choice.cell_type).filter(|column| !numbers.contains(column));
+        let images = match choice.positions.first() {
+            Some(&x) => layout.image_columns(&layout.columns[x].name, self.preparation.images.as_deref())?,
+            None => Vec::new(),
+        };
+        let text = gates
+            .into_iter()
+            .chain(choice.cell_type)
+            .chain(images)
+            .filter(|column| !numbers.contains(column));
         let text = text.collect::<BTreeSet<_>>().into_iter().collect();
         Ok((numbers, text))
     }

@@ -21,25 +21,29 @@ impl Panel {
     /// The columns of a file whose values together name each cell's image.
     pub(super) fn image_columns(&self, layout: &Layout) -> Result<Vec<usize>> {
         let Some(x) = self.positions.first() else { return Ok(Vec::new()) };
-        if let Some(names) = &self.images {
-            return names
-                .iter()
-                .filter(|name| *name != "none")
-                .map(|name| layout.find_tested(name))
-                .collect();
+        let mut columns = layout.image_columns(x, self.images.as_deref())?;
+        columns
+            .retain(|&column| self.markers.iter().all(|marker| marker.name != layout.columns[column].name));
+        Ok(columns)
+    }
+}
+
+impl Layout {
+    /// The columns that are `named`, or else those that tell images apart in a table whose first coordinate is `x`.
+    pub(crate) fn image_columns(&self, x: &str, named: Option<&[String]>) -> Result<Vec<usize>> {
+        if let Some(names) = named {
+            return names.iter().filter(|name| *name != "none").map(|name| self.find_tested(name)).collect();
         }
         // MERSCOPE's fields of view are small parts of one stitched image.
         let is_stitched = squashed(x) == "centerx";
         let names_images = |&column: &usize| {
-            let name = squashed(&layout.columns[column].name);
+            let name = squashed(&self.columns[column].name);
             let fits = |stem: &&str| name.strip_prefix(stem).is_some_and(|ending| ENDINGS.contains(&ending));
             // QuPath's `ROI` is the kind of a cell's outline.
             let is_outline = name == "roi" && squashed(x).starts_with("centroidx");
             STEMS.iter().any(fits) && !(is_stitched && name == "fov") && !is_outline
         };
-        let is_marker =
-            |column: usize| self.markers.iter().any(|marker| marker.name == layout.columns[column].name);
-        Ok((0..layout.columns.len()).filter(names_images).filter(|&column| !is_marker(column)).collect())
+        Ok((0..self.columns.len()).filter(names_images).collect())
     }
 }
 

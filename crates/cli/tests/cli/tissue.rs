@@ -101,6 +101,22 @@ fn every_tools_export_gives_the_same_features_with_no_option() {
 }
 
 #[test]
+fn a_long_table_keeps_each_patients_images_apart() {
+    let scratch = Scratch::new();
+    for image in ["ImageNumber", "fov"] {
+        let header = format!("sample,{image},x,y,cell_type");
+        let second = export("", "second,I,Y,X,T");
+        scratch.write("long.csv", export(&header, "first,I,X,Y,T") + second.trim_start());
+        scratch.write("slide.csv", export(&header, "first,I,X,Y,T"));
+        scratch.run("features --cohort long.csv --sample sample -o cohort.csv");
+        scratch.run("features slide.csv -o one.csv");
+        let (cohort, slide) = (scratch.read_table("cohort.csv"), scratch.read_table("one.csv"));
+        let spatial = cohort.values.slice(ndarray::s![.., TYPES.len()..]);
+        assert!((&spatial - &slide.values).iter().all(|gap| gap.abs() < 1e-4), "{image}");
+    }
+}
+
+#[test]
 fn a_slide_is_embedded_by_what_lies_around_each_cell() {
     let scratch = Scratch::new();
     let cell = |cell: usize| format!("{},{},{}\n", cell % 40, cell / 40, ["left", "right"][cell % 40 / 20]);
