@@ -132,5 +132,5 @@ fn a_slide_is_embedded_by_what_lies_around_each_cell() {
     scratch.refuses("embed slide.csv --positions x,y --order 1", &["--positions"]);
     scratch.refuses("embed slide.csv --positions x,depth", &["depth"]);
     scratch.write("five.csv", format!("x,y,cell_type\n{}", (18..23).map(cell).collect::<String>()));
-    scratch.refuses("embed five.csv", &["five.csv", "10"]);
+    scratch.refuses("embed five.csv", &["10 points", "found 5"]);
 }

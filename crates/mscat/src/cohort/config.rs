@@ -10,6 +10,8 @@ use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
 const MOST_FEATURES: usize = 1_000_000;
+/// Once its repeats have tested this many patients in all, more would hardly change a score.
+const TESTED_PATIENTS: usize = 1000;
 
 /// Everything that decides a cohort's results. What is left as `None` is settled from the data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +64,8 @@ pub struct Config {
     pub folds: usize,
     /// How often the patients are dealt into folds afresh.
     pub repeats: usize,
+    /// Whether a large cohort gets fewer `repeats`: only as many as test 1,000 patients in all.
+    pub lowers_repeats: bool,
     /// How many shuffles of the outcome give a p-value.
     pub permutations: usize,
 }
@@ -159,6 +163,7 @@ impl Default for Config {
             classifier: None,
             folds,
             repeats,
+            lowers_repeats: true,
             permutations: Preset::Default.recipe().permutations,
         }
     }
@@ -265,7 +270,9 @@ impl Config {
 
     /// The folds of a design, unless fitting to them all would take too long.
     pub(super) fn folds_of(&self, design: &Design) -> Result<Vec<Fold>> {
-        let fits = self.folds.min(design.patient_names().len()).saturating_mul(self.repeats);
+        self.check_model_suits(design)?;
+        let splitting = self.splitting(design);
+        let fits = self.folds.min(design.patient_names().len()).saturating_mul(splitting.repeats);
         let refits = fits.saturating_mul(self.permutations);
         Error::check_limit("the number of classes", "label", design.classes().len(), 256)?;
         Error::check_limit("`folds` times `repeats`", "folds", fits, 10_000)?;
@@ -275,11 +282,29 @@ impl Config {
             refits,
             10_000_000,
         )?;
-        Ok(design.folds(&self.splitting())?)
+        Ok(design.folds(&splitting)?)
     }
 
-    pub(super) fn splitting(&self) -> Splitting {
-        Splitting { folds: self.folds, repeats: self.repeats, seed: self.transform.seed }
+    /// Trees and SVMs only tell classes apart, and read no covariates.
+    fn check_model_suits(&self, design: &Design) -> Result<()> {
+        let requirement = match design.covariates() {
+            _ if design.classes().is_empty() => "ridge for a number or survival",
+            Some(_) => "ridge with `covariates`",
+            None => return Ok(()),
+        };
+        match (self.classifier, self.preset) {
+            (Some(ClassifierKind::Tree), _) | (None, Preset::Paper) => {
+                Err(Error::setting("classifier", "tree", requirement))
+            }
+            (Some(ClassifierKind::Svm), _) => Err(Error::setting("classifier", "svm", requirement)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn splitting(&self, design: &Design) -> Splitting {
+        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len());
+        let repeats = if self.lowers_repeats { self.repeats.min(enough) } else { self.repeats };
+        Splitting { folds: self.folds, repeats, seed: self.transform.seed }
     }
 
     pub(super) fn resampling(&self) -> Resampling {
