@@ -1,8 +1,10 @@
 //! Experiments and side-by-side timings, as thin users of the public API.
 
 mod calibrate;
+mod cohorts;
 mod dist;
 mod experiments;
+mod power;
 mod versus;
 
 use std::path::PathBuf;
@@ -31,6 +33,10 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         data: Option<PathBuf>,
     },
+    /// Plant differences in samples with random labels, and see which methods find them
+    Power(power::Arguments),
+    /// Score the default model beside marker summaries on public cohorts
+    Cohorts(cohorts::Arguments),
     /// Time mscat beside its peers
     Versus(versus::Arguments),
     /// Measure time and memory at ten times the usual size
@@ -50,6 +56,8 @@ fn main() -> ExitCode {
         Task::Experiment(arguments) => experiments::run(&arguments),
         Task::Calibrate(arguments) => calibrate::run(&arguments),
         Task::Fetch { name, data } => fetch(&name, data),
+        Task::Power(arguments) => power::run(&arguments),
+        Task::Cohorts(arguments) => cohorts::run(&arguments),
         Task::Versus(arguments) => versus::run(&arguments),
         Task::Growth(setup) => versus::growth::run(&setup),
     };

@@ -131,7 +131,7 @@ impl From<ConfigV1> for Config {
             transform: old.transform,
             media: old.media,
             folds: old.folds,
-            repeats: Some(old.repeats),
+            repeats: old.repeats,
             permutations: old.permutations,
             ..Self::default()
         }
@@ -159,6 +159,7 @@ impl From<FeaturiserV1> for Featuriser {
             are_cells,
             domain,
             most_points,
+            most_blocks: None,
             transform,
             spatial: None,
         })
