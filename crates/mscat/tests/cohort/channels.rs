@@ -5,7 +5,7 @@ use std::path::Path;
 use mscat::cohort::{Cohort, Config, Factor, Points, Sample, Sign, Source, Study};
 use ndarray::{Array2, Axis, array, concatenate, s};
 
-use crate::{auc, evaluated, noise, quick, study};
+use crate::{evaluated, noise, quick, study};
 
 /// Writes doubles under channels that are given as `$PnN` or `$PnN|$PnS`.
 fn fcs(path: &Path, channels: &[&str], extra: &str, values: &Array2<f64>) -> Source {
