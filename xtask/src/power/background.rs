@@ -51,12 +51,10 @@ impl Background {
         })
     }
 
-    /// One class of a simulated cohort.
+    /// The larger class of a simulated cohort.
     pub fn simulated(cells: usize) -> Self {
         let simulation = Simulation::covid(0).at_most(cells);
-        let label = simulation.entries()[0].label;
-        let samples =
-            simulation.samples().filter(|sample| sample.label == label && sample.cells.nrows() == cells);
+        let samples = simulation.samples().filter(|sample| sample.label == "survived");
         Self {
             origin: "a simulated cohort (pass `--data` for real samples)".into(),
             samples: samples.map(|sample| sample.cells.mapv(f64::ln_1p)).collect(),

@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         background.origin
     );
     println!(
-        "Each figure is a mean over {} cohorts, with samples, labels and markers drawn afresh.",
+        "Cohorts behind each figure: {}, with samples, labels and markers drawn afresh.",
         arguments.trials()
     );
 
