@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use super::preset::Preset;
+use crate::options::CellCount;
 use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
@@ -45,6 +46,9 @@ pub struct Config {
     pub preparation: Preparation,
     /// How samples of unequal size are made comparable.
     pub sampling: Option<Sampling>,
+    /// The most blocks of a sample that are averaged; by default, enough to hold 20,000 cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<CellCount>,
     /// A cloud or mesh that all samples share. Each sample is then signals on it, one row a point.
     pub cloud: Option<PathBuf>,
     /// A graph that all samples share, in the same way. Its lazy walk takes the place of the transform's method.
@@ -62,8 +66,10 @@ pub struct Config {
     pub classifier: Option<ClassifierKind>,
     /// Folds in a repeat of the cross-validation.
     pub folds: usize,
-    /// How often the patients are dealt into folds afresh. By default that is 5 times, and fewer in a large cohort.
-    pub repeats: Option<usize>,
+    /// How often the patients are dealt into folds afresh.
+    pub repeats: usize,
+    /// Whether a large cohort gets fewer `repeats`: only as many as test 1,000 patients in all.
+    pub lowers_repeats: bool,
     /// How many shuffles of the outcome give a p-value.
     pub permutations: usize,
 }
@@ -137,6 +143,7 @@ pub enum Sampling {
 
 impl Default for Config {
     fn default() -> Self {
+        let Splitting { folds, repeats, .. } = Splitting::default();
         Self {
             preset: Preset::Default,
             sample: None,
@@ -152,14 +159,16 @@ impl Default for Config {
             sheet: None,
             preparation: Preparation::default(),
             sampling: None,
+            blocks: None,
             cloud: None,
             graph: None,
             shapes: ShapeDefaults { use_faces: true, ignore_placement: true },
             transform: Transform::default(),
             media: MediaSettings::default(),
             classifier: None,
-            folds: Splitting::default().folds,
-            repeats: None,
+            folds,
+            repeats,
+            lowers_repeats: true,
             permutations: Preset::Default.recipe().permutations,
         }
     }
@@ -178,11 +187,10 @@ impl Config {
     /// Refuses what no data could make sense of, before any is read.
     pub fn validate(&self) -> Result<()> {
         self.transform.scattering.validate()?;
-        let repeats = self.repeats.unwrap_or(Splitting::default().repeats);
-        if !(1..=1000).contains(&repeats) {
-            return Err(Error::setting("repeats", repeats, "from 1 to 1,000"));
+        if !(1..=1000).contains(&self.repeats) {
+            return Err(Error::setting("repeats", self.repeats, "from 1 to 1,000"));
         }
-        if !(1..=1_000_000 / repeats).contains(&self.permutations) {
+        if !(1..=1_000_000 / self.repeats).contains(&self.permutations) {
             let requirement = "from 1 to 1,000,000 divided by `repeats`";
             return Err(Error::setting("permutations", self.permutations, requirement));
         }
@@ -221,7 +229,13 @@ impl Config {
         let keeps_every_point =
             self.shares_a_domain() || matches!(self.transform.method, Method::Mesh { .. });
         let whole = "left out for a mesh, a graph or a shared cloud, which keep every point";
+        let has_no_blocks =
+            keeps_every_point || self.sampling.is_some_and(|way| !matches!(way, Sampling::Blocks(_)));
         match self.sampling.and_then(Sampling::option) {
+            _ if self.blocks == Some(CellCount::Count(0)) => {
+                Err(Error::setting("blocks", 0, "at least 1, or all"))
+            }
+            _ if self.blocks.is_some() && has_no_blocks => Err(Error::NO_BLOCKS),
             Some((option, size)) if keeps_every_point => Err(Error::setting(option, size, whole)),
             Some((option, size)) if size < FEWEST_CELLS => Err(Error::setting(option, size, "at least 10")),
             _ if keeps_every_point && !self.preparation.gates.is_empty() => {
@@ -299,8 +313,9 @@ impl Config {
     }
 
     pub(super) fn splitting(&self, design: &Design) -> Splitting {
-        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len()).min(Splitting::default().repeats);
-        Splitting { folds: self.folds, repeats: self.repeats.unwrap_or(enough), seed: self.transform.seed }
+        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len());
+        let repeats = if self.lowers_repeats { self.repeats.min(enough) } else { self.repeats };
+        Splitting { folds: self.folds, repeats, seed: self.transform.seed }
     }
 
     pub(super) fn resampling(&self) -> Resampling {

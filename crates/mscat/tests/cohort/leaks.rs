@@ -1,6 +1,7 @@
 //! A label reaches no model by way of cell counts, row numbers, pasted columns or copies.
 
-use mscat::cohort::{Cohort, Config, Features, Note, Points, Sample, Study};
+use mscat::cohort::{Cohort, Config, Features, Note, Points, Sample, Sampling, Study};
+use mscat::options::CellCount;
 use ndarray::{Array2, Axis, concatenate, s};
 
 use crate::honesty::{assert_chance, over_cohorts};
@@ -29,6 +30,28 @@ fn skewed_markers_do_not_give_the_cell_count_away() {
 
     let unrelated = study(skewed(|index| by_class(index / 2), 0), &quick()).unwrap();
     assert_eq!(unrelated.featuriser().points().unwrap().most_points, None);
+}
+
+#[test]
+fn a_limit_on_blocks_is_one_for_all_samples_and_is_saved() {
+    let samples = || skewed(|index| [200, 900][index / 2 % 2], 0);
+    let with = |blocks| study(samples(), &Config { sampling: Some(Sampling::Blocks(50)), blocks, ..quick() });
+    let [usual, all, four] =
+        [None, Some(CellCount::All), Some(CellCount::Count(4))].map(|blocks| with(blocks).unwrap());
+    let limits = [&usual, &all, &four].map(|study| study.featuriser().points().unwrap().most_blocks);
+    assert_eq!(limits, [Some(400), None, Some(4)]);
+
+    // A large sample then has the moments of 200 of its cells, but the summaries of them all.
+    let (limited, whole) = (four.features().unwrap(), all.features().unwrap());
+    let names = markers(&four);
+    let drawn = mscat::cells::drawn(&noise(900, 4, 2).exp(), &names, 200, 0);
+    assert_eq!(limited[2].moments, all.featuriser().features(&sample(2, 0, drawn)).unwrap().moments);
+    assert_eq!((&limited[2].summary, &limited[0]), (&whole[2].summary, &whole[0]));
+    assert_eq!(four.fit().unwrap().featuriser().features(&samples()[2]).unwrap().moments, limited[2].moments);
+
+    assert_refused(with(Some(CellCount::Count(0))), &["blocks", "at least 1"]);
+    let config = Config { sampling: Some(Sampling::Whole), blocks: Some(CellCount::All), ..quick() };
+    assert_refused(study(samples(), &config), &["blocks", "not cut into blocks"]);
 }
 
 #[test]
@@ -100,15 +123,12 @@ fn explosive_settings_are_refused_before_any_work() {
     let scattering = &mut config.transform.scattering;
     (scattering.scales, scattering.order, scattering.moments) = (16, 5, 16);
     assert_refused(study(vec![sample(0, 0, noise(20, 30, 0))], &config), &["features", "limit"]);
-    assert_refused(Config { repeats: Some(10_000), ..quick() }.validate(), &["`repeats`", "1,000"]);
-    assert_refused(
-        Config { repeats: Some(1000), permutations: 9999, ..quick() }.validate(),
-        &["`permutations`"],
-    );
+    assert_refused(Config { repeats: 10_000, ..quick() }.validate(), &["`repeats`", "1,000"]);
+    assert_refused(Config { repeats: 1000, permutations: 9999, ..quick() }.validate(), &["`permutations`"]);
     let cohort = Cohort::new(shifted(40)).unwrap();
     assert!(cohort.design(&Config { folds: usize::MAX, ..quick() }).is_ok());
     assert_refused(
-        cohort.design(&Config { folds: 20, repeats: Some(1000), ..quick() }),
+        cohort.design(&Config { folds: 20, repeats: 1000, lowers_repeats: false, ..quick() }),
         &["`folds` times", "10000"],
     );
     let named = |(index, one): (usize, Sample)| one.with("label", format!("c{}", index / 2));
