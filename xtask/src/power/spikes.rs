@@ -157,7 +157,8 @@ mod tests {
 
     fn before_and_after(kind: Kind) -> [Array2<f64>; 2] {
         let random = &mut rand_chacha::ChaCha8Rng::seed_from_u64(0);
-        let before = mscat_datasets::white_noise(500, 5, 0) + mscat_datasets::white_noise(500, 1, 1);
+        let before =
+            mscat_datasets::clouds::white_noise(500, 5, 0) + mscat_datasets::clouds::white_noise(500, 1, 1);
         let mut after = before.clone();
         Spike::draw(kind, 0.8, before.view(), random).plant(&mut after, true, random);
         assert!((&after - &before).abs().sum() > 50.0);
