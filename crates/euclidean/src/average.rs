@@ -3,8 +3,9 @@
 //! It is applied directly, and only at the frames that are kept: a few products per sample, far fewer than two FFTs.
 //! Only where oversampling has made the frames dense is it applied to the spectrum.
 
+use aligned_vec::AVec;
 use bytemuck::cast_slice_mut;
-use num_complex::Complex64;
+use num_complex::{Complex, Complex64};
 
 use crate::axis::Kept;
 use crate::band::{Band, SLACK};
@@ -12,7 +13,7 @@ use crate::design::Design;
 use crate::fourier::{Buffers, Fourier};
 use crate::morlet::Morlet;
 use crate::real::{Real, aligned_zeros};
-use crate::simd::{LANES, filter_columns, filter_values, transpose};
+use crate::simd::{LANES, filter_columns, filter_values, spread_columns, spread_values, transpose};
 use crate::spectrum::FilterSpectrum;
 
 /// The products per sample beyond which FFTs are quicker.
@@ -111,10 +112,8 @@ impl<T: Real> Average<T> {
                 );
                 transpose(spare, [across.count, down.count], out);
             }
-            Self::Spectral(band, [fine, coarse]) => {
-                let points = fine.points() + 2 * LANES;
-                let scratch = fine.scratch_length().max(coarse.scratch_length());
-                let [mut spectrum, mut spare, mut fft] = [points, points, scratch].map(aligned_zeros);
+            Self::Spectral(band, transforms @ [fine, coarse]) => {
+                let [mut spectrum, mut spare, mut fft] = spectral_buffers(transforms);
                 let (values, copy) = values.split_at_mut(fine.points());
                 copy[..fine.points()].copy_from_slice(values);
                 fine.forward(copy, &mut spectrum[SLACK..], &mut spare, &mut fft);
@@ -128,4 +127,49 @@ impl<T: Real> Average<T> {
         }
         cast_slice_mut(second)
     }
+
+    /// The adjoint of [`Self::apply`]. It takes the frames from the second buffer, and adds to the first.
+    pub fn add_adjoint(&self, buffers: &mut Buffers<T>, [down, across]: [Kept; 2]) {
+        let room = buffers.second.len();
+        let values = cast_slice_mut::<_, T>(&mut buffers.first);
+        let (frames, spare) = cast_slice_mut::<_, T>(&mut buffers.second).split_at_mut(room);
+        match self {
+            Self::Series(kernel) => {
+                let taps = &kernel.taps[..kernel.taps.len().min(kernel.length)];
+                spread_values(taps, kernel.starts(across), frames, &mut values[..kernel.length]);
+            }
+            Self::Image([vertical, horizontal]) => {
+                let (rows, columns) = (vertical.length, horizontal.length);
+                transpose(frames, [down.count, across.count], spare);
+                frames[..columns * down.count].fill(T::zero());
+                spread_columns(
+                    &horizontal.taps,
+                    horizontal.starts(across),
+                    [columns, down.count],
+                    spare,
+                    frames,
+                );
+                transpose(frames, [columns, down.count], spare);
+                spread_columns(&vertical.taps, vertical.starts(down), [rows, columns], spare, values);
+            }
+            Self::Spectral(band, transforms @ [fine, coarse]) => {
+                let [mut spectrum, mut grid, mut fft] = spectral_buffers(transforms);
+                let lines = grid.chunks_mut(coarse.shape[1]).skip(down.first).take(down.count);
+                for (line, frames) in lines.zip(frames.chunks(across.count)) {
+                    line[across.first..].iter_mut().zip(frames).for_each(|(out, &value)| out.re = value);
+                }
+                coarse.adjoint_of_inverse(&mut grid, &mut spectrum, &mut fft);
+                grid.fill(Complex::from(T::zero()));
+                band.add_adjoint(&spectrum, &mut grid);
+                fine.inverse(&mut grid[SLACK..], &mut spectrum, &mut fft);
+                values.iter_mut().zip(&spectrum[..fine.points()]).for_each(|(sum, value)| *sum += value.re);
+            }
+        }
+    }
+}
+
+/// Two windows at the finer level, and the transforms' scratch.
+fn spectral_buffers<T: Real>([fine, coarse]: &[Fourier<T>; 2]) -> [AVec<Complex<T>>; 3] {
+    let points = fine.points() + 2 * LANES;
+    [points, points, fine.scratch_length().max(coarse.scratch_length())].map(aligned_zeros)
 }

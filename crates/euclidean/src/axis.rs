@@ -99,18 +99,20 @@ impl Axis {
         Kept { first, count: if self.blocks == 1 { whole } else { self.hop >> level }, whole }
     }
 
-    /// The index in the input of each sample of a block's window.
+    /// The index in the input of each sample of a block's window. One beyond the input stands for a zero.
     pub fn sources(&self, block: usize) -> impl Iterator<Item = usize> + Clone {
         let cycle = match self.border {
             Border::Reflect => 2 * self.length - 2,
             Border::Periodic => self.length,
+            Border::Zero => self.period,
         };
+        let mirror = if self.border == Border::Reflect { self.length } else { cycle };
         let start = (self.origin + (block * self.hop) as isize).rem_euclid(self.period as isize) as usize;
         let phase_at = move |position: usize| (position + cycle - self.before % cycle) % cycle;
         // Counters in place of a division for each sample.
         let (mut position, mut phase) = (start, phase_at(start));
         (0..self.window).map(move |_| {
-            let source = if phase < self.length { phase } else { cycle - phase };
+            let source = if phase < mirror { phase } else { cycle - phase };
             (position, phase) = (position + 1, if phase + 1 == cycle { 0 } else { phase + 1 });
             if position == self.period {
                 (position, phase) = (0, phase_at(0));

@@ -4,7 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 
 use crate::real::Real;
-use crate::simd::{PAIRS, Term, add_products};
+use crate::simd::{PAIRS, Term, add_products, spread_products};
 use crate::spectrum::FilterSpectrum;
 
 /// A spectrum has this many spare values at each end, for vectors that hang over it.
@@ -54,6 +54,11 @@ impl<T: Real> Band<T> {
     /// `spectrum` includes its slack, and `out` is rounded up to whole vectors.
     pub fn apply(&self, spectrum: &[Complex<T>], out: &mut [Complex<T>]) {
         add_products(&self.terms, cast_slice(spectrum), cast_slice_mut(&mut out[..self.points]));
+    }
+
+    /// Adds the adjoint of [`Self::apply`] to `spectrum`.
+    pub fn add_adjoint(&self, gradient: &[Complex<T>], spectrum: &mut [Complex<T>]) {
+        spread_products(&self.terms, cast_slice(&gradient[..self.points]), cast_slice_mut(spectrum));
     }
 }
 

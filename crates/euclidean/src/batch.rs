@@ -1,6 +1,6 @@
 //! The items of an input.
 
-use ndarray::{ArrayBase, ArrayD, CowArray, Data, Dimension, IxDyn};
+use ndarray::{ArrayBase, ArrayD, ArrayViewD, CowArray, Data, Dimension, IxDyn};
 use num_traits::Float;
 use rayon::prelude::*;
 
@@ -33,6 +33,20 @@ impl<'a, T: Real> Batch<'a, T> {
             return Err(Error::BadValue { index: index.slice().to_vec(), value: value.into() });
         }
         Ok(Self { values, leading: leading.to_vec(), count: leading.iter().product() })
+    }
+
+    /// Checks an array that has this batch's leading axes, and then those of `each`.
+    pub fn companion<'b>(&self, array: &'b ArrayViewD<'_, T>, each: &[usize]) -> Result<Batch<'b, T>> {
+        let expected = [&self.leading, each].concat();
+        if array.shape() != expected {
+            return Err(Error::GradientShape { found: array.shape().to_vec(), expected });
+        }
+        Batch::new(array, each)
+    }
+
+    pub fn item(&self, index: usize) -> &[T] {
+        let each = self.values.len() / self.count;
+        &self.values.as_slice().expect("the layout is standard")[index * each..][..each]
     }
 
     pub fn items(&self) -> impl IndexedParallelIterator<Item = &[T]> {

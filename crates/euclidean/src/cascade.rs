@@ -7,6 +7,7 @@ use aligned_vec::AVec;
 use num_complex::Complex;
 use rayon::prelude::*;
 
+use crate::adjoint::Tape;
 use crate::average::Average;
 use crate::band::Band;
 use crate::design::Design;
@@ -37,6 +38,8 @@ struct Shelf<T>(Mutex<Vec<Workspace<T>>>);
 pub(crate) struct Workspace<T> {
     /// One for each order that has children, and empty until it is needed.
     pub spectra: Vec<AVec<Complex<T>>>,
+    /// Empty until a gradient is asked for.
+    pub tapes: Vec<Tape<T>>,
     pub buffers: Buffers<T>,
 }
 
@@ -98,6 +101,7 @@ impl<T: Real> Cascade<T> {
             let fft = self.levels.iter().map(|(fourier, _)| fourier.scratch_length()).fold(0, usize::max);
             Workspace {
                 spectra: self.design.banks.iter().map(|_| AVec::new(0)).collect(),
+                tapes: Vec::new(),
                 buffers: Buffers { first: self.buffer(), second: self.buffer(), fft: aligned_zeros(fft) },
             }
         });

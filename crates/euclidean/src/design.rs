@@ -36,7 +36,10 @@ pub(crate) struct Member {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Convention {
     Own,
-    KymatioSeries,
+    KymatioSeries {
+        /// Whether filters halve with each level, as they do up to version 0.3.0.
+        shrinks: bool,
+    },
     KymatioImage,
 }
 
@@ -47,13 +50,13 @@ impl Convention {
         match self {
             // The factor keeps rounding from deciding between equal frequencies.
             Self::Own => to.frequency < (3.0 * from.along).min(0.999 * from.frequency),
-            Self::KymatioSeries | Self::KymatioImage => child.level > parent.level,
+            Self::KymatioSeries { .. } | Self::KymatioImage => child.level > parent.level,
         }
     }
 
-    /// The factor on a filter applied at `level`. Kymatio's series filters halve with each level.
+    /// The factor on a filter applied at `level`.
     pub fn gain(self, level: u32) -> f64 {
-        if self == Self::KymatioSeries { 0.5_f64.powi(level as i32) } else { 1.0 }
+        if self == (Self::KymatioSeries { shrinks: true }) { 0.5_f64.powi(level as i32) } else { 1.0 }
     }
 
     /// Whether what a filter has above a level's highest frequency is cut off, and not aliased.

@@ -29,6 +29,8 @@ pub enum Error {
          items and channels come first"
     )]
     Shape { found: Vec<usize>, expected: Vec<usize> },
+    #[error("the gradient has shape {found:?}, but the result that it belongs to has {expected:?}")]
+    GradientShape { found: Vec<usize>, expected: Vec<usize> },
     #[error(
         "the input at {index:?} is {value}, but must be a finite number within ±{:e}",
         crate::limits::MAGNITUDE
@@ -50,7 +52,7 @@ impl From<Cancelled> for Error {
     }
 }
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(crate) fn in_range(setting: &'static str, value: usize, most: usize) -> Result<()> {
     if (1..=most).contains(&value) { Ok(()) } else { Err(Error::OutOfRange { setting, value, most }) }

@@ -13,7 +13,7 @@ use crate::limits;
 use crate::network::Network;
 use crate::paths::Path;
 use crate::real::Real;
-use crate::settings::FeatureSettings;
+use crate::settings::{FeatureSettings, Pooling};
 
 impl<T: Real> Network<T> {
     /// The feature matrix of each item, shaped like its [`coefficients`](Self::coefficients), with a row
@@ -24,7 +24,7 @@ impl<T: Real> Network<T> {
         settings: &FeatureSettings,
     ) -> Result<ArrayD<T>> {
         settings.validate()?;
-        if *settings == (FeatureSettings { floor: settings.floor, ..Default::default() }) {
+        if !(settings.normalise || settings.pool_rotations || settings.log || settings.segments.is_some()) {
             return self.coefficients(input);
         }
         let (input, watcher) = input.split();
@@ -35,7 +35,8 @@ impl<T: Real> Network<T> {
         let area = frames[0] * frames[1];
         let rows = self.paths().len() + usize::from(settings.normalise);
         result_fits(rows, area)?;
-        let floor = T::of(settings.floor).max(T::min_positive_value());
+        let [floor, floor_of_ratios] =
+            [settings.unit, 1.0].map(|unit| T::of(settings.floor * unit).max(T::min_positive_value()));
 
         self.map_items(&batch, groups.len(), cells, |item, out| {
             let (mut coefficients, mut row) = (vec![T::zero(); rows * area], vec![T::zero(); area]);
@@ -57,9 +58,10 @@ impl<T: Real> Network<T> {
                     }
                 }
                 if settings.log {
+                    let floor = if settings.normalise && group[0] > 0 { floor_of_ratios } else { floor };
                     row.iter_mut().for_each(|value| *value = (Float::abs(*value) + floor).ln());
                 }
-                pool(&row, frames, cells, out);
+                pool(&row, frames, cells, settings.pooling, out);
             }
             Ok(())
         })
@@ -131,8 +133,8 @@ impl<T: Real> Network<T> {
     }
 }
 
-/// Averages a grid of `frames` over a grid of `cells`. A frame on a boundary counts on both sides.
-fn pool<T: Real>(values: &[T], frames: [usize; 2], cells: [usize; 2], out: &mut [T]) {
+/// Pools a grid of `frames` over a grid of `cells`. A frame on a boundary counts on both sides.
+fn pool<T: Real>(values: &[T], frames: [usize; 2], cells: [usize; 2], pooling: Pooling, out: &mut [T]) {
     if cells == frames {
         return out.copy_from_slice(values);
     }
@@ -143,6 +145,15 @@ fn pool<T: Real>(values: &[T], frames: [usize; 2], cells: [usize; 2], out: &mut 
         let (rows, columns) = (span(0, cell / cells[1]), span(1, cell % cells[1]));
         let count = rows.len() * columns.len();
         let inside = rows.flat_map(|row| &values[row * frames[1]..][columns.clone()]);
-        *out = T::of(inside.map(|&value| value.into()).sum::<f64>() / count as f64);
+        let inside = inside.map(|&value| value.into());
+        *out = T::of(match pooling {
+            Pooling::Mean => inside.sum::<f64>() / count as f64,
+            Pooling::Max => inside.fold(f64::MIN, f64::max),
+            Pooling::Median => {
+                let mut sorted: Vec<f64> = inside.collect();
+                sorted.sort_unstable_by(f64::total_cmp);
+                sorted[(count - 1) / 2].midpoint(sorted[count / 2])
+            }
+        });
     }
 }

@@ -24,6 +24,7 @@ pub(crate) struct Fourier<T> {
     pub shape: [usize; 2],
     forward_rows: Arc<dyn RealToComplex<T>>,
     forward_columns: Arc<dyn Fft<T>>,
+    complex_rows: Arc<dyn Fft<T>>,
     inverse_rows: Arc<dyn Fft<T>>,
     inverse_columns: Arc<dyn Fft<T>>,
 }
@@ -35,6 +36,7 @@ impl<T: Real> Fourier<T> {
             shape,
             forward_rows: T::real_fft(columns),
             forward_columns: T::complex_fft(rows, false),
+            complex_rows: T::complex_fft(columns, false),
             inverse_rows: T::complex_fft(columns, true),
             inverse_columns: T::complex_fft(rows, true),
         }
@@ -45,7 +47,7 @@ impl<T: Real> Fourier<T> {
     }
 
     pub fn scratch_length(&self) -> usize {
-        let complex = [&self.forward_columns, &self.inverse_rows, &self.inverse_columns];
+        let complex = [&self.forward_columns, &self.complex_rows, &self.inverse_rows, &self.inverse_columns];
         let lengths = complex.map(|fft| fft.get_inplace_scratch_len().max(fft.get_outofplace_scratch_len()));
         lengths.into_iter().fold(self.forward_rows.get_scratch_len(), usize::max)
     }
@@ -85,5 +87,20 @@ impl<T: Real> Fourier<T> {
             transpose(out, [columns, rows], spectrum);
         }
         self.inverse_rows.process_outofplace_with_scratch(spectrum, out, scratch);
+    }
+
+    /// The adjoint of [`Self::inverse`]: the spectrum of complex `values`, which are lost.
+    pub fn adjoint_of_inverse(
+        &self,
+        values: &mut [Complex<T>],
+        out: &mut [Complex<T>],
+        scratch: &mut [Complex<T>],
+    ) {
+        let (values, out) = (&mut values[..self.points()], &mut out[..self.points()]);
+        self.complex_rows.process_outofplace_with_scratch(values, out, scratch);
+        if self.shape[0] > 1 {
+            transpose(out, self.shape, values);
+            self.forward_columns.process_outofplace_with_scratch(values, out, scratch);
+        }
     }
 }

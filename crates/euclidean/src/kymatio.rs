@@ -10,7 +10,7 @@ use crate::design::{Convention, Design, Member, check_invariance, level_for, rel
 use crate::error::{Error, Result, window_fits};
 use crate::morlet::Morlet;
 use crate::real::gaussian_reach;
-use crate::settings::{ImageSettings, SeriesSettings};
+use crate::settings::{Filters, ImageSettings, SeriesSettings};
 
 /// A series filter's deviation in frequency, times its scale in samples.
 const SERIES_WIDTH: f64 = 0.1;
@@ -33,7 +33,9 @@ pub(crate) fn series(length: usize, scales: usize, settings: &SeriesSettings) ->
         level: (invariance as usize).ilog2().saturating_sub(settings.oversampling),
         oversampling: settings.oversampling,
         prune: settings.prune,
-        convention: Convention::KymatioSeries,
+        convention: Convention::KymatioSeries {
+            shrinks: matches!(settings.filters, Filters::Kymatio { .. }),
+        },
     })
 }
 

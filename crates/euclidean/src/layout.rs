@@ -24,7 +24,7 @@ impl Design {
                 let margin = self.spread() * if is_guess { SUPPORT / 2.0 } else { SUPPORT };
                 shape.map(|length| Axis::padded(length, self.level, margin.ceil() as usize, self.border))
             }
-            Convention::KymatioSeries => [Axis::single(), kymatio::series_axis(shape[1], self)?],
+            Convention::KymatioSeries { .. } => [Axis::single(), kymatio::series_axis(shape[1], self)?],
             Convention::KymatioImage => shape.map(|length| kymatio::image_axis(length, self)),
         };
         // Truncating a filter's spectrum makes it reach across the whole input, which then cannot be cut into blocks.
@@ -39,7 +39,7 @@ impl Design {
     /// The design with any gains that depend on the window.
     pub fn for_window(&self, window: [usize; 2]) -> Self {
         let mut design = self.clone();
-        if self.convention == Convention::KymatioSeries {
+        if let Convention::KymatioSeries { .. } = self.convention {
             design.banks.iter_mut().for_each(|bank| kymatio::normalise(bank, window[1]));
         }
         design

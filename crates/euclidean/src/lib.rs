@@ -41,6 +41,8 @@
 //! |---|---|
 //! | Kymatio's numbers | [`SeriesSettings::kymatio`], [`ImageSettings::kymatio`] |
 //! | Logarithms, pooling and normalisation | [`Network::features`], with [`FeatureSettings`] |
+//! | Gradients | [`Network::gradient`], [`Network::scalogram_gradient`] |
+//! | The sign and phase that the modulus discards | [`ShapeBank`] |
 //! | What each row is | [`Network::paths`], [`Network::feature_names`] |
 //! | Inputs of unequal size | [`Network::resized`], [`recording_rows`] |
 //! | Progress and cancelling | [`progress::watched`], round the input |
@@ -51,6 +53,7 @@
 
 #![forbid(unsafe_code)]
 
+mod adjoint;
 mod average;
 mod axis;
 mod band;
@@ -71,6 +74,7 @@ mod paths;
 mod real;
 mod recordings;
 mod settings;
+mod shape;
 mod simd;
 mod spectrum;
 
@@ -80,7 +84,8 @@ pub use network::Network;
 pub use paths::{Path, Wavelet};
 pub use real::Real;
 pub use recordings::recording_rows;
-pub use settings::{Border, FeatureSettings, Filters, ImageSettings, SeriesSettings};
+pub use settings::{Border, FeatureSettings, Filters, ImageSettings, Pooling, SeriesSettings, typical_peak};
+pub use shape::{Shape, ShapeBank};
 
 // Callers need the same versions of these.
 pub use {mscat_progress as progress, ndarray};

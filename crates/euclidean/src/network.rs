@@ -14,7 +14,7 @@ use crate::error::{Error, Result, in_range, result_fits};
 use crate::pass::{Output, Pass};
 use crate::paths::{Path, table};
 use crate::real::Real;
-use crate::settings::{Filters, ImageSettings, SeriesSettings};
+use crate::settings::{ImageSettings, SeriesSettings};
 use crate::{kymatio, limits};
 
 /// The filters of other sizes are kept for reuse up to this many points in all.
@@ -28,7 +28,7 @@ const KEPT_POINTS: usize = 1 << 21;
 pub struct Network<T: Real> {
     pub(crate) family: Arc<Family<T>>,
     pub(crate) cascade: Arc<Cascade<T>>,
-    axes: [Axis; 2],
+    pub(crate) axes: [Axis; 2],
 }
 
 /// What a network shares with those resized from it.
@@ -64,9 +64,9 @@ impl<T: Real> Network<T> {
     pub fn series(length: usize, settings: &SeriesSettings) -> Result<Self> {
         settings.check()?;
         check_size(&[length])?;
-        let design = match settings.filters {
-            Filters::Morlet => Design::series(length, settings),
-            Filters::Kymatio { scales } => kymatio::series(length, scales, settings),
+        let design = match settings.filters.scales() {
+            None => Design::series(length, settings),
+            Some(scales) => kymatio::series(length, scales, settings),
         };
         Self::new(design?, [1, length], settings.sample_rate)
     }
@@ -75,9 +75,9 @@ impl<T: Real> Network<T> {
     pub fn image(shape: [usize; 2], settings: &ImageSettings) -> Result<Self> {
         settings.check()?;
         check_size(&shape)?;
-        let design = match settings.filters {
-            Filters::Morlet => Design::image(shape, settings),
-            Filters::Kymatio { scales } => kymatio::image(shape, scales, settings),
+        let design = match settings.filters.scales() {
+            None => Design::image(shape, settings),
+            Some(scales) => kymatio::image(shape, scales, settings),
         };
         Self::new(design?, shape, 1.0)
     }
@@ -162,8 +162,7 @@ impl<T: Real> Network<T> {
         let (input, watcher) = input.split();
         let batch = Batch::new(input, &self.size())?;
         let meter = self.meter(&batch, watcher)?;
-        let shape = |level: u32| self.axes.each_ref().map(|axis| axis.samples(level).len());
-        let shapes: Vec<_> = self.cascade.nodes.iter().map(|node| shape(node.level)).collect();
+        let shapes = self.scalogram_shapes();
         result_fits(batch.count, shapes.iter().map(|[rows, columns]| rows * columns).sum())?;
 
         let zeros = |[rows, columns]: &[usize; 2]| vec![T::zero(); batch.count * rows * columns];
@@ -178,6 +177,11 @@ impl<T: Real> Network<T> {
             .try_for_each(|(item, rows)| self.run(item, batch.count, Output::Scalograms, rows, &meter))?;
         let shaped = |(values, shape)| batch.shaped(self.cascade.design.visible(shape), values);
         Ok(results.into_iter().zip(&shapes).map(shaped).collect())
+    }
+
+    pub(crate) fn scalogram_shapes(&self) -> Vec<[usize; 2]> {
+        let shape = |level: u32| self.axes.each_ref().map(|axis| axis.samples(level).len());
+        self.cascade.nodes.iter().map(|node| shape(node.level)).collect()
     }
 
     /// The frames along each axis. A series has one row of them.

@@ -19,7 +19,7 @@ use crate::real::Real;
 use crate::simd::modulus;
 
 /// The watcher is asked after each block, and before each path of at least this many points.
-const LONG_PATH: usize = 1 << 14;
+pub(crate) const LONG_PATH: usize = 1 << 14;
 
 /// What is recorded of each path.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +40,7 @@ pub(crate) struct Pass<'a, 'b, T> {
 
 /// The block of the input that the buffers hold.
 #[derive(Clone, Copy)]
-struct LoadedBlock<T> {
+pub(crate) struct LoadedBlock<T> {
     index: [usize; 2],
     /// Undoes the scaling of its values.
     scale: T,
@@ -64,7 +64,7 @@ impl<T: Real> Pass<'_, '_, T> {
     }
 
     fn run_on_this_thread(&self, item: &[T], index: [usize; 2]) -> Result<(), Cancelled> {
-        self.cascade.with_workspace(|Workspace { spectra, buffers }| {
+        self.cascade.with_workspace(|Workspace { spectra, buffers, .. }| {
             let block = self.begin(item, index, buffers);
             self.descend(0, spectra, buffers, block)
         })
@@ -78,7 +78,7 @@ impl<T: Real> Pass<'_, '_, T> {
             block
         });
         self.cascade.nodes[0].children.clone().into_par_iter().with_max_len(1).try_for_each(|child| {
-            self.cascade.with_workspace(|Workspace { spectra, buffers }| {
+            self.cascade.with_workspace(|Workspace { spectra, buffers, .. }| {
                 self.visit(child, &spectrum, &mut spectra[1..], buffers, block)
             })
         })
@@ -89,29 +89,13 @@ impl<T: Real> Pass<'_, '_, T> {
         let (points, paths) = (self.cascade.points(), self.cascade.nodes.len());
         if lock(&self.rows).len() > paths {
             let values = &mut cast_slice_mut(&mut buffers.first)[..points];
-            let block = self.load(item, index, values);
+            let block = load(self.axes, item, index, values);
             values.iter_mut().for_each(|value| *value = Float::abs(*value));
             self.record(paths, 0, buffers, block);
         }
-        let block = self.load(item, index, &mut cast_slice_mut(&mut buffers.first)[..points]);
+        let block = load(self.axes, item, index, &mut cast_slice_mut(&mut buffers.first)[..points]);
         self.record(0, 0, buffers, block);
         block
-    }
-
-    /// Pads a block into `values`, divided by a power of two.
-    /// With a peak near one, no square overflows or underflows, and no bit is changed.
-    fn load(&self, item: &[T], index: [usize; 2], values: &mut [T]) -> LoadedBlock<T> {
-        let [vertical, horizontal] = self.axes;
-        let columns = horizontal.sources(index[1]);
-        for (out, row) in values.chunks_exact_mut(horizontal.window).zip(vertical.sources(index[0])) {
-            let row = &item[row * horizontal.length..][..horizontal.length];
-            out.iter_mut().zip(columns.clone()).for_each(|(out, column)| *out = row[column]);
-        }
-        let peak = values.iter().fold(T::min_positive_value(), |peak, &value| peak.max(Float::abs(value)));
-        let scale = T::of(peak.into().log2().ceil().exp2());
-        let shrink = scale.recip();
-        values.iter_mut().for_each(|value| *value *= shrink);
-        LoadedBlock { index, scale }
     }
 
     /// Computes a node from its parent's spectrum, and then everything below it.
@@ -193,4 +177,27 @@ impl<T: Real> Pass<'_, '_, T> {
             out.iter_mut().zip(&values[index * line..]).for_each(|(out, &value)| *out = value * block.scale);
         }
     }
+}
+
+/// Pads a block into `values`, divided by a power of two.
+/// With a peak near one, no square overflows or underflows, and no bit is changed.
+pub(crate) fn load<T: Real>(
+    axes: &[Axis; 2],
+    item: &[T],
+    index: [usize; 2],
+    values: &mut [T],
+) -> LoadedBlock<T> {
+    let [vertical, horizontal] = axes;
+    let columns = horizontal.sources(index[1]);
+    for (out, row) in values.chunks_exact_mut(horizontal.window).zip(vertical.sources(index[0])) {
+        let row = item.get(row * horizontal.length..(row + 1) * horizontal.length).unwrap_or_default();
+        out.iter_mut()
+            .zip(columns.clone())
+            .for_each(|(out, column)| *out = row.get(column).map_or(T::zero(), |&x| x));
+    }
+    let peak = values.iter().fold(T::min_positive_value(), |peak, &value| peak.max(Float::abs(value)));
+    let scale = T::of(peak.into().log2().ceil().exp2());
+    let shrink = scale.recip();
+    values.iter_mut().for_each(|value| *value *= shrink);
+    LoadedBlock { index, scale }
 }

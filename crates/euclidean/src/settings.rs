@@ -17,6 +17,22 @@ pub enum Filters {
         /// Kymatio's `J`. The invariance scale defaults to `2^J` samples or pixels.
         scales: usize,
     },
+    /// The same with the scaling of Kymatio's source for version 0.4, in which a series' coefficients no longer
+    /// shrink with the rate that they are computed at. Images are as in 0.3.0.
+    Kymatio04 {
+        /// Kymatio's `J`.
+        scales: usize,
+    },
+}
+
+impl Filters {
+    /// Kymatio's `J`, if the filters are its.
+    pub fn scales(self) -> Option<usize> {
+        match self {
+            Self::Morlet => None,
+            Self::Kymatio { scales } | Self::Kymatio04 { scales } => Some(scales),
+        }
+    }
 }
 
 /// How the input continues beyond its ends.
@@ -28,6 +44,8 @@ pub enum Border {
     Reflect,
     /// Repeated.
     Periodic,
+    /// With zeros.
+    Zero,
 }
 
 /// A network for time series.
@@ -133,13 +151,34 @@ impl ImageSettings {
 
 fn check_banks(quality: &[usize], filters: Filters, invariance: Option<f64>) -> Result<()> {
     in_range("the number of filter banks", quality.len(), limits::BANKS)?;
-    if let Filters::Kymatio { scales } = filters {
+    if let Some(scales) = filters.scales() {
         in_range("the number of scales", scales, limits::SCALES)?;
     }
     if let Some(scale) = invariance {
         positive("the invariance scale", scale)?;
     }
     quality.iter().try_for_each(|&factor| in_range("a quality factor", factor, limits::QUALITY))
+}
+
+/// How the frames of a segment become one value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pooling {
+    /// Their mean.
+    #[default]
+    Mean,
+    /// Their median, which ignores brief events.
+    Median,
+    /// The largest, which finds them.
+    Max,
+}
+
+/// A [`unit`](FeatureSettings::unit) for a collection, from each member's largest magnitude: the median of those
+/// that are not zero, or else 1.
+pub fn typical_peak(peaks: impl IntoIterator<Item = f64>) -> f64 {
+    let mut peaks: Vec<f64> = peaks.into_iter().filter(|peak| peak.is_normal()).collect();
+    peaks.sort_unstable_by(f64::total_cmp);
+    peaks.get(peaks.len() / 2).copied().unwrap_or(1.0)
 }
 
 /// Steps from coefficients to features, taken in the order of the fields. The default takes none.
@@ -152,15 +191,27 @@ pub struct FeatureSettings {
     pub pool_rotations: bool,
     /// Takes the natural logarithm of the magnitude.
     pub log: bool,
-    /// Averages over this many equal stretches of time, or a grid of this many cells per side.
+    /// Pools over this many equal stretches of time, or a grid of this many cells per side.
     pub segments: Option<usize>,
-    /// Added before a division or a logarithm, so that silence stays finite. 1e-6 by default.
+    /// How a segment is pooled.
+    pub pooling: Pooling,
+    /// Added before a division or a logarithm, so that silence stays finite: a share of `unit`, 1e-6 by default.
     pub floor: f64,
+    /// The size of a typical input, such as its [`typical_peak`]. 1 by default.
+    pub unit: f64,
 }
 
 impl Default for FeatureSettings {
     fn default() -> Self {
-        Self { normalise: false, pool_rotations: false, log: false, segments: None, floor: 1e-6 }
+        Self {
+            normalise: false,
+            pool_rotations: false,
+            log: false,
+            segments: None,
+            pooling: Pooling::Mean,
+            floor: 1e-6,
+            unit: 1.0,
+        }
     }
 }
 
@@ -173,6 +224,7 @@ impl FeatureSettings {
     /// Refuses a floor or a number of segments that is out of range.
     pub fn validate(&self) -> Result<()> {
         positive("the floor", self.floor)?;
+        positive("the unit", self.unit)?;
         self.segments.map_or(Ok(()), |count| in_range("the number of segments", count, limits::SEGMENTS))
     }
 }

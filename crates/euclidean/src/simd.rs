@@ -4,7 +4,7 @@
 
 use std::array::from_fn;
 
-use num_complex::Complex;
+use num_complex::{Complex, Complex32};
 
 use crate::real::Real;
 
@@ -55,12 +55,75 @@ pub(crate) fn add_products<T: Real>(terms: &[Term<T>], values: &[T], out: &mut [
     })
 }
 
+/// The adjoint of [`add_products`], added to `values`.
+pub(crate) fn spread_products<T: Real>(terms: &[Term<T>], gradient: &[T], values: &mut [T]) {
+    vectorised!({
+        let gradient = gradient.as_chunks::<LANES>().0;
+        for term in terms {
+            let (from, weights) = (gradient[term.vector as usize], term.weights);
+            let old = *load::<T, LANES>(values, term.start as usize);
+            let new: [T; LANES] = from_fn(|lane| old[lane] + weights[lane / 2] * from[lane]);
+            values[term.start as usize..][..LANES].copy_from_slice(&new);
+        }
+    })
+}
+
 pub(crate) fn modulus<T: Real>(values: &[Complex<T>], out: &mut [T]) {
     vectorised!({
         for (out, value) in out.iter_mut().zip(values) {
             *out = (value.re * value.re + value.im * value.im).sqrt();
         }
     })
+}
+
+/// Replaces each value by its direction, times the gradient with respect to its modulus.
+pub(crate) fn modulus_adjoint<T: Real>(values: &mut [Complex<T>], gradient: &[T]) {
+    vectorised!({
+        for (value, &gradient) in values.iter_mut().zip(gradient) {
+            let size = (value.re * value.re + value.im * value.im).sqrt();
+            let inverse = if size > T::zero() { size.recip() } else { T::zero() };
+            *value = *value * inverse * gradient;
+        }
+    })
+}
+
+/// Each value over its modulus, fading to zero below `faint`.
+pub(crate) fn unit_phases(values: &[Complex32], faint: f32) -> Vec<Complex32> {
+    let mut phases = values.to_vec();
+    let out = &mut phases[..];
+    vectorised!({
+        for value in out {
+            *value *= (value.norm_sqr().sqrt() + faint).recip();
+        }
+    });
+    phases
+}
+
+pub(crate) fn multiply(values: &mut [Complex32], factors: &[Complex32]) {
+    vectorised!({
+        for (value, factor) in values.iter_mut().zip(factors) {
+            *value *= factor;
+        }
+    })
+}
+
+/// The sum of `a` times the conjugate of `b`.
+pub(crate) fn inner_product(a: &[Complex32], b: &[Complex32]) -> Complex32 {
+    let ((a, rest_of_a), (b, rest_of_b)) = (a.as_chunks::<PAIRS>(), b.as_chunks::<PAIRS>());
+    let mut sums = [Complex32::ZERO; PAIRS];
+    let out = &mut sums;
+    vectorised!({
+        *out =
+            a.iter().zip(b).fold(*out, |sums, (a, b)| from_fn(|lane| sums[lane] + a[lane] * b[lane].conj()));
+    });
+    sums.into_iter().chain(rest_of_a.iter().zip(rest_of_b).map(|(a, b)| a * b.conj())).sum()
+}
+
+pub(crate) fn count_above(values: &[f32], level: f32) -> u32 {
+    let mut count = 0;
+    let out = &mut count;
+    vectorised!({ *out = values.iter().map(|&value| u32::from(value > level)).sum() });
+    count
 }
 
 /// Writes the conjugates of `values` backwards.
@@ -143,6 +206,43 @@ pub(crate) fn filter_columns<T: Real>(
             strips::<T, LANES>(taps, starts, shape, values, out);
         } else {
             strips::<T, { 2 * LANES }>(taps, starts, shape, values, out);
+        }
+    })
+}
+
+/// The adjoint of [`filter_values`], added to `values`, round the circle.
+pub(crate) fn spread_values<T: Real>(
+    taps: &[T],
+    starts: impl Iterator<Item = usize>,
+    frames: &[T],
+    values: &mut [T],
+) {
+    vectorised!({
+        for (&frame, start) in frames.iter().zip(starts) {
+            let (head, tail) = taps.split_at(taps.len().min(values.len() - start));
+            for (taps, start) in [(head, start), (tail, 0)] {
+                values[start..].iter_mut().zip(taps).for_each(|(sum, &tap)| *sum += frame * tap);
+            }
+        }
+    })
+}
+
+/// The adjoint of [`filter_columns`], added to `values`.
+pub(crate) fn spread_columns<T: Real>(
+    taps: &[T],
+    starts: impl Iterator<Item = usize>,
+    [rows, columns]: [usize; 2],
+    frames: &[T],
+    values: &mut [T],
+) {
+    vectorised!({
+        for (frame, start) in frames.chunks_exact(columns).zip(starts) {
+            let (head, tail) = taps.split_at(taps.len().min(rows - start));
+            for (taps, start) in [(head, start), (tail, 0)] {
+                for (line, &tap) in values[start * columns..].chunks_exact_mut(columns).zip(taps) {
+                    line.iter_mut().zip(frame).for_each(|(sum, &value)| *sum += tap * value);
+                }
+            }
         }
     })
 }

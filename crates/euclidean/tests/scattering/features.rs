@@ -81,3 +81,32 @@ fn silence_stays_finite() {
         assert!(features.iter().all(|value| value.is_finite() && *value < -13.0));
     }
 }
+
+#[test]
+fn a_segment_can_be_its_median_or_its_largest_frame() {
+    use mscat_euclidean::Pooling;
+    let settings = SeriesSettings { invariance: Some(16.0), ..Default::default() };
+    let (network, signal) = (Network::series(100, &settings).unwrap(), noise(&[100], 1));
+    let [median, max] = [Pooling::Median, Pooling::Max].map(|pooling| {
+        network
+            .features(&signal, &FeatureSettings { segments: Some(1), pooling, ..Default::default() })
+            .unwrap()
+    });
+    for (path, frames) in network.coefficients(&signal).unwrap().outer_iter().enumerate() {
+        let above = |level: f64| frames.iter().filter(|&&value| value > level).count();
+        assert_eq!((frames.len(), above(median[[path, 0]]), above(max[[path, 0]])), (25, 12, 0));
+        assert!(frames.iter().any(|&value| value == max[[path, 0]]));
+    }
+}
+
+#[test]
+fn with_its_unit_a_tiny_signal_has_the_same_normalised_logarithms() {
+    let (network, signal) = (Network::series(256, &SeriesSettings::default()).unwrap(), noise(&[256], 1));
+    let [usual, tiny] = [1.0, 1e-13].map(|unit| {
+        let settings = FeatureSettings { normalise: true, unit, ..FeatureSettings::pooled() };
+        network.features(&(&signal * unit), &settings).unwrap()
+    });
+    // Order 0 is divided by nothing, so it keeps the unit.
+    assert!((usual[[0, 0]] - tiny[[0, 0]] - 1e13_f64.ln()).abs() < 1e-9);
+    assert!(usual.iter().zip(&tiny).skip(1).all(|(a, b)| (a - b).abs() < 1e-9));
+}

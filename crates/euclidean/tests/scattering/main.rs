@@ -2,9 +2,11 @@
 
 mod awkward_inputs;
 mod features;
+mod gradients;
 mod kymatio;
 mod properties;
 mod reference;
+mod shapes;
 
 use ndarray::{ArrayBase, ArrayD, Data, Dimension};
 use rand::{Rng, SeedableRng};

@@ -252,3 +252,16 @@ fn an_images_mirrored_border_is_right_to_a_thousandth() {
     let periodic = Network::image([48, 60], &ImageSettings { border: Border::Periodic, ..settings }).unwrap();
     assert!(worst_error(found, periodic.coefficients(&mirrored).unwrap().slice(s![.., ..25, ..31])) < 1e-3);
 }
+
+#[test]
+fn a_zero_border_is_the_signal_among_zeros() {
+    let signal = noise(&[301], 4);
+    let mut extended = Array1::zeros(1024);
+    extended.slice_mut(s![..301]).assign(&signal);
+    let settings =
+        |border| SeriesSettings { invariance: Some(64.0), border, oversampling: 9, ..Default::default() };
+    let expected =
+        Network::series(1024, &settings(Border::Periodic)).unwrap().coefficients(&extended).unwrap();
+    let found = Network::series(301, &settings(Border::Zero)).unwrap().coefficients(&signal).unwrap();
+    assert!(worst_error(found, expected.slice(s![.., ..301])) < 1e-6);
+}

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "clap")]
 use super::values::one_of;
 use super::{Error, Result};
-use crate::euclidean::{Border, FeatureSettings, ImageSettings, SeriesSettings, limits};
+use crate::euclidean::{Border, FeatureSettings, Filters, ImageSettings, Pooling, SeriesSettings, limits};
 use crate::media::{Domain, MediaTransform};
 
 /// Whose filters a network has.
@@ -18,6 +18,10 @@ pub enum FilterFamily {
     Morlet,
     /// The numbers and layout of Kymatio 0.3.0
     Kymatio,
+    /// The same with the scaling of Kymatio's source for 0.4, in which series do not shrink with the rate
+    #[cfg_attr(feature = "clap", value(name = "kymatio-0.4"))]
+    #[serde(rename = "kymatio-0.4")]
+    Kymatio04,
 }
 
 /// The network and the feature steps that time series and images share.
@@ -43,7 +47,7 @@ pub struct MediaOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "J"))]
     pub scales: Option<usize>,
     /// How the input continues beyond its ends [default: reflect]
-    #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Border>(["reflect", "periodic"])))]
+    #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Border>(["reflect", "periodic", "zero"])))]
     pub border: Option<Border>,
     /// Each step doubles the rate of the results, up to the input's [default: 0]
     #[cfg_attr(feature = "clap", arg(long, value_name = "STEPS"))]
@@ -57,10 +61,13 @@ pub struct MediaOptions {
     /// Take the natural logarithm
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Features"))]
     pub log: bool,
-    /// Average over this many stretches of time, or a grid with this many cells per side [default: keep every frame]
+    /// Pool over this many stretches of time, or a grid with this many cells per side [default: keep every frame]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Features"))]
     pub segments: Option<usize>,
-    /// Added before a division or logarithm, so that silence stays finite [default: 1e-6]
+    /// How the frames of a segment are pooled [default: mean]
+    #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Pooling>(["mean", "median", "max"]), help_heading = "Features"))]
+    pub pooling: Option<Pooling>,
+    /// Added before a division or logarithm, so that silence stays finite [default: 1e-6, or less for small values]
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, help_heading = "Features"))]
     pub floor: Option<f64>,
 }
@@ -73,12 +80,15 @@ impl MediaOptions {
             sample_rate: sample_rate.unwrap_or(defaults.sample_rate),
             invariance: self.invariance,
             quality: self.quality_per_bank(defaults.quality)?,
-            filters: defaults.filters,
+            filters: match defaults.filters {
+                Filters::Kymatio { scales } if self.filters == Some(FilterFamily::Kymatio04) => Filters::Kymatio04 { scales },
+                filters => filters,
+            },
             border: self.border.unwrap_or(defaults.border),
             oversampling: self.oversampling.unwrap_or(defaults.oversampling),
             prune: !self.no_prune,
         };
-        Ok(MediaTransform::new(Domain::Series(settings), self.features(false)))
+        Ok(MediaTransform::new(Domain::Series(settings), self.features(false)?))
     }
 
     /// The transform of images, with these numbers of rotations for all banks or for each.
@@ -93,25 +103,30 @@ impl MediaOptions {
             oversampling: self.oversampling.unwrap_or(defaults.oversampling),
             prune: !self.no_prune,
         };
-        Ok(MediaTransform::new(Domain::Image(settings), self.features(pool_rotations)))
+        Ok(MediaTransform::new(Domain::Image(settings), self.features(pool_rotations)?))
     }
 
-    fn features(&self, pool_rotations: bool) -> FeatureSettings {
-        let floor = self.floor.unwrap_or(FeatureSettings::default().floor);
-        FeatureSettings {
+    fn features(&self, pool_rotations: bool) -> Result<FeatureSettings> {
+        if self.pooling.is_some() && self.segments.is_none() {
+            return Err(Error::value("pooling", "there is nothing to pool without `segments`"));
+        }
+        let defaults = FeatureSettings::default();
+        Ok(FeatureSettings {
             normalise: self.normalise,
             log: self.log,
             segments: self.segments,
-            floor,
+            pooling: self.pooling.unwrap_or_default(),
+            floor: self.floor.unwrap_or(defaults.floor),
             pool_rotations,
-        }
+            ..defaults
+        })
     }
 
     /// Kymatio's J, if its filters are chosen.
     fn kymatio_scales(&self) -> Result<Option<usize>> {
         match (self.filters.unwrap_or_default(), self.scales) {
-            (FilterFamily::Morlet, None) | (FilterFamily::Kymatio, Some(_)) => Ok(self.scales),
-            (FilterFamily::Kymatio, None) => {
+            (FilterFamily::Morlet, None) | (FilterFamily::Kymatio | FilterFamily::Kymatio04, Some(_)) => Ok(self.scales),
+            (FilterFamily::Kymatio | FilterFamily::Kymatio04, None) => {
                 Err(Error::value("filters", "Kymatio's need their J as `scales`"))
             }
             (FilterFamily::Morlet, Some(_)) => Err(Error::value(

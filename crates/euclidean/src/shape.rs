@@ -1,0 +1,198 @@
+//! What the modulus discards: the sign and phase of a series' wavelet responses.
+//!
+//! Short series, such as heartbeats, differ in shape more than in spectrum. Two descriptions keep that shape:
+//!
+//! - *Exceedances*: the share of the time that each *trace* spends above each of some levels. The traces are the
+//!   series, its first and second differences at several lags, and the real and imaginary parts of its wavelet
+//!   responses. This is the pooling of MiniRocket (Dempster, Schmidt and Webb, 2021).
+//! - *Phase harmonics* (Mallat, Zhang and Rochette, 2020): how the phase at each scale lines up with multiples of
+//!   the phase at coarser ones. That tells a step from a spike, and a rise from a fall.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use num_complex::Complex32;
+use rayon::prelude::*;
+
+use crate::axis::Axis;
+use crate::band::{Band, SLACK};
+use crate::cascade::lock;
+use crate::design::Convention;
+use crate::fourier::Fourier;
+use crate::morlet::Morlet;
+use crate::real::aligned_zeros;
+use crate::settings::Border;
+use crate::simd::{count_above, inner_product, multiply, unit_phases};
+use crate::spectrum::FilterSpectrum;
+
+/// Scales step by half an octave, from this frequency down.
+const HIGHEST_FREQUENCY: f64 = 0.45;
+/// A wavelet's bandwidth over its frequency. It is so wide that the wavelet has hardly more than one cycle.
+const RELATIVE_BANDWIDTH: f64 = 0.45;
+/// Each pair of scales whose phases are compared: how many steps apart they are, and the coarser one's multiple.
+const HARMONICS: [(usize, usize); 5] = [(1, 1), (2, 1), (2, 2), (3, 3), (4, 4)];
+const FARTHEST: usize = 4;
+/// Levels lie this far above their quantiles, so that rounding cannot decide a tie on a flat stretch.
+const CLEARANCE: f32 = 1e-4;
+/// A response this small has no phase to speak of.
+const FAINT: f32 = 1e-4;
+/// About this many values of each trace of each example set the levels.
+const VALUES_PER_EXAMPLE: usize = 256;
+
+/// Filters that describe the shape of series of any length. Their values should be of the order of one.
+pub struct ShapeBank {
+    lags: Vec<usize>,
+    wavelets: Vec<Morlet>,
+    windows: Mutex<BTreeMap<usize, Arc<Sampled>>>,
+}
+
+/// The wavelets for one padded length.
+struct Sampled {
+    fourier: Fourier<f32>,
+    bands: Vec<Band<f32>>,
+}
+
+/// The shape of one series.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shape {
+    /// For each trace and level, the share of the time above it: in the whole series, and in each half.
+    pub exceedances: Vec<f32>,
+    /// For each pair of scales, the real and imaginary parts of the phases' mean product: in the whole series, in
+    /// each half and in each quarter.
+    pub phase_harmonics: Vec<f32>,
+}
+
+impl ShapeBank {
+    /// A bank whose slowest wavelet has a period of about `span` samples.
+    pub fn new(span: u16) -> Self {
+        let span = f64::from(span.max(8));
+        let steps = || (0..).map(|step| (f64::from(step) / 2.0).exp2());
+        let mut lags: Vec<_> =
+            steps().take_while(|lag| 4.0 * lag < span).map(|lag| lag.round() as usize).collect();
+        lags.dedup();
+        let frequencies =
+            steps().map(|step| HIGHEST_FREQUENCY / step).take_while(|frequency| frequency * span > 1.0);
+        let wavelet = |frequency| Morlet::wavelet(frequency, RELATIVE_BANDWIDTH * frequency, None, 0.0);
+        Self { lags, wavelets: frequencies.map(wavelet).collect(), windows: Mutex::default() }
+    }
+
+    /// The number of traces.
+    pub fn traces(&self) -> usize {
+        1 + 2 * (self.lags.len() + self.wavelets.len())
+    }
+
+    /// For each trace, `count` levels at evenly spaced quantiles of its values in these examples.
+    pub fn levels(&self, examples: &[impl AsRef<[f32]> + Sync], count: usize) -> Vec<Vec<f32>> {
+        let draw = |series: &[f32]| {
+            // An odd stride does not lock onto the commonest periods.
+            let stride = (series.len() / VALUES_PER_EXAMPLE) | 1;
+            let mut drawn = Vec::<Vec<f32>>::new();
+            self.walk(series, |trace| drawn.push(trace.iter().copied().step_by(stride).collect()), |_| ());
+            drawn
+        };
+        let drawn: Vec<_> = examples.par_iter().map(|series| draw(series.as_ref())).collect();
+        let of_trace = |trace: usize| {
+            let mut values: Vec<f32> = drawn.iter().flat_map(|example| &example[trace]).copied().collect();
+            values.sort_unstable_by(f32::total_cmp);
+            let quantile = |level| values.get((2 * level + 1) * values.len() / (2 * count)).copied();
+            (0..count).map(|level| quantile(level).unwrap_or(0.0) + CLEARANCE).collect()
+        };
+        (0..self.traces()).into_par_iter().map(of_trace).collect()
+    }
+
+    /// Describes a series, given each trace's [`levels`](Self::levels). Its length does not change the result's.
+    pub fn describe(&self, series: &[f32], levels: &[Vec<f32>]) -> Shape {
+        let Shape { mut exceedances, mut phase_harmonics } = Shape::default();
+        let mut levels = levels.iter();
+        let count = |trace: &[f32]| {
+            let (early, late) = trace.split_at(trace.len() / 2);
+            for &level in levels.next().into_iter().flatten() {
+                let [first, second] = [early, late].map(|half| count_above(half, level) as f32);
+                let totals = [(first + second, trace.len()), (first, early.len()), (second, late.len())];
+                exceedances.extend(totals.map(|(above, length)| above / length.max(1) as f32));
+            }
+        };
+        // The phases of the last few scales, the latest first.
+        let mut finer = VecDeque::<Vec<Complex32>>::new();
+        let compare = |response: &[Complex32]| {
+            let phases = unit_phases(response, FAINT);
+            let (mut power, mut exponent) = (phases.clone(), 1);
+            for (steps, multiple) in HARMONICS.into_iter().filter(|&(steps, _)| steps <= finer.len()) {
+                (exponent..multiple).for_each(|_| multiply(&mut power, &phases));
+                exponent = multiple;
+                phase_harmonics
+                    .extend(mean_products(&finer[steps - 1], &power).iter().flat_map(|z| [z.re, z.im]));
+            }
+            finer.push_front(phases);
+            finer.truncate(FARTHEST);
+        };
+        self.walk(series, count, compare);
+        Shape { exceedances, phase_harmonics }
+    }
+
+    /// Hands over each trace in turn, and each wavelet's response from the finest on.
+    fn walk(&self, series: &[f32], mut trace: impl FnMut(&[f32]), mut response: impl FnMut(&[Complex32])) {
+        // A mirror needs two samples.
+        let constant = [series.first().copied().unwrap_or(0.0); 2];
+        let series = if series.len() < 2 { &constant } else { series };
+        let longest_lag = self.lags[self.lags.len() - 1];
+        let axis = Axis::padded(series.len(), 0, 2 * longest_lag, Border::Reflect);
+        let mut padded: Vec<f32> = axis.sources(0).map(|source| series[source]).collect();
+
+        trace(series);
+        let mut values = vec![0.0; series.len()];
+        for &lag in &self.lags {
+            let from = |start: usize| &padded[start..][..series.len()];
+            let (earlier, later) = (from(axis.before - lag / 2), from(axis.before - lag / 2 + lag));
+            values.iter_mut().zip(earlier.iter().zip(later)).for_each(|(out, (a, b))| *out = b - a);
+            trace(&values);
+            let neighbours = from(axis.before - lag).iter().zip(from(axis.before + lag));
+            values
+                .iter_mut()
+                .zip(neighbours.zip(series))
+                .for_each(|(out, ((a, b), x))| *out = a + b - 2.0 * x);
+            trace(&values);
+        }
+
+        let sampled = self.sampled(axis.window);
+        let Sampled { fourier, bands } = &*sampled;
+        let room = axis.window + 2 * SLACK;
+        let [mut spectrum, mut filtered, mut out, mut scratch] =
+            [room, room, room, fourier.scratch_length()].map(aligned_zeros);
+        fourier.forward(&mut padded, &mut spectrum[SLACK..], &mut out, &mut scratch);
+        for band in bands {
+            band.apply(&spectrum, &mut filtered);
+            fourier.inverse(&mut filtered, &mut out, &mut scratch);
+            let inside = &out[axis.before..][..series.len()];
+            values.iter_mut().zip(inside).for_each(|(out, z)| *out = z.re);
+            trace(&values);
+            values.iter_mut().zip(inside).for_each(|(out, z)| *out = z.im);
+            trace(&values);
+            response(inside);
+        }
+    }
+
+    fn sampled(&self, window: usize) -> Arc<Sampled> {
+        let band =
+            |wavelet| Band::new(&FilterSpectrum::new::<f32>(wavelet, [1, window], 0, Convention::Own), 0);
+        let build = || Sampled {
+            fourier: Fourier::new([1, window], 0),
+            bands: self.wavelets.iter().map(band).collect(),
+        };
+        lock(&self.windows).entry(window).or_insert_with(|| Arc::new(build())).clone()
+    }
+}
+
+/// The mean of `a` times the conjugate of `b`: over the whole, each half and each quarter.
+fn mean_products(a: &[Complex32], b: &[Complex32]) -> [Complex32; 7] {
+    let edge = |quarter: usize| quarter * a.len() / 4;
+    let sums = [0, 1, 2, 3].map(|at| inner_product(&a[edge(at)..edge(at + 1)], &b[edge(at)..edge(at + 1)]));
+    [(0, 4), (0, 2), (2, 4), (0, 1), (1, 2), (2, 3), (3, 4)]
+        .map(|(from, to)| sums[from..to].iter().sum::<Complex32>() / (edge(to) - edge(from)).max(1) as f32)
+}
+
+impl std::fmt::Debug for ShapeBank {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ShapeBank").field("traces", &self.traces()).finish_non_exhaustive()
+    }
+}
