@@ -25,6 +25,11 @@ pub fn read_array(path: impl AsRef<Path>) -> Result<ArrayD<f64>> {
     Err(if within.is_empty() { error } else { error.in_column(&within.join(", ")) })
 }
 
+/// The shape of an NPY or IDX array, from its header.
+pub fn array_shape(path: impl AsRef<Path>) -> Result<Vec<usize>> {
+    Ok(ArrayFile::open(Input::open(path.as_ref())?)?.header.shape)
+}
+
 /// An array whose header has been read.
 pub(crate) struct ArrayFile {
     file: Binary,

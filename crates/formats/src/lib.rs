@@ -11,6 +11,7 @@
 //! | Some rows of an `.h5ad` or 10x matrix, a layer, `obs` | [`AnnData`] |
 //! | A mesh or point cloud (PLY, OBJ, OFF, STL, XYZ) | [`read_shape`], then [`Shape::welded`] |
 //! | A graph: an edge list or a matrix (text, NPY, Matrix Market) | [`read_graph`] |
+//! | Labelled time series (`.ts`) | [`read_ts`] |
 //! | A WAV or FLAC recording; a PNG or JPEG image | [`read_recording`]; [`read_image`] |
 //!
 //! The Cargo features `hdf5`, `excel`, `audio` and `images` are on by default. Without one, its readers are still
@@ -65,12 +66,13 @@ mod shape;
 mod sheet;
 mod simd;
 mod table;
+mod ts;
 #[cfg(feature = "excel")]
 mod workbook;
 mod write;
 
 pub use anndata::{AnnData, SYMBOL_COLUMNS, Slot};
-pub use array::read_array;
+pub use array::{array_shape, read_array};
 pub use audio::{Recording, read_recording, read_wav};
 pub use cell::is_missing;
 pub use column::Column;
@@ -87,6 +89,7 @@ pub use output::{Output, same_file};
 pub use shape::{Shape, Welded, read_shape, write_ply};
 pub use sheet::{Sheet, read_lines};
 pub use table::{Table, TableFile, TextColumn, read_table};
+pub use ts::{SeriesSet, read_ts};
 pub use write::{CsvWriter, NpyElement, write_csv, write_npy};
 
 // Callers need the same versions of these.

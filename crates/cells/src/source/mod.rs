@@ -1,6 +1,7 @@
 //! Where a sample's cells lie, and reading some columns of them.
 
 mod annotation;
+mod in_order;
 mod open;
 mod points;
 mod read;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::media::MediaTransform;
+use mscat::media::{ArrayAxis, MediaTransform};
 use mscat::options::MediaOptions;
 
 use super::media::{OutputOptions, scatter};
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// Images (PNG, JPEG, NPY), or one NPY batch whose first axis is the items
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// The axes of an array, such as item,row,column,channel [default: as its shape shows]
+    #[arg(long, value_name = "AXES", value_delimiter = ',')]
+    axes: Option<Vec<ArrayAxis>>,
     /// Average the colours
     #[arg(long)]
     grey: bool,
@@ -36,8 +39,9 @@ pub struct Arguments {
 }
 
 pub fn run(
-    Arguments { files, grey, size, rotations, pool_rotations, network, outputs }: Arguments,
+    Arguments { files, axes, grey, size, rotations, pool_rotations, network, outputs }: Arguments,
 ) -> Result<()> {
-    let transform = MediaTransform { mix_channels: grey, size, ..network.image(rotations, pool_rotations)? };
-    scatter(&files, transform, &outputs)
+    let transform =
+        MediaTransform { axes, mix_channels: grey, size, ..network.image(rotations, pool_rotations)? };
+    scatter(&files, transform, network.floor.is_some(), &outputs)
 }

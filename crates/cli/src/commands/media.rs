@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use mscat::euclidean::{self, Network, Real};
 use mscat::formats::{CsvWriter, NpyElement, write_npy};
-use mscat::media::{Featuriser, Media, MediaError, MediaTransform, Mismatch};
+use mscat::media::{Featuriser, Media, MediaError, MediaTransform, Mismatch, spell_axes};
 use mscat_report::filters::{filter_bank, littlewood_paley, scattergram};
 use ndarray::{ArrayD, Axis, stack};
 
 use crate::destination::Destination;
 use crate::note;
+
+/// Below this peak, the default floor is a share of the peak. Above it the floor is fixed, so that the features of
+/// separate runs compare.
+const SMALL: f64 = 0.01;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Precision {
@@ -40,16 +44,27 @@ pub struct OutputOptions {
 }
 
 /// Scatters the files, and writes all that was asked for.
-pub fn scatter(files: &[PathBuf], transform: MediaTransform, outputs: &OutputOptions) -> Result<()> {
+pub fn scatter(
+    files: &[PathBuf],
+    mut transform: MediaTransform,
+    has_floor: bool,
+    outputs: &OutputOptions,
+) -> Result<()> {
     ensure!(files.len() == 1 || outputs.scalograms.is_none(), "--scalograms takes one input file at a time");
+    let first = if files.len() == 1 { transform.read_batch(&files[0]) } else { transform.read(&files[0]) }?;
+    let peak = first.peak();
+    if !has_floor && peak.is_normal() && peak < SMALL {
+        transform.features.unit = peak;
+    }
     match outputs.precision {
-        Precision::F32 => scatter_as::<f32>(files, transform, outputs),
-        Precision::F64 => scatter_as::<f64>(files, transform, outputs),
+        Precision::F32 => scatter_as::<f32>(files, first, transform, outputs),
+        Precision::F64 => scatter_as::<f64>(files, first, transform, outputs),
     }
 }
 
 fn scatter_as<T: Real + NpyElement>(
     files: &[PathBuf],
+    first: Media,
     transform: MediaTransform,
     outputs: &OutputOptions,
 ) -> Result<()> {
@@ -67,7 +82,7 @@ fn scatter_as<T: Real + NpyElement>(
             .apart_from(table_of_paths.iter().chain([&destination]))
     };
 
-    let first = if files.len() == 1 { transform.read_batch(&files[0]) } else { transform.read(&files[0]) }?;
+    let axes = spell_axes(first.stored_axes());
     let (items, featuriser) = (first.items(), Featuriser::like(transform, &first));
     let prepared =
         featuriser.prepare::<T>().map_err(with_remedy).with_context(|| files[0].display().to_string())?;
@@ -81,7 +96,7 @@ fn scatter_as<T: Real + NpyElement>(
     };
     let paths = network.feature_paths(&transform.features);
     note(format_args!(
-        "items: {}, channels: {}, paths: {}, invariance scale: {}, shape: {:?}",
+        "items: {}, channels: {}, paths: {}, invariance scale: {}, shape: {:?}, axes read: {axes}",
         items * files.len(),
         featuriser.channels(),
         paths.len(),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mscat::media::MediaTransform;
+use mscat::media::{ArrayAxis, MediaTransform};
 use mscat::options::{MediaOptions, TextOptions};
 
 use super::media::{OutputOptions, scatter};
@@ -17,12 +17,15 @@ pub struct Arguments {
     /// Recordings (WAV, FLAC; CSV with one column per channel; NPY), or one NPY batch with one row per item
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Samples a second, for CSV and NPY [default: a WAV file's own, or else 1]
+    /// Samples per second, for CSV and NPY [default: a WAV file's own, or else 1]
     #[arg(long, value_name = "HERTZ", allow_negative_numbers = true)]
     sample_rate: Option<f64>,
-    /// The columns of a CSV file to use [default: every numeric one but t, time and timestamp]
+    /// The columns of a CSV file to use [default: all numbers but times and counters]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Option<Vec<String>>,
+    /// The axes of an array, such as item,time,channel [default: as its shape shows]
+    #[arg(long, value_name = "AXES", value_delimiter = ',')]
+    axes: Option<Vec<ArrayAxis>>,
     /// Average the channels
     #[arg(long)]
     mono: bool,
@@ -38,13 +41,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { files, sample_rate, columns, mono, length, network, text, outputs } = arguments;
+    let Arguments { files, sample_rate, columns, axes, mono, length, network, text, outputs } = arguments;
     let transform = MediaTransform {
         columns,
+        axes,
         mix_channels: mono,
         size: length.map(|length| vec![length]),
         dialect: text.dialect(),
         ..network.series(sample_rate)?
     };
-    scatter(&files, transform, &outputs)
+    scatter(&files, transform, network.floor.is_some(), &outputs)
 }

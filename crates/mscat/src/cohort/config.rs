@@ -5,7 +5,9 @@ use mscat_classify::{Design, Fold, Resampling, Splitting};
 use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
+use super::featurise::Kind;
 use super::preset::Preset;
+use crate::media::ArrayAxis;
 use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
@@ -17,6 +19,9 @@ const MOST_FEATURES: usize = 1_000_000;
 pub struct Config {
     /// Whose model heads the results and is saved.
     pub preset: Preset,
+    /// What the samples are, where their files could be of several kinds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
     /// The column that names the samples.
     pub sample: Option<String>,
     /// The column to predict.
@@ -76,6 +81,14 @@ pub struct MediaSettings {
     pub quality: Option<Vec<usize>>,
     /// The stretches of time, or cells along a side, that are averaged over.
     pub segments: Option<usize>,
+    /// Samples per second, for files that do not say.
+    pub sample_rate: Option<f64>,
+    /// The seconds in each window, if recordings are cut into windows.
+    pub window: Option<f64>,
+    /// The columns of a table that are channels.
+    pub columns: Option<Vec<String>>,
+    /// What each axis of an array is.
+    pub axes: Option<Vec<ArrayAxis>>,
 }
 
 impl MediaSettings {
@@ -138,6 +151,7 @@ impl Default for Config {
         let Splitting { folds, repeats, .. } = Splitting::default();
         Self {
             preset: Preset::Default,
+            kind: None,
             sample: None,
             label: "label".into(),
             outcome: None,

@@ -73,6 +73,8 @@ pub enum Note {
     },
     /// The signals on shapes are their coordinates, so moving or turning one changes its features.
     SeesPlacement,
+    /// The rows of the samples follow some order, which is not used, since they were taken to be cells.
+    OrderUnused,
     /// Samples that were left out of a validation, since the model was trained on them.
     TrainedOn(Vec<String>),
     /// Samples that count in a validation, though the model gives no verdict on them.
@@ -87,6 +89,7 @@ impl Note {
             Self::Outcome { .. }
             | Self::Pooled { .. }
             | Self::Paired
+            | Self::OrderUnused
             | Self::Tubes(_)
             | Self::Restates { .. } => false,
             _ => true,

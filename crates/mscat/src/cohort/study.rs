@@ -27,7 +27,8 @@ impl<'a> Study<'a> {
 
     /// As [`Self::new`], with all the study's work reported to `watcher`, which can cancel it.
     pub fn watched(cohort: &Cohort, config: &Config, watcher: Watcher<'a>) -> Result<Self> {
-        Ok(Self { inspected: inspect(cohort, config, watcher)?, config: config.clone(), watcher })
+        let config = cohort.declared_in(config);
+        Ok(Self { inspected: inspect(cohort, &config, watcher)?, config, watcher })
     }
 
     /// The samples that can be used.

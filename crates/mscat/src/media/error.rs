@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use super::{ArrayAxis, spell_axes};
+
 /// Why recordings or images could not be turned into features.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -11,6 +13,22 @@ pub enum MediaError {
     NoFiles,
     #[error("{}: this file holds no {wanted}", path.display())]
     WrongKind { path: PathBuf, wanted: &'static str },
+    #[error("{}: {cause}", path.display())]
+    Table { path: PathBuf, cause: Box<mscat_cells::Error> },
+    #[error("{}: a value is missing or not finite; fill it in", path.display())]
+    Gap { path: PathBuf },
+    #[error(
+        "{}: an array of shape {shape:?} can be read in two ways; settle it with `axes={}` or `axes={}`",
+        path.display(), spell_axes(&readings[0]), spell_axes(&readings[1])
+    )]
+    UnknownAxes { path: PathBuf, shape: Vec<usize>, readings: [Vec<ArrayAxis>; 2] },
+    #[error(
+        "{}: `axes={}` does not fit an array of shape {shape:?}, which must have the axes {wanted} and may have channels",
+        path.display(), spell_axes(axes)
+    )]
+    WrongAxes { path: PathBuf, shape: Vec<usize>, axes: Vec<ArrayAxis>, wanted: String },
+    #[error("{}: the window from {} to {} is not within the recording, which ends at {end}", path.display(), window[0], window[1])]
+    Window { path: PathBuf, window: [f64; 2], end: f64 },
     #[error("the size {size:?} must be {axes} positive number(s), whose product is at most {most}")]
     Size { size: Vec<usize>, axes: usize, most: usize },
     #[error("{}: {cause}", path.display())]

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use mscat_euclidean::{Network, Real};
+use mscat_euclidean::{Network, Real, Shape, ShapeBank, typical_peak};
 use mscat_progress::in_parallel;
 use ndarray::{Array1, Array2, ArrayD};
 use serde::{Deserialize, Serialize};
 
+use super::collection::Outline;
 use super::read::checked;
-use super::{Domain, Media, MediaError, MediaTransform, Mismatch};
+use super::shapes::Shapes;
+use super::{Domain, Media, MediaError, MediaTransform, Member, Mismatch};
 
 /// The longest invariance scale that is chosen for a user, in samples and in pixels. The cost grows with it.
 const LONGEST_INVARIANCE: [usize; 2] = [8192, 64];
@@ -26,52 +28,99 @@ pub struct Featuriser {
     size: Vec<usize>,
     /// Whether inputs shorter than the invariance scale are padded to it, and not refused.
     pads: bool,
+    /// Each channel's typical peak, which the floor of the logarithm is a share of; empty if the floor is absolute.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    units: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shapes: Option<Shapes>,
 }
 
 impl Featuriser {
     /// For files with the rate and channels of this one. Nothing else in the transform is changed.
-    pub fn like(mut transform: MediaTransform, media: &Media) -> Self {
-        if let (Domain::Series(settings), Some(rate)) = (&mut transform.domain, media.rate)
-            && settings.sample_rate == 1.0
-        {
-            settings.sample_rate = rate;
-        }
+    pub fn like(transform: MediaTransform, media: &Media) -> Self {
         Self {
             columns: media.columns.clone(),
             ..Self::of_shape(transform, media.channels(), media.size().to_vec())
         }
+        .at_rate(media.rate)
     }
 
     /// For inputs with this many channels, each of `[samples]` or `[rows, columns]`.
     pub fn of_shape(transform: MediaTransform, channels: usize, size: Vec<usize>) -> Self {
-        Self { transform, channels, columns: None, size, pads: false }
+        Self { transform, channels, columns: None, size, pads: false, units: Vec::new(), shapes: None }
+    }
+
+    fn at_rate(mut self, rate: Option<f64>) -> Self {
+        if let (Domain::Series(settings), Some(rate)) = (&mut self.transform.domain, rate)
+            && settings.sample_rate == 1.0
+        {
+            settings.sample_rate = rate;
+        }
+        self
     }
 
     /// Reads every file, and fills in what makes their rows comparable. No label is looked at.
     ///
     /// Channels are mixed if their number varies. An invariance scale that is not set becomes half the shortest
     /// length or side, at most 8,192 samples or 64 pixels. If sizes vary and no segments are set, there is one.
-    /// An input shorter than the invariance scale is padded with zeros. Unequal rates are an error.
+    /// An input shorter than the invariance scale is padded with zeros. Unequal rates are an error. The floor of a
+    /// logarithm becomes a share of each channel's typical peak, so that units do not matter.
     pub fn settle(
         mut transform: MediaTransform,
         files: &[impl AsRef<Path> + Sync],
     ) -> Result<Self, MediaError> {
-        let outlines = in_parallel(files, |file| {
-            transform.read(file.as_ref()).map(|media| (media.channels(), media.size().to_vec(), media.rate))
-        })?;
-        let (channels, size, _) = outlines.first().ok_or(MediaError::NoFiles)?;
-        transform.mix_channels |= outlines.iter().any(|outline| outline.0 != *channels);
-        if outlines.iter().any(|outline| outline.1 != *size) {
+        let members: Vec<Member> = files.iter().map(|file| file.as_ref().into()).collect();
+        transform.settle_axes(&members);
+        Ok(Self::settle_on(transform, &members, || Ok::<_, MediaError>(()))?.0)
+    }
+
+    /// As [`Self::settle`], with what was seen of each member. `tick` is called once for each.
+    pub(crate) fn settle_on<E: From<MediaError> + Send>(
+        mut transform: MediaTransform,
+        members: &[Member],
+        tick: impl Fn() -> Result<(), E> + Sync,
+    ) -> Result<(Self, Vec<Outline>), E> {
+        let mut outlines = transform.map(members, |_, media| tick().map(|()| Outline::of(&media)))?;
+        let first = outlines.first().ok_or(MediaError::NoFiles)?;
+        if outlines.iter().any(|own| own.columns != first.columns)
+            && outlines.iter().all(|own| own.columns.is_some())
+        {
+            // The first table's channels are looked for by name in the others.
+            transform.columns.clone_from(&first.columns);
+        } else if outlines.iter().any(|own| own.channels.len() != first.channels.len()) {
+            transform.mix_channels = true;
+        } else {
+            return Ok((Self::of_outlines(transform, members, &outlines)?, outlines));
+        }
+        outlines = transform.map(members, |_, media| Ok::<_, MediaError>(Outline::of(&media)))?;
+        Ok((Self::of_outlines(transform, members, &outlines)?, outlines))
+    }
+
+    fn of_outlines(
+        mut transform: MediaTransform,
+        members: &[Member],
+        outlines: &[Outline],
+    ) -> Result<Self, MediaError> {
+        if outlines.iter().any(|outline| outline.size != outlines[0].size) {
             transform.features.segments.get_or_insert(1);
         }
-        let narrowest = |index: usize| outlines[index].1.iter().copied().min().expect("there are axes");
-        let shortest = (0..files.len()).map(narrowest).min().expect("there are files");
-        let largest = (0..files.len()).max_by_key(|&index| narrowest(index)).expect("there are files");
+        let narrowest = |outline: &&Outline| outline.size.iter().copied().min().expect("there are axes");
+        let shortest = outlines.iter().map(|outline| narrowest(&outline)).min().expect("there are members");
+        let largest = outlines.iter().max_by_key(narrowest).expect("there are members");
+        let channels = largest.channels.len();
+        let unit =
+            |channel: usize| typical_peak(outlines.iter().map(|outline| outline.channels[channel].peak));
+        let mut settled = Self {
+            pads: true,
+            columns: largest.columns.clone(),
+            units: if transform.features.log { (0..channels).map(unit).collect() } else { Vec::new() },
+            ..Self::of_shape(transform, channels, largest.size.clone())
+        }
+        .at_rate(largest.rate.or(outlines.iter().find_map(|outline| outline.rate)));
 
-        let media = transform.read(files[largest].as_ref())?;
-        let mut settled = Self { pads: true, ..Self::like(transform, &media) };
         let domain = &mut settled.transform.domain;
-        let samples = (shortest / 2).clamp(SHORTEST_INVARIANCE, LONGEST_INVARIANCE[domain.axes() - 1]);
+        let samples =
+            (shortest / 2).clamp(SHORTEST_INVARIANCE, LONGEST_INVARIANCE[domain.own_axes().len() - 1]);
         let scale = samples as f64 / domain.sample_rate();
         if domain.scale_follows_size() {
             match domain {
@@ -79,12 +128,34 @@ impl Featuriser {
                 Domain::Image(settings) => settings.invariance = Some(scale),
             }
         }
-        files
+        members
             .iter()
-            .zip(&outlines)
-            .try_for_each(|(file, outline)| settled.check_rate(file.as_ref(), outline.2))?;
+            .zip(outlines)
+            .try_for_each(|(member, outline)| settled.check_rate(&member.place, outline.rate))?;
         settled.prepare::<f32>()?;
         Ok(settled)
+    }
+
+    /// For series, also settles the levels that describe their shape.
+    pub(crate) fn with_shapes(
+        mut self,
+        members: &[Member],
+        outlines: &[Outline],
+    ) -> Result<Self, MediaError> {
+        if matches!(self.transform.domain, Domain::Series(_)) {
+            self.shapes = Some(Shapes::settle(&self.transform, members, outlines)?);
+        }
+        Ok(self)
+    }
+
+    /// Whether it also describes the shape of each series, as the default model of a cohort does.
+    pub fn has_shapes(&self) -> bool {
+        self.shapes.is_some()
+    }
+
+    /// Each channel's typical peak, if the floor of the logarithm follows it.
+    pub fn units(&self) -> &[f64] {
+        &self.units
     }
 
     /// The transform, with all that was settled.
@@ -113,7 +184,9 @@ impl Featuriser {
 
     /// Builds the filters, in the precision `T`, to apply to many files.
     pub fn prepare<T: Real>(&self) -> Result<PreparedFeaturiser<'_, T>, MediaError> {
-        Ok(PreparedFeaturiser { featuriser: self, network: self.transform.domain.network(&self.size)? })
+        let (network, bank) =
+            (self.transform.domain.network(&self.size)?, self.shapes.as_ref().map(Shapes::bank));
+        Ok(PreparedFeaturiser { featuriser: self, network, bank })
     }
 
     /// The name of each feature.
@@ -121,7 +194,7 @@ impl Featuriser {
         self.prepare::<f32>()?.names()
     }
 
-    /// One row a file, computed in single precision. Only the files in flight are held in memory.
+    /// One row per file, computed in single precision. Only the files in flight are held in memory.
     pub fn rows(&self, files: &[impl AsRef<Path> + Sync]) -> Result<Array2<f64>, MediaError> {
         let prepared = self.prepare::<f32>()?;
         let rows = in_parallel(files, |file| prepared.row(file.as_ref()))?;
@@ -171,6 +244,7 @@ impl Featuriser {
 pub struct PreparedFeaturiser<'a, T: Real> {
     featuriser: &'a Featuriser,
     network: Network<T>,
+    bank: Option<ShapeBank>,
 }
 
 impl<T: Real> PreparedFeaturiser<'_, T> {
@@ -196,7 +270,24 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
 
     /// The features of one file, as a row.
     pub fn row(&self, file: &Path) -> Result<Array1<f64>, MediaError> {
-        Ok(self.features(self.featuriser.transform.read(file)?)?.into_iter().map(Into::into).collect())
+        self.row_of(self.featuriser.transform.read(file)?)
+    }
+
+    pub(crate) fn row_of(&self, media: Media) -> Result<Array1<f64>, MediaError> {
+        let mut row: Array1<f64> = self.features_in_units(media)?.into_iter().map(Into::into).collect();
+        self.restore_units(row.as_slice_mut().expect("the layout is standard"));
+        Ok(row)
+    }
+
+    /// The shape of a series, if the featuriser [has shapes](Featuriser::has_shapes).
+    pub(crate) fn shape(&self, media: &Media) -> Result<Option<Shape>, MediaError> {
+        self.featuriser.check(media)?;
+        Ok(self
+            .featuriser
+            .shapes
+            .as_ref()
+            .zip(self.bank.as_ref())
+            .map(|(shapes, bank)| shapes.describe(bank, media)))
     }
 
     /// The features of each file, shaped as by [`Self::features`].
@@ -206,7 +297,29 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
 
     /// The feature matrices, after the file's own axes of items and channels: see [`Network::features`].
     pub fn features(&self, media: Media) -> Result<ArrayD<T>, MediaError> {
-        let Featuriser { transform, size, pads, .. } = self.featuriser;
+        let mut features = self.features_in_units(media)?;
+        self.restore_units(features.as_slice_mut().expect("the layout is standard"));
+        Ok(features)
+    }
+
+    /// Adds the logarithm of its channel's unit to each feature that is no ratio, so that the rows of two collections
+    /// compare.
+    fn restore_units<V: Real>(&self, features: &mut [V]) {
+        let Featuriser { transform, units, .. } = self.featuriser;
+        let Some(each) = features.len().checked_div(units.len()) else { return };
+        let paths = if transform.features.normalise {
+            self.network.feature_paths(&transform.features).len()
+        } else {
+            1
+        };
+        for (channel, unit) in features.chunks_mut(each).zip(units) {
+            let logarithm = V::of(unit.ln());
+            channel[..each / paths].iter_mut().for_each(|feature| *feature += logarithm);
+        }
+    }
+
+    fn features_in_units(&self, media: Media) -> Result<ArrayD<T>, MediaError> {
+        let Featuriser { transform, size, pads, units, .. } = self.featuriser;
         self.featuriser.check(&media)?;
         let least = if *pads { self.network.shortest_side() } else { 1 };
         let padded: Vec<usize> = media.size().iter().map(|&side| side.max(least)).collect();
@@ -214,7 +327,10 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
             checked(&padded, size.len())?;
         }
         let path = media.path.clone();
-        let input = media.resized(&padded).to_array();
+        if media.items() > 1 && !units.is_empty() {
+            return Err(MediaError::WrongKind { path, wanted: "single recording or image" });
+        }
+        let input = media.in_units(units).resized(&padded).to_array();
         let features =
             self.network.resized(&padded).and_then(|own| own.features(&input, &transform.features));
         features.map_err(|cause| MediaError::Scattering { path, cause })

@@ -17,9 +17,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod axes;
+mod collection;
 mod error;
 mod featuriser;
+mod order;
 mod read;
+mod shapes;
+mod table;
 
 use std::path::Path;
 
@@ -27,9 +32,13 @@ use mscat_euclidean::{FeatureSettings, Filters, ImageSettings, Network, Real, Se
 use mscat_formats::{Dialect, Format};
 use serde::{Deserialize, Serialize};
 
+pub use axes::{ArrayAxis, spell_axes};
+pub(crate) use collection::Member;
 pub use error::{MediaError, Mismatch};
 pub use featuriser::{Featuriser, PreparedFeaturiser};
+pub(crate) use order::{Order, order_of};
 pub use read::Media;
+pub(crate) use table::{channels, in_time, is_timed, steps_evenly, tells_time};
 
 /// Time series or images, with the network for them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,11 +52,15 @@ pub enum Domain {
 
 impl Domain {
     /// The axes that one channel has.
-    fn axes(&self) -> usize {
-        if matches!(self, Self::Series(_)) { 1 } else { 2 }
+    fn own_axes(&self) -> &'static [ArrayAxis] {
+        if matches!(self, Self::Series(_)) {
+            &[ArrayAxis::Time]
+        } else {
+            &[ArrayAxis::Row, ArrayAxis::Column]
+        }
     }
 
-    /// Samples a second, or 1 for images.
+    /// Samples per second, or 1 for images.
     pub fn sample_rate(&self) -> f64 {
         if let Self::Series(settings) = self { settings.sample_rate } else { 1.0 }
     }
@@ -81,9 +94,12 @@ pub struct MediaTransform {
     /// The steps from its coefficients to features.
     #[serde(default)]
     pub features: FeatureSettings,
-    /// The columns of a table that are channels. By default, all numeric ones but `t`, `time` and `timestamp`.
+    /// The columns of a table that are channels. By default, all that hold numbers and are no times or counters.
     #[serde(default)]
     pub columns: Option<Vec<String>>,
+    /// What each axis of an array is. By default its shape must tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub axes: Option<Vec<ArrayAxis>>,
     /// The layout of text tables, where their content cannot say.
     #[serde(default)]
     pub dialect: Dialect,
@@ -105,6 +121,7 @@ impl MediaTransform {
             domain,
             features,
             columns: None,
+            axes: None,
             dialect: Dialect::default(),
             mix_channels: false,
             size: None,

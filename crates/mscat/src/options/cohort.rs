@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::values::one_of;
 use super::values::{path_as_text, repeated};
 use super::{CellCount, Error, Names, Result};
-use crate::cohort::{ClassifierKind, Condition, Config, MediaSettings, OutcomeKind, Preset, Sampling};
+use crate::cohort::{ClassifierKind, Condition, Config, Kind, MediaSettings, OutcomeKind, Preset, Sampling};
+use crate::media::ArrayAxis;
 
 /// What is predicted, for whom, and by which model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,6 +76,9 @@ pub struct SampleOptions {
     /// A whole recipe, which other options may change [default: default]
     #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Preset>(presets())))]
     pub preset: Option<Preset>,
+    /// What each table or array holds [default: series if each row depends on those before it; otherwise cells]
+    #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Kind>(kinds())))]
+    pub kind: Option<Kind>,
     /// The column that names the samples [default: sample or the like]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub sample: Option<String>,
@@ -110,6 +114,24 @@ pub struct SampleOptions {
     /// Recordings, images: average over this many stretches of time, or cells along a side [default: 4]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
     pub segments: Option<usize>,
+    /// Recordings: samples per second, for tables and arrays [default: 1, so that times are in samples]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "HERTZ", allow_negative_numbers = true))]
+    pub sample_rate: Option<f64>,
+    /// Recordings: cut each into windows of this length, which are scored one by one and stay together in folds
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", allow_negative_numbers = true))]
+    pub window: Option<f64>,
+    /// Recordings: the columns of a table that are channels [default: all numbers but times and counters]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B"))]
+    pub columns: Option<Names>,
+    /// Recordings, images: the axes of each array, such as time,channel [default: as their shapes show]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "AXES", value_delimiter = ','))]
+    pub axes: Option<Vec<ArrayAxis>>,
+}
+
+#[cfg(feature = "clap")]
+fn kinds() -> [PossibleValue; 5] {
+    ["cells", "points", "series", "recordings", "images"]
+        .map(|name| PossibleValue::new(name).hide(name == "recordings"))
 }
 
 #[cfg(feature = "clap")]
@@ -131,6 +153,7 @@ impl SampleOptions {
             (None, Some(centroids)) => Some(Sampling::Condensed(centroids)),
             (None, None) => config.sampling,
         };
+        config.kind = self.kind;
         config.sample.clone_from(&self.sample);
         config.sheet.clone_from(&self.sheet);
         config.filters.clone_from(&self.filters);
@@ -140,6 +163,10 @@ impl SampleOptions {
             invariance: self.invariance,
             quality: self.quality.clone(),
             segments: self.segments,
+            sample_rate: self.sample_rate,
+            window: self.window,
+            columns: self.columns.as_ref().map(Names::to_vec),
+            axes: self.axes.clone(),
         };
         Ok(())
     }

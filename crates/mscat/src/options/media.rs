@@ -81,7 +81,9 @@ impl MediaOptions {
             invariance: self.invariance,
             quality: self.quality_per_bank(defaults.quality)?,
             filters: match defaults.filters {
-                Filters::Kymatio { scales } if self.filters == Some(FilterFamily::Kymatio04) => Filters::Kymatio04 { scales },
+                Filters::Kymatio { scales } if self.filters == Some(FilterFamily::Kymatio04) => {
+                    Filters::Kymatio04 { scales }
+                }
                 filters => filters,
             },
             border: self.border.unwrap_or(defaults.border),
@@ -125,7 +127,9 @@ impl MediaOptions {
     /// Kymatio's J, if its filters are chosen.
     fn kymatio_scales(&self) -> Result<Option<usize>> {
         match (self.filters.unwrap_or_default(), self.scales) {
-            (FilterFamily::Morlet, None) | (FilterFamily::Kymatio | FilterFamily::Kymatio04, Some(_)) => Ok(self.scales),
+            (FilterFamily::Morlet, None) | (FilterFamily::Kymatio | FilterFamily::Kymatio04, Some(_)) => {
+                Ok(self.scales)
+            }
             (FilterFamily::Kymatio | FilterFamily::Kymatio04, None) => {
                 Err(Error::value("filters", "Kymatio's need their J as `scales`"))
             }

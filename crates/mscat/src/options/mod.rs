@@ -52,7 +52,8 @@ use crate::scatter::Scattering;
 use values::given;
 
 /// The options of a cohort that only recordings and images have.
-const FOR_MEDIA: [&str; 3] = ["invariance", "quality", "segments"];
+const FOR_MEDIA: [&str; 7] =
+    ["invariance", "quality", "segments", "sample_rate", "window", "columns", "axes"];
 /// Those that only points have, besides the groups on cells, the method and the scattering.
 const FOR_POINTS: [&str; 4] = ["cells", "condense", "components", "cloud"];
 
@@ -150,13 +151,12 @@ impl Options {
             Input::List(_) if config.sheet.is_some() => return Err(input::no_sheet()),
             Input::List(samples) => Cohort::from_list(samples, &config)?,
         };
-        self.check_suits(&cohort)?;
+        self.check_suits(cohort.kind(&config)?)?;
         Ok((cohort, config))
     }
 
     /// Refuses an option that the cohort's kind of sample would ignore, even one that repeats a default.
-    fn check_suits(&self, cohort: &Cohort) -> Result<()> {
-        let kind = cohort.kind()?;
+    fn check_suits(&self, kind: Kind) -> Result<()> {
         let mut unused = given(&self.samples);
         if matches!(kind, Kind::Recordings | Kind::Images) {
             let is_paper = self.samples.preset == Some(Preset::Paper);

@@ -69,7 +69,7 @@ impl NewSampleOptions {
             Input::File(path) => model.read_cohort_where(path, conditions, sheet)?,
             Input::Cells(source) => model.cohort_of_cells(source, conditions, sheet)?,
             Input::List(_) if sheet.is_some() => return Err(no_sheet()),
-            Input::List(samples) => Cohort::from_new_list(samples, conditions)?,
+            Input::List(samples) => model.cohort_of_list(samples, conditions)?,
         })
     }
 }

@@ -14,8 +14,7 @@ const KEYWORDS: [(&str, &str); 3] = [("transform", "preprocess"), ("gate", "gate
 /// The options that are given once for each value.
 const REPEATED: [&str; 3] = ["where", "gate", "batch"];
 /// Options of single commands, which messages may name too.
-const OF_COMMANDS: [&str; 7] =
-    ["cohort", "export", "unfiltered", "below", "columns", "sample_rate", "rotations"];
+const OF_COMMANDS: [&str; 5] = ["cohort", "export", "unfiltered", "below", "rotations"];
 
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let groups = [fields(&Options::default()), fields(&MediaOptions::default())];

@@ -191,6 +191,11 @@ class SampleSettings(GraphSettings, PreparationSettings, DiffusionSettings):
         row per point or node.
     seed
         Seeds every random choice; 0.
+    kind
+        What each table or array holds: `cells`, `series` or `images`. Files are told apart by the order of their rows.
+    sample_rate, window, columns, axes
+        For series: samples per second (1), the seconds in each window to cut, the columns that are channels, and the
+        axes of each array, such as `["time", "channel"]`.
     invariance, quality, segments
         For samples that are recordings or images, in place of all else but the seed: the averaging scale (half the
         shortest), wavelets per octave in the first banks, and the stretches or cells per side that are averaged (4).
@@ -207,6 +212,11 @@ class SampleSettings(GraphSettings, PreparationSettings, DiffusionSettings):
     invariance: float | None = None
     quality: int | Sequence[int] | None = None
     segments: int | None = None
+    kind: Literal["cells", "points", "series", "images"] | None = None
+    sample_rate: float | None = None
+    window: float | None = None
+    columns: Sequence[str] | None = None
+    axes: Sequence[str] | None = None
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -9,7 +9,7 @@ use mscat_formats::is_missing;
 use super::columns::{as_number, count_distinct};
 use crate::cohort::config::Config;
 use crate::cohort::error::{Error, Result};
-use crate::cohort::input::Cohort;
+use crate::cohort::input::{CUT_FROM, Cohort};
 
 /// A column with fewer values than this is a property of patients, not their names.
 const FEWEST_PATIENTS: usize = 4;
@@ -17,8 +17,10 @@ const FEWEST_PATIENTS: usize = 4;
 /// The column of patients. Guessing wrongly would put one person on both sides of a fold, so doubt is an error.
 pub fn group_column<'a>(cohort: &'a Cohort, config: &Config) -> Result<Option<&'a str>> {
     let mut columns = cohort.columns();
+    // The windows of one recording are never independent.
+    let recordings = cohort.has_windows().then_some(CUT_FROM);
     match config.group.as_deref() {
-        Some("none") => return Ok(None),
+        Some("none") => return Ok(recordings),
         Some(name) => return Ok(Some(find_name(&columns, name, "group")?)),
         None => {
             columns.retain(|column| !config.design_columns().any(|name| name.eq_ignore_ascii_case(column)))
@@ -36,7 +38,10 @@ pub fn group_column<'a>(cohort: &'a Cohort, config: &Config) -> Result<Option<&'
     columns.retain(|column| {
         matches!(Topic::of(column), None | Some(Topic::Index)) && could_name(cohort.column(column))
     });
-    if columns.is_empty() { Ok(None) } else { Err(ask(&columns)) }
+    columns.retain(|column| {
+        recordings.is_none_or(|own| !column.starts_with("window_") && distinct(column) < distinct(own))
+    });
+    if columns.is_empty() { Ok(recordings) } else { Err(ask(&columns)) }
 }
 
 /// Whether the values repeat as names do, and are neither measurements nor dates.

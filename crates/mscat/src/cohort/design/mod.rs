@@ -45,6 +45,7 @@ pub(super) struct Structure<'a> {
 impl Cohort {
     /// The outcome, patients and covariates, if they can be cross-validated. This reads no sample, so it fails early.
     pub fn design(&self, config: &Config) -> Result<Design> {
+        let config = &self.declared_in(config);
         let design = Labelling::new(self, config, Structure::default())?.design;
         config.folds_of(&design)?;
         Ok(design)
@@ -63,7 +64,10 @@ impl Labelling {
             Some(group) => cohort.filled(group)?,
             None => cohort.samples().iter().map(|sample| sample.name.as_str()).collect(),
         };
-        let units = groups::units(&patients, &cohort.outcome_keys(config), structure.has_tubes);
+        let units = match cohort.has_windows() {
+            true => grouped_by(0..patients.len()),
+            false => groups::units(&patients, &cohort.outcome_keys(config), structure.has_tubes),
+        };
         if units.len() < patients.len() && !structure.has_tubes {
             notes.push(Note::Pooled { samples: patients.len(), groups: units.len() });
         }

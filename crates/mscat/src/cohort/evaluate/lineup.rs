@@ -9,6 +9,7 @@ use super::dates::acquisition_days;
 use crate::cohort::config::{ClassifierKind, Config, OutcomeKind};
 use crate::cohort::design::Labelling;
 use crate::cohort::error::{Error, Result};
+use crate::cohort::featurise::Kind;
 use crate::cohort::inspect::{Inspected, Tube};
 use crate::cohort::views::{
     Context, Known, Measurements, Measuring, Role, SCATTERING, VIEWS, View, joined, joined_learner, measure,
@@ -129,6 +130,7 @@ fn entries(tubes: &[Tube], labelling: &Labelling, config: &Config) -> Result<Vec
         (Some(name), _) => name,
         (_, Some(ClassifierKind::Tree | ClassifierKind::Svm)) => first.view.name,
         _ if tubes[0].featuriser.holds_cells() => return Ok(entries),
+        _ if tubes[0].featuriser.kind() == Kind::Recordings => return Ok(entries),
         _ => SCATTERING,
     };
     for entry in &mut entries {

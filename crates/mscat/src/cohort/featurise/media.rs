@@ -1,35 +1,42 @@
 //! Features of samples that are recordings or images.
 
-use std::path::Path;
-
-use mscat_progress::in_waves;
-use ndarray::Array2;
+use mscat_progress::Meter;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::inputs::summary;
 use super::kind::Kind;
 use super::pass::{Cells, Features, Pass};
-use crate::cohort::config::MediaSettings;
+use crate::cohort::config::Config;
 use crate::cohort::error::{Error, Result};
 use crate::cohort::input::Sample;
-use crate::media::{self, Domain, Media, MediaTransform};
+use crate::media::{self, Domain, Media, MediaTransform, Member};
+
+/// The names under which [`Features::views`] holds a series' shape.
+pub const EXCEEDANCE_ROW: &str = "exceedances";
+pub const PHASE_ROW: &str = "phase_harmonics";
+
+/// Summaries are rounded to this share of a channel's unit. Series that were standardised differ only below it.
+const GRAIN: f64 = 1e-5;
 
 /// The settled settings for recordings or images.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MediaFeaturiser(pub media::Featuriser);
 
 impl MediaFeaturiser {
-    /// Settles the usual transform for this kind of sample, as changed by the settings.
-    pub(in crate::cohort) fn settle(
+    /// The usual transform for this kind of sample, as changed by the settings.
+    pub(in crate::cohort) fn transform(
         samples: &[Sample],
         kind: Kind,
-        settings: &MediaSettings,
-    ) -> Result<Self> {
+        config: &Config,
+    ) -> Result<MediaTransform> {
+        let settings = &config.media;
         let mut transform =
             if kind == Kind::Images { MediaTransform::image() } else { MediaTransform::series() };
         let (invariance, quality) = match &mut transform.domain {
-            Domain::Series(own) => (&mut own.invariance, &mut own.quality),
+            Domain::Series(own) => {
+                own.sample_rate = settings.sample_rate.unwrap_or(own.sample_rate);
+                (&mut own.invariance, &mut own.quality)
+            }
             Domain::Image(own) => (&mut own.invariance, &mut own.quality),
         };
         *invariance = settings.invariance;
@@ -37,8 +44,24 @@ impl MediaFeaturiser {
             *quality = given.iter().chain(quality.iter().skip(given.len())).copied().collect();
         }
         transform.features.segments = settings.segments.or(transform.features.segments);
-        let files = samples.iter().map(file).collect::<Result<Vec<_>>>()?;
-        Ok(Self(media::Featuriser::settle(transform, &files)?))
+        transform.columns.clone_from(&settings.columns);
+        transform.axes.clone_from(&settings.axes);
+        transform.dialect = config.preparation.dialect;
+        transform.settle_axes(&members(samples)?);
+        Ok(transform)
+    }
+
+    /// Settles a transform on the samples. It also gives each one's instants or pixels, and its fingerprint.
+    pub(in crate::cohort) fn settle(
+        samples: &[Sample],
+        transform: MediaTransform,
+        meter: &Meter<'_>,
+    ) -> Result<(Self, Vec<(usize, u64)>)> {
+        let members = members(samples)?;
+        let (settled, outlines) =
+            media::Featuriser::settle_on(transform, &members, || Ok::<_, Error>(meter.advance(1)?))?;
+        let seen = outlines.iter().map(|own| (own.size.iter().product(), own.fingerprint)).collect();
+        Ok((Self(settled.with_shapes(&members, &outlines)?), seen))
     }
 
     pub(super) fn kind(&self) -> Kind {
@@ -46,12 +69,6 @@ impl MediaFeaturiser {
             Domain::Series(_) => Kind::Recordings,
             Domain::Image(_) => Kind::Images,
         }
-    }
-
-    /// A sample's instants or pixels, and its fingerprint.
-    pub(in crate::cohort) fn outline(&self, sample: &Sample) -> Result<(usize, u64)> {
-        let values = by_channel(&self.0.transform().read(file(sample)?)?);
-        Ok((values.nrows(), fingerprint(&values)))
     }
 
     pub(super) fn measure<T: Send>(
@@ -62,37 +79,36 @@ impl MediaFeaturiser {
     ) -> Result<Vec<Vec<T>>> {
         let counter = pass.counter(samples.len())?;
         let prepared = self.0.prepare::<f32>()?;
-        in_waves(samples.iter().map(|sample| sample.source.bytes()), |index| {
-            let media = self.0.transform().read(file(&samples[index])?)?;
-            let cells = Cells { values: by_channel(&media), ..Cells::default() };
-            let moments: Vec<f64> = prepared.features(media)?.into_iter().map(Into::into).collect();
-            let features = Features {
-                inputs: moments.clone(),
-                moments,
-                summary: summary(cells.values.view()),
-                points: cells.values.nrows(),
-                fingerprint: fingerprint(&cells.values),
+        self.0.transform().map(&members(samples)?, |_, media| {
+            let mut features = Features {
+                summary: self.summary(&media),
+                points: media.size().iter().product(),
+                fingerprint: media.fingerprint(),
                 ..Features::default()
             };
+            if let Some(shape) = prepared.shape(&media)? {
+                let rows = [(EXCEEDANCE_ROW, shape.exceedances), (PHASE_ROW, shape.phase_harmonics)];
+                let widened =
+                    |(name, row): (&str, Vec<f32>)| (name.into(), row.into_iter().map(f64::from).collect());
+                features.views = rows.map(widened).into();
+            }
+            features.moments = prepared.row_of(media)?.to_vec();
+            features.inputs.clone_from(&features.moments);
             counter.points_done(features.points)?;
             counter.sample_done()?;
-            Ok(vec![then(0, features, &cells)?])
+            Ok(vec![then(0, features, &Cells::default())?])
         })
+    }
+
+    fn summary(&self, media: &Media) -> Vec<f64> {
+        let mut summary = summary(media.by_channel().t());
+        for (value, unit) in summary.iter_mut().zip(self.0.units().iter().cycle()) {
+            *value = (*value / unit / GRAIN).round() * GRAIN * unit;
+        }
+        summary
     }
 }
 
-/// Here, unlike for cells, the order of the rows is the content.
-fn fingerprint(values: &Array2<f64>) -> u64 {
-    xxh3_64(bytemuck::cast_slice(&values.iter().copied().collect::<Vec<f64>>()))
-}
-
-fn file(sample: &Sample) -> Result<&Path> {
-    let in_memory = || sample.blame(Error::Nothing("recordings or images but those in files"));
-    sample.source.path().ok_or_else(in_memory)
-}
-
-/// One row per instant or pixel, and one column per channel.
-fn by_channel(media: &Media) -> Array2<f64> {
-    let shape = (media.channels(), media.size().iter().product::<usize>());
-    media.to_array().into_shape_with_order(shape).expect("there is one item").reversed_axes()
+fn members(samples: &[Sample]) -> Result<Vec<Member>> {
+    samples.iter().map(Sample::member).collect()
 }

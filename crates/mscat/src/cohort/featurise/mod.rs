@@ -6,6 +6,7 @@ mod kind;
 mod media;
 mod pass;
 mod points;
+mod rows_order;
 mod shapes;
 mod shared;
 
@@ -13,6 +14,7 @@ pub use clouds::Domain;
 pub(super) use inputs::{Input, summary};
 pub use kind::Kind;
 pub use media::MediaFeaturiser;
+pub(super) use media::{EXCEEDANCE_ROW, PHASE_ROW};
 use mscat_classify::Learner;
 use mscat_progress::{UNWATCHED, Watcher};
 pub use pass::Features;

@@ -15,10 +15,10 @@ impl Cohort {
 
     /// As [`Self::from_list`] for samples to predict, of which there may be none, or one twice.
     pub(crate) fn from_new_list(samples: Vec<Sample>, filters: &[Condition]) -> Result<Self> {
-        Self { samples, listed: Vec::new(), dropped: 0 }.filtered(filters, Filtering::Lenient)
+        Self { samples, listed: Vec::new(), dropped: 0, declared: None }.filtered(filters, Filtering::Lenient)
     }
 
-    fn filtered(self, filters: &[Condition], filtering: Filtering) -> Result<Self> {
+    pub(super) fn filtered(self, filters: &[Condition], filtering: Filtering) -> Result<Self> {
         if filters.is_empty() {
             return Ok(self);
         }

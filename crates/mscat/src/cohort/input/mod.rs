@@ -2,7 +2,9 @@
 
 mod list;
 mod long;
+mod rows;
 mod sheet;
+mod windows;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -10,8 +12,10 @@ use std::path::{Path, PathBuf};
 use mscat_cells::{Condition, LongTable, RowFilter, Source};
 use mscat_formats::Format;
 
-use super::config::Config;
+pub(super) use self::windows::CUT_FROM;
+use super::config::{Config, OutcomeKind};
 use super::error::{Error, Result};
+use super::featurise::Kind;
 use crate::Provenance;
 
 /// One sample, which is not loaded until it is needed.
@@ -54,6 +58,14 @@ pub struct Cohort {
     /// The file that it was read from, and all that this lists.
     listed: Vec<PathBuf>,
     dropped: usize,
+    declared: Option<Declared>,
+}
+
+/// What a file with one sample per row says of them.
+#[derive(Clone, Copy, Debug)]
+struct Declared {
+    kind: Kind,
+    has_classes: bool,
 }
 
 /// Whether a value that a filter names must be in some row. In the cohort of a study, one that is not is misspelt.
@@ -89,7 +101,7 @@ impl Cohort {
                 Err(mscat_cells::Error::Repeated { what: "sample", name: sample.name.clone() }.into())
             }
             None if samples.is_empty() => Err(Error::Nothing("samples")),
-            None => Ok(Self { samples, listed: Vec::new(), dropped: 0 }),
+            None => Ok(Self { samples, listed: Vec::new(), dropped: 0, declared: None }),
         }
     }
 
@@ -103,6 +115,13 @@ impl Cohort {
     /// As [`Self::read`], but a file that is no sheet and has no column of samples is a cohort of that one sample.
     pub fn read_any(path: impl AsRef<Path>, config: &Config) -> Result<Self> {
         let path = listing(path.as_ref());
+        config.validate()?;
+        let rows = rows::read(&path, config, Filtering::Strict).map_err(|error| error.at(path.display()))?;
+        if let Some(cohort) =
+            rows.filter(|own| own.samples.iter().all(|sample| !sample.annotations.is_empty()))
+        {
+            return Ok(cohort);
+        }
         let is_media = Format::of(&path).is_ok_and(|format| format.is_recording() || format == Format::Image);
         let names_samples = || {
             LongTable::open(&path.clone().into(), &config.preparation)
@@ -112,7 +131,6 @@ impl Cohort {
         {
             return Self::read(path, config);
         }
-        config.validate()?;
         Self::new([Sample::new(
             path.display().to_string(),
             Source::from(path).filtered(config.filters.clone()),
@@ -139,7 +157,8 @@ impl Cohort {
         let path = listing(path);
         let read = || match sheet::open(&path, config)? {
             Some(sheet) => sheet::read(sheet, config, filtering),
-            None => long::read(&path.clone().into(), config, filtering),
+            None => rows::read(&path, config, filtering)?
+                .map_or_else(|| long::read(&path.clone().into(), config, filtering), Ok),
         };
         let mut cohort = read().map_err(|error| error.at(path.display()))?;
         cohort.listed.push(path);
@@ -177,6 +196,17 @@ impl Cohort {
         };
         let is_simulated = self.samples.iter().flat_map(|sample| &sample.annotations).any(says_so);
         if is_simulated { Provenance::Simulated } else { Provenance::Real }
+    }
+
+    /// The configuration, with what the cohort's file declares in place of what is left open.
+    pub(crate) fn declared_in(&self, config: &Config) -> Config {
+        let is_open = config.levels.is_empty() && config.survival.is_none();
+        let classes = self.declared.filter(|own| own.has_classes && is_open).map(|_| OutcomeKind::Class);
+        Config { outcome: config.outcome.or(classes), ..config.clone() }
+    }
+
+    pub(super) fn declared_kind(&self) -> Option<Kind> {
+        self.declared.map(|own| own.kind)
     }
 
     /// The names of the annotations.

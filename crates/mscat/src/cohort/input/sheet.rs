@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use mscat_cells::{Condition, FEWEST_CELLS, LongTable, Source, Topic};
 use mscat_formats::{Cause, Dialect, Format, Sheet, TableFile, is_missing};
 
-use super::{Cohort, Filtering, Sample, long};
+use super::{Cohort, Filtering, Sample, long, windows};
 use crate::cohort::config::Config;
 use crate::cohort::error::{Error, Result};
 
@@ -28,7 +28,7 @@ fn is_sheet(table: TableFile, path: &Path) -> bool {
     let names: Vec<&str> = table.columns().iter().map(|column| column.name.as_str()).collect();
     let Some(file) = Topic::File.first(&names) else { return false };
     let is_plain = file.to_lowercase().starts_with("file");
-    let columns: Vec<usize> = [Some(file), Topic::Sample.first(&names)]
+    let columns: Vec<usize> = [Some(file), Topic::Sample.first(&names), Some(windows::EDGES[0])]
         .iter()
         .filter_map(|name| table.find((*name)?).ok())
         .collect();
@@ -66,15 +66,25 @@ pub(super) fn read(mut sheet: Sheet, config: &Config, filtering: Filtering) -> R
 
     let columns = sheet.names();
     let naming = config.sample.as_deref().or_else(|| Topic::Sample.first(&columns));
-    let names = sheet.unique(naming.unwrap_or(&file_column))?;
-    let sources = sources(&sheet, &names, sheet.files_in(&file_column)?, config)?;
+    let windows = windows::of_sheet(&sheet, &file_column)?;
+    let names = match &windows {
+        Some(windows) if naming.is_none() => windows.iter().map(|(name, _)| name.as_str()).collect(),
+        _ => sheet.unique(naming.unwrap_or(&file_column))?,
+    };
+    let sources = match sheet.files_in(&file_column)? {
+        files if windows.is_some() => files.into_iter().map(Source::from).collect(),
+        files => sources(&sheet, &names, files, config)?,
+    };
     let sample = |((name, source), annotations): ((&str, Source), _)| Sample {
         name: name.into(),
         source: source.filtered(of_cells.clone()),
         annotations,
     };
-    let samples: Vec<Sample> =
+    let mut samples: Vec<Sample> =
         names.into_iter().zip(sources).zip(rows(&sheet, config)?).map(sample).collect();
+    for (sample, (_, recording)) in samples.iter_mut().zip(windows.iter().flatten()) {
+        sample.annotations.insert(windows::CUT_FROM.into(), recording.clone());
+    }
     let dropped = all - samples.len();
     Ok(Cohort { listed, ..Cohort::remaining(samples, dropped)? })
 }

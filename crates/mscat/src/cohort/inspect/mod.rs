@@ -33,9 +33,9 @@ pub(super) struct Inspected {
 
 pub(super) fn inspect(cohort: &Cohort, config: &Config, watcher: Watcher<'_>) -> Result<Inspected> {
     config.validate()?;
-    let kind = cohort.kind()?;
+    let (kind, note) = cohort.kind_and_note(config)?;
     kind.check_suits(config)?;
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(note);
     let mut tubes = Vec::new();
     if kind == Kind::Points {
         for (markers, part) in tubes::split(cohort, config)? {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mscat_cells::{Inspection, SampleStats};
-use mscat_progress::{Meter, Stage, Watcher, in_waves};
+use mscat_progress::{Meter, Stage, Watcher};
 
 use crate::cohort::config::Config;
 use crate::cohort::error::{Error, Result};
@@ -43,14 +43,14 @@ impl Tube {
         config: &Config,
         watcher: Watcher<'_>,
     ) -> Result<Self> {
-        let samples = cohort.samples().to_vec();
-        let media = MediaFeaturiser::settle(&samples, kind, &config.media)?;
+        let transform = MediaFeaturiser::transform(cohort.samples(), kind, config)?;
+        let windows =
+            config.media.window.map(|seconds| cohort.in_windows(seconds, &transform)).transpose()?;
+        let samples = windows.as_ref().unwrap_or(cohort).samples().to_vec();
         let meter = Meter::start(watcher, Stage::Reading, samples.len())?;
-        let outlines = in_waves(samples.iter().map(|sample| sample.source.bytes()), |place| {
-            let (points, fingerprint) = media.outline(&samples[place])?;
-            meter.advance(1)?;
-            Ok::<_, Error>(Outline { points, fingerprint, place })
-        })?;
+        let (media, seen) = MediaFeaturiser::settle(&samples, transform, &meter)?;
+        let outline = |(place, (points, fingerprint))| Outline { points, fingerprint, place };
+        let outlines = seen.into_iter().enumerate().map(outline).collect();
         let featuriser = Featuriser::Media(media);
         Ok(Self { featuriser, markers: BTreeSet::new(), samples, first: 0, outlines, inspection: None })
     }

@@ -22,7 +22,7 @@ use super::config::Config;
 use super::design::Outcome;
 use super::error::Result;
 use super::featurise::Featuriser;
-use super::input::Cohort;
+use super::input::{Cohort, Sample};
 use crate::Provenance;
 
 /// Everything that takes a sample's file to a prediction. It holds no cell.
@@ -79,7 +79,7 @@ impl Model {
         filters: &[Condition],
         sheet: Option<&Path>,
     ) -> Result<Cohort> {
-        Cohort::read_new(path.as_ref(), &self.reading(filters, sheet))
+        self.cut(Cohort::read_new(path.as_ref(), &self.reading(filters, sheet))?)
     }
 
     /// As [`Self::read_cohort_where`], for the cells of many samples that are in memory.
@@ -92,8 +92,24 @@ impl Model {
         Cohort::from_new_cells(source, &self.reading(filters, sheet))
     }
 
+    /// New samples that are given one by one, under these filters. A file of many series stands for them all.
+    pub(crate) fn cohort_of_list(&self, samples: Vec<Sample>, filters: &[Condition]) -> Result<Cohort> {
+        let cohort = Cohort::from_new_list(samples, filters)?;
+        let Featuriser::Media(media) = self.featuriser() else { return Ok(cohort) };
+        self.cut(cohort.with_rows_apart(&self.reading(&[], None), media.0.channels())?)
+    }
+
+    /// Cuts recordings into windows, if those that the model was trained on were.
+    fn cut(&self, cohort: Cohort) -> Result<Cohort> {
+        match (self.featuriser(), self.0.config.media.window) {
+            (Featuriser::Media(media), Some(seconds)) => cohort.in_windows(seconds, media.0.transform()),
+            _ => Ok(cohort),
+        }
+    }
+
     fn reading(&self, filters: &[Condition], sheet: Option<&Path>) -> Config {
         Config {
+            kind: Some(self.featuriser().kind()),
             batches: Vec::new(),
             filters: filters.to_vec(),
             sheet: sheet.map(Into::into),

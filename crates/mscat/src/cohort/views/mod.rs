@@ -8,6 +8,7 @@ mod embedding;
 mod measure;
 mod quantiles;
 mod scattering;
+mod shapes;
 mod summaries;
 mod table;
 mod view;
@@ -22,6 +23,8 @@ pub(super) use view::{Context, Known, View};
 pub(super) static VIEWS: &[View] = &[
     scattering::OF_POINTS,
     scattering::OF_MEDIA,
+    shapes::EXCEEDANCES,
+    shapes::PHASE_HARMONICS,
     summaries::MARKER_SUMMARY,
     quantiles::MARKER_QUANTILES,
     abundances::POPULATIONS,

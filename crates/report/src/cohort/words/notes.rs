@@ -43,6 +43,11 @@ pub fn note(note: &Note) -> String {
              aligned, leave out `signals`."
                 .into()
         }
+        Note::OrderUnused => {
+            "Neighbouring rows are alike, as when cells are sorted by cluster. Their order is not used. If the rows are \
+             the instants of a time series, add `kind=series`."
+                .into()
+        }
         Note::Paired => {
             "The design is paired, so each individual's samples are compared with one another.".into()
         }
