@@ -46,14 +46,16 @@ mod evaluate;
 
 mod model;
 
+mod slide;
 mod study;
 
 pub use config::{ClassifierKind, Config, MediaSettings, OutcomeKind, Sampling, ShapeDefaults};
 pub use design::Outcome;
 pub use error::{Error, Result};
 pub use evaluate::{
-    CellScores, Confounder, Explanation, Factor, Findings, Importance, MarkerResult, MethodResult,
-    PopulationSearch, Protocol, Recheck, SampleScore, Sign, TypeResult,
+    Architecture, Arrangement, CellScores, Confounder, Explanation, Factor, Findings, Importance,
+    MarkerResult, MethodResult, Niche, Niches, Picture, PicturedCell, PopulationSearch, Protocol, Recheck,
+    Relation, SampleScore, Sign, TypeResult,
 };
 pub use featurise::{Domain, Features, Featuriser, Kind, MediaFeaturiser, PointFeaturiser};
 pub use input::{Cohort, Sample};
@@ -62,6 +64,7 @@ pub use mscat_cells::{Compensation, Condition, Marker, Matrix, Panel, Points, Pr
 pub use mscat_progress::{Progress, Stage, Watcher};
 pub use note::Note;
 pub use preset::Preset;
+pub use slide::Slide;
 pub use study::Study;
 pub use views::Role;
 

@@ -89,6 +89,7 @@ impl Config {
             ("transform", given.scale.is_some()),
             ("components", given.components.is_some()),
             ("cell_type", given.cell_type.is_some()),
+            ("images", given.images.is_some()),
             ("cells", self.sampling.is_some()),
             ("cloud", self.cloud.is_some()),
             ("graph", self.graph.is_some()),
