@@ -1,10 +1,11 @@
 //! Scattering of time series and images.
 
-use mscat::euclidean::{self, FeatureSettings, Real};
+use mscat::euclidean::{self, FeatureSettings, Real, Responses, Wavelet, Waveforms};
 use mscat::media::{Featuriser, MediaTransform};
 use mscat::options::MediaOptions;
 use mscat::progress::watched;
-use ndarray::{Ix1, IxDyn};
+use mscat_report::filters::{filter_bank, littlewood_paley, scattergram};
+use ndarray::{ArrayD, Axis, Ix1, IxDyn};
 use numpy::Element;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -29,6 +30,16 @@ enum Filters {
     Double(euclidean::Network<f64>),
 }
 
+/// Evaluates an expression with the network of either precision.
+macro_rules! either {
+    ($own:expr, $network:ident => $work:expr) => {
+        match &$own.filters {
+            Filters::Single($network) => $work,
+            Filters::Double($network) => $work,
+        }
+    };
+}
+
 /// Filters for inputs of one size and precision.
 #[pyclass(frozen, module = "mscat._mscat")]
 pub struct Network {
@@ -37,31 +48,32 @@ pub struct Network {
 }
 
 impl Network {
-    fn steps(&self) -> &FeatureSettings {
-        &self.featuriser.transform().features
+    /// The steps to features, for inputs whose typical peak is `unit`.
+    fn steps(&self, unit: f64) -> FeatureSettings {
+        FeatureSettings { unit, ..self.featuriser.transform().features.clone() }
     }
 
-    fn features_as<T: Real + Element>(
-        &self,
-        network: &euclidean::Network<T>,
-        input: &Bound<'_, PyAny>,
-    ) -> PyResult<Py<PyAny>> {
-        let (py, input) = (input.py(), input.extract::<Borrowed<T, IxDyn>>()?);
-        let maps = run(py, |watcher| Ok(network.features(watched(&input.view(), watcher), self.steps())?))?;
-        Owned::from(maps).into_py_any(py)
+    fn sample_rate(&self) -> f64 {
+        self.featuriser.transform().domain.sample_rate()
     }
+}
 
-    fn recordings_as<T: Real + Element>(
-        &self,
-        network: &euclidean::Network<T>,
-        inputs: &Bound<'_, PyAny>,
-    ) -> PyResult<Py<PyAny>> {
-        let (py, inputs) = (inputs.py(), inputs.extract::<Vec<Borrowed<T, Ix1>>>()?);
-        let slices: Vec<&[T]> = inputs.iter().filter_map(|input| input.view().to_slice()).collect();
-        self.check_lengths(slices.iter().map(|slice| slice.len()).collect())?;
-        let rows = run(py, |watcher| Ok(network.recording_rows(watched(&slices, watcher), self.steps())?))?;
-        Owned::from(rows).into_py_any(py)
-    }
+/// Arrays in the precision of a network.
+fn like<'py, T: Real + Element, D: ndarray::Dimension>(
+    _: &euclidean::Network<T>,
+    array: &Bound<'py, PyAny>,
+) -> PyResult<Borrowed<T, D>> {
+    array.extract()
+}
+
+fn stacked<T: Clone>(arrays: &[ArrayD<T>]) -> Owned<T> {
+    ndarray::stack(Axis(0), &Vec::from_iter(arrays.iter().map(ArrayD::view))).expect("a bank has wavelets").into()
+}
+
+/// The median of the peaks that are not zero, or else 1.
+#[pyfunction]
+pub fn typical_peak(peaks: Vec<f64>) -> f64 {
+    euclidean::typical_peak(peaks)
 }
 
 #[pymethods]
@@ -90,11 +102,46 @@ impl Network {
     }
 
     /// The feature matrices, after the input's own leading axes.
-    fn features(&self, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        match &self.filters {
-            Filters::Single(network) => self.features_as(network, input),
-            Filters::Double(network) => self.features_as(network, input),
-        }
+    fn features(&self, py: Python<'_>, input: &Bound<'_, PyAny>, unit: f64) -> PyResult<Py<PyAny>> {
+        either!(self, network => {
+            let (input, steps) = (like::<_, IxDyn>(network, input)?, self.steps(unit));
+            let maps = run(py, |watcher| Ok(network.features(watched(&input.view(), watcher), &steps)?))?;
+            Owned::from(maps).into_py_any(py)
+        })
+    }
+
+    /// Each path's modulus before averaging.
+    fn scalograms(&self, py: Python<'_>, input: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
+        either!(self, network => {
+            let input = like::<_, IxDyn>(network, input)?;
+            let paths = run(py, |watcher| Ok(network.scalograms(watched(&input.view(), watcher))?))?;
+            Vec::from_iter(paths.into_iter().map(Owned::from)).into_py_any(py)
+        })
+    }
+
+    /// The gradient with respect to the input, from that with respect to the coefficients.
+    fn gradient(&self, py: Python<'_>, input: &Bound<'_, PyAny>, upstream: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
+        either!(self, network => {
+            let (input, upstream) = (like::<_, IxDyn>(network, input)?, like(network, upstream)?);
+            let gradient = run(py, |watcher| Ok(network.gradient(watched(&input.view(), watcher), upstream.view())?))?;
+            Owned::from(gradient).into_py_any(py)
+        })
+    }
+
+    /// The gradient with respect to the input, from that with respect to each scalogram.
+    fn scalogram_gradient(
+        &self,
+        py: Python<'_>,
+        input: &Bound<'_, PyAny>,
+        upstream: Vec<Bound<'_, PyAny>>,
+    ) -> PyResult<Py<PyAny>> {
+        either!(self, network => {
+            let input = like::<_, IxDyn>(network, input)?;
+            let paths = upstream.iter().map(|path| like(network, path)).collect::<PyResult<Vec<_>>>()?;
+            let paths = Vec::from_iter(paths.iter().map(Borrowed::view));
+            let gradient = run(py, |watcher| Ok(network.scalogram_gradient(watched(&input.view(), watcher), &paths)?))?;
+            Owned::from(gradient).into_py_any(py)
+        })
     }
 
     /// Refuses recordings whose rows could not be compared.
@@ -103,23 +150,60 @@ impl Network {
     }
 
     /// One row for each of several recordings of any lengths.
-    fn recordings(&self, inputs: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        match &self.filters {
-            Filters::Single(network) => self.recordings_as(network, inputs),
-            Filters::Double(network) => self.recordings_as(network, inputs),
-        }
+    fn recordings(&self, py: Python<'_>, inputs: Vec<Bound<'_, PyAny>>, unit: f64) -> PyResult<Py<PyAny>> {
+        either!(self, network => {
+            let inputs = inputs.iter().map(|input| like::<_, Ix1>(network, input)).collect::<PyResult<Vec<_>>>()?;
+            let slices: Vec<_> = inputs.iter().filter_map(|input| input.view().to_slice()).collect();
+            self.check_lengths(slices.iter().map(|slice| slice.len()).collect())?;
+            let rows = run(py, |watcher| Ok(network.recording_rows(watched(&slices, watcher), &self.steps(unit))?))?;
+            Owned::from(rows).into_py_any(py)
+        })
     }
 
     fn names(&self, py: Python<'_>) -> PyResult<Vec<String>> {
         run(py, |_| Ok(self.featuriser.names()?))
     }
 
-    /// The name and description of each row of a feature matrix.
-    fn paths(&self) -> Json<Vec<(String, &euclidean::Path)>> {
-        let paths = match &self.filters {
-            Filters::Single(network) => network.feature_paths(self.steps()),
-            Filters::Double(network) => network.feature_paths(self.steps()),
-        };
+    /// The name and description of each row of a feature matrix or, with no rotations pooled, of each path.
+    fn paths(&self, pooled: bool) -> Json<Vec<(String, &euclidean::Path)>> {
+        let steps = if pooled { self.steps(1.0) } else { FeatureSettings::default() };
+        let paths = either!(self, network => network.feature_paths(&steps));
         Json(paths.into_iter().map(|path| (path.to_string(), path)).collect())
+    }
+
+    fn banks(&self) -> Json<Vec<Vec<Wavelet>>> {
+        Json(either!(self, network => network.banks()))
+    }
+
+    fn frame_positions(&self) -> Vec<Vec<f64>> {
+        either!(self, network => network.frame_positions())
+    }
+
+    /// The gains of the low-pass and of a bank's wavelets, and their Littlewood-Paley sum.
+    fn responses(&self, py: Python<'_>, bank: usize, frequencies: Vec<f64>) -> PyResult<(Owned<f64>, Owned<f64>, Owned<f64>)> {
+        let Responses { lowpass, wavelets, littlewood_paley } =
+            run(py, |_| Ok(either!(self, network => network.responses(bank, &frequencies))?))?;
+        Ok((lowpass.into(), stacked(&wavelets), littlewood_paley.into()))
+    }
+
+    /// The low-pass and a bank's wavelets, at offsets from their centre.
+    fn waveforms(&self, py: Python<'_>, bank: usize, offsets: Vec<f64>) -> PyResult<(Owned<f64>, Owned<numpy::Complex64>)> {
+        let Waveforms { lowpass, wavelets } = run(py, |_| Ok(either!(self, network => network.waveforms(bank, &offsets))?))?;
+        Ok((lowpass.into(), stacked(&wavelets)))
+    }
+
+    fn plot_filters(&self, py: Python<'_>) -> PyResult<String> {
+        run(py, |_| Ok(either!(self, network => filter_bank(network, self.sample_rate()))?))
+    }
+
+    fn plot_littlewood_paley(&self, py: Python<'_>) -> PyResult<String> {
+        run(py, |_| Ok(either!(self, network => littlewood_paley(network, self.sample_rate()))?))
+    }
+
+    fn plot_scattergram(&self, py: Python<'_>, input: &Bound<'_, PyAny>) -> PyResult<String> {
+        either!(self, network => {
+            let input = like::<_, IxDyn>(network, input)?;
+            run(py, |_| Ok(scattergram(network, self.sample_rate(), input.view())?))
+        })
     }
 }

@@ -43,7 +43,7 @@ mod _mscat {
 
     #[pymodule_export]
     use crate::{
-        euclidean::Network,
+        euclidean::{Network, typical_peak},
         featuriser::Featuriser,
         graph::Graph,
         layers::{affinities, concordance, condense, nearest_neighbours, read_cloud, read_fcs, shot},

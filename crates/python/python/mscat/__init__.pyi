@@ -1,5 +1,7 @@
 from . import dask as dask
+from . import numpy as numpy
 from . import tl as tl
+from . import torch as torch
 from ._cohort import evaluate as evaluate
 from ._cohort import features as features
 from ._cohort import fit as fit

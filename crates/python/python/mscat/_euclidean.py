@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,28 @@ Fitted = TypeVar("Fitted", bound="_Euclidean")
 _network = lru_cache(maxsize=4)(_mscat.Network)
 
 
+class Responses(NamedTuple):
+    """A bank's gains at some frequencies or, for images, on the square grid of them."""
+
+    lowpass: NDArray[np.float64]
+    wavelets: NDArray[np.float64]
+    littlewood_paley: NDArray[np.float64]
+
+
+class Waveforms(NamedTuple):
+    """A bank's filters at some offsets from their centre or, for images, on the square grid of them."""
+
+    lowpass: NDArray[np.float64]
+    wavelets: NDArray[np.complex128]
+
+
+class Svg(str):
+    """A figure, as the text of an SVG file. A notebook shows it."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
 def _as_floats(values: ArrayLike) -> NDArray[Any]:
     return as_numbers(values, "inputs", keeps_single=True)
 
@@ -35,20 +57,24 @@ def _as_floats(values: ArrayLike) -> NDArray[Any]:
 class _Euclidean(ArrayTransformer):
     invariance: float | None = None
     quality: int | Sequence[int] | None = None
-    filters: Literal["morlet", "kymatio"] = "morlet"
+    order: int | None = None
+    filters: Literal["morlet", "kymatio", "kymatio-0.4"] = "morlet"
     scales: int | None = None
-    border: Literal["reflect", "periodic"] | None = None
+    border: Literal["reflect", "periodic", "zero"] | None = None
     oversampling: int | None = None
     prune: bool | None = None
     normalise: bool = False
     log: bool = False
     segments: int | None = None
+    pooling: Literal["mean", "median", "max"] | None = None
     floor: float | None = None
 
     # The number of axes that one channel has.
     _AXES: ClassVar[int]
     # The precision in `fit`, whose filters are already built.
     _is_single = True
+    # What the default floor is a share of.
+    _unit = 1.0
 
     def _items(self, X: NDArray[Any]) -> NDArray[Any]:
         """The batch with its items in their own shape."""
@@ -62,8 +88,9 @@ class _Euclidean(ArrayTransformer):
         given = {field.name: getattr(self, field.name) for field in fields(_Euclidean)}
         prune = given.pop("prune")
         # A list of quality factors has one for every bank.
-        order = len(given["quality"]) if np.ndim(given["quality"]) else None
-        return keywords(**given, order=order, no_prune=None if prune is None else not prune)
+        if self.order is None and np.ndim(given["quality"]):
+            given["order"] = len(given["quality"])
+        return keywords(**given, no_prune=None if prune is None else not prune)
 
     def _settle(self: Fitted, X: NDArray[Any]) -> Fitted:
         shape, is_single = self._items(X).shape[1:], X.dtype == np.float32
@@ -73,18 +100,79 @@ class _Euclidean(ArrayTransformer):
         recipe = to_json(self._kind()), self._keywords(), math.prod(channels), size
         _network(*recipe, is_single)
         self._recipe, self._is_single, self.shape_in_ = recipe, is_single, shape
+        values = X.reshape(len(X), math.prod(channels), -1)
+        return self._follow(np.maximum(values.max(axis=2), -values.min(axis=2).astype(float)).T)
+
+    def _follow(self: Fitted, peaks: NDArray[Any]) -> Fitted:
+        """Sets the default floor by the faintest channel, from each channel's peak in each item."""
+        self._unit = min(_mscat.typical_peak(channel.tolist()) for channel in peaks) if self.floor is None else 1.0
         return self
 
+    def _built(self) -> _mscat.Network:
+        check_is_fitted(self)
+        return _network(*self._recipe, self._is_single)
+
+    def _ready(self, X: ArrayLike) -> tuple[_mscat.Network, NDArray[Any]]:
+        """The network in the precision of a batch, and its items."""
+        items = _as_floats(self._items(self._transforming(X, allow_nd=True)))
+        if items.shape[1:] != self.shape_in_:
+            raise ValueError(f"each item has the shape {items.shape[1:]}, but had {self.shape_in_} in fit")
+        return _network(*self._recipe, items.dtype == np.float32), items
+
     def fit(self: Fitted, X: ArrayLike, y: object = None) -> Fitted:
-        """Builds the filters. Only the shape of `X` is used."""
+        """Builds the filters for the shape of `X`, and sets the floor by the size of its values."""
         return self._settle(self._fitting(X, allow_nd=True))
 
     def feature_maps(self, X: ArrayLike) -> NDArray[Any]:
         """The features before they are flattened: item, any channel, path, and then time or rows and columns."""
-        items = _as_floats(self._items(self._transforming(X, allow_nd=True)))
-        if items.shape[1:] != self.shape_in_:
-            raise ValueError(f"each item has the shape {items.shape[1:]}, but had {self.shape_in_} in fit")
-        return _network(*self._recipe, items.dtype == np.float32).features(items)
+        network, items = self._ready(X)
+        return network.features(items, self._unit)
+
+    def scalograms(self, X: ArrayLike) -> dict[str, NDArray[Any]]:
+        """Each path's modulus before averaging, by the path's name, at the path's own stride."""
+        network, items = self._ready(X)
+        return {name: path for (name, _), path in zip(json.loads(network.paths(False)), network.scalograms(items))}
+
+    def gradient(self, X: ArrayLike, of_coefficients: ArrayLike) -> NDArray[Any]:
+        """The gradient of a loss with respect to `X`, from that with respect to the coefficients.
+
+        The coefficients are the `feature_maps` without `normalise`, `log` or any pooling.
+        """
+        network, items = self._ready(X)
+        return network.gradient(items, np.ascontiguousarray(of_coefficients, items.dtype)).reshape(np.shape(X))
+
+    def responses(self, frequencies: ArrayLike, bank: int = 0) -> Responses:
+        """The gains of the low-pass and a bank's wavelets, and their Littlewood-Paley sum, in hertz or cycles per pixel."""
+        return Responses(*self._built().responses(bank, np.ravel(frequencies).tolist()))
+
+    def waveforms(self, offsets: ArrayLike, bank: int = 0) -> Waveforms:
+        """The low-pass and a bank's wavelets, at offsets from their centre in seconds or pixels."""
+        return Waveforms(*self._built().waveforms(bank, np.ravel(offsets).tolist()))
+
+    def plot_filters(self) -> Svg:
+        """The gains of a series' filters, or the real parts of an image's wavelets."""
+        return Svg(self._built().plot_filters())
+
+    def plot_littlewood_paley(self) -> Svg:
+        """For each bank, the share of the energy at each frequency that its filters pass together."""
+        return Svg(self._built().plot_littlewood_paley())
+
+    def plot_scattergram(self, item: ArrayLike) -> Svg:
+        """The coefficients of one channel of one item."""
+        check_is_fitted(self)
+        values = _as_floats(item)
+        return Svg(_network(*self._recipe, values.dtype == np.float32).plot_scattergram(values))
+
+    @property
+    def frame_positions_(self) -> list[NDArray[np.float64]]:
+        """The centre of each frame, in seconds or pixels: one array for time, or one for rows and one for columns."""
+        return [np.array(axis) for axis in self._built().frame_positions()]
+
+    @property
+    def banks_(self) -> list[pd.DataFrame]:
+        """For each bank, the scale, frequency, bandwidth and any angle of each of its wavelets."""
+        columns = ["scale", "frequency", "bandwidth", "angle"][: 2 + self._AXES]
+        return [pd.DataFrame(bank)[columns] for bank in json.loads(self._built().banks())]
 
     def transform(self, X: ArrayLike) -> NDArray[Any]:
         """One row per item. The work and the result are in float32 if `X` is, and otherwise in float64."""
@@ -94,16 +182,15 @@ class _Euclidean(ArrayTransformer):
     @property
     def paths_(self) -> pd.DataFrame:
         """Each path's order, and the frequency, bandwidth and any angle of each of its wavelets."""
-        check_is_fitted(self)
         rows = {}
-        for name, path in json.loads(_network(*self._recipe, self._is_single).paths()):
+        for name, path in json.loads(self._built().paths(True)):
             rows[name] = {"order": len(path["wavelets"])}
             for bank, wavelet in enumerate(path["wavelets"], 1):
                 rows[name] |= {f"{key}{bank}": wavelet[key] for key in ("frequency", "bandwidth", "angle")}
         return pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)].dropna(axis="columns", how="all")
 
     def _names(self) -> list[str]:
-        return _network(*self._recipe, self._is_single).names()
+        return self._built().names()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_recipe")
@@ -129,19 +216,22 @@ class Scattering1D(_Euclidean):
     invariance
         The averaging scale in seconds; half the length.
     quality
-        Wavelets per octave in each bank, or in the first of two; (8, 1). The number of banks is the highest order.
+        Wavelets per octave in each bank, or in the first of two; (8, 1).
+    order
+        The number of banks, and so the highest order; 2, or as many as there are quality factors.
     filters, scales
-        `kymatio`, with its J as `scales`, gives the numbers of Kymatio 0.3.0.
+        `kymatio`, with its J as `scales`, gives the numbers of Kymatio 0.3.0, and `kymatio-0.4` its later scaling.
     border
-        How the input continues beyond its ends; `reflect`.
+        How the input continues beyond its ends: `reflect`, `periodic` or `zero`.
     oversampling
         Each step doubles the rate of the results; 0.
     prune
         Leave out the paths that carry almost no energy; True.
     normalise, log, floor
-        Divide each path by its parent, and take the logarithm, after adding the floor (1e-6).
-    segments
-        Average over this many stretches of time. By default every frame is kept.
+        Divide each path by its parent, and take the logarithm, after adding the floor. By default that is
+        1e-6 of the typical peak of the items in `fit`, so that units do not matter.
+    segments, pooling
+        Pool over this many stretches of time, by their `mean`, `median` or `max`. By default every frame is kept.
     """
 
     sample_rate: float | None = None
@@ -152,13 +242,13 @@ class Scattering1D(_Euclidean):
         return {"series": {"sample_rate": self.sample_rate}}
 
     def fit(self, X: Any, y: object = None) -> "Scattering1D":
-        """Builds the filters. Only the shape of `X` is used."""
+        """Builds the filters for the shape of `X`, and sets the floor by the size of its values."""
         lengths = _lengths(X)
         if len(set(lengths)) < 2:
             return super().fit(X)
         super().fit([max(X, key=len)])
-        _network(*self._recipe, self._is_single).check_lengths(lengths)
-        return self
+        self._built().check_lengths(lengths)
+        return self._follow(np.array([[np.abs(_as_floats(item)).max(initial=0) for item in X]]))
 
     def transform(self, X: Any) -> NDArray[Any]:
         """One row per item. The work and the result are in float32 if `X` is, and otherwise in float64."""
@@ -168,7 +258,7 @@ class Scattering1D(_Euclidean):
         recordings = [_as_floats(item) for item in X]
         is_single = all(item.dtype == np.float32 for item in recordings)
         alike = recordings if is_single else [as_numbers(item, "inputs") for item in recordings]
-        return _network(*self._recipe, is_single).recordings(alike)
+        return _network(*self._recipe, is_single).recordings(alike, self._unit)
 
 
 def _lengths(X: Any) -> list[int]:
