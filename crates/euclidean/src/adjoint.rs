@@ -142,8 +142,8 @@ impl<T: Real> Backward<'_, T> {
         if children.is_empty() {
             cast_slice_mut::<_, T>(&mut buffers.first)[..points].fill(T::zero());
         } else {
-            let Buffers { first, second, fft } = buffers;
-            fourier.forward(cast_slice_mut(first), &mut own.spectrum[SLACK..], second, fft);
+            let Buffers { first, fft, .. } = buffers;
+            fourier.forward(cast_slice_mut(first), &mut own.spectrum[SLACK..], fft);
             own.gradient[..points + 2 * SLACK].fill(Complex::new(T::zero(), T::zero()));
             children.into_iter().try_for_each(|child| self.visit(child, own, deeper, buffers, block))?;
             fourier.inverse(&mut own.gradient[SLACK..], &mut buffers.second, &mut buffers.fft);

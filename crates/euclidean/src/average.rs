@@ -13,7 +13,7 @@ use crate::design::Design;
 use crate::fourier::{Buffers, Fourier};
 use crate::morlet::Morlet;
 use crate::real::{Real, aligned_zeros};
-use crate::simd::{LANES, filter_columns, filter_values, spread_columns, spread_values, transpose};
+use crate::simd::{FRAMES, LANES, filter_columns, filter_values, spread_columns, spread_values, transpose};
 use crate::spectrum::FilterSpectrum;
 
 /// The products per sample beyond which FFTs are quicker.
@@ -22,6 +22,8 @@ const MOST_PRODUCTS: usize = 128;
 /// The low-pass along one axis.
 pub(crate) struct Kernel<T> {
     taps: Vec<T>,
+    /// For images, each sample's weight in some frames in a row, from the first one's first tap on.
+    blocked: Vec<[T; FRAMES]>,
     /// The taps ahead of the central one.
     radius: usize,
     /// The samples in the window, and from one frame to the next.
@@ -45,10 +47,16 @@ impl<T: Real> Kernel<T> {
         let circle = circle.iter().map(|tap| T::of(if matters(tap) { tap.re } else { 0.0 }));
         let mut taps: Vec<_> =
             circle.cycle().skip(length - radius).take(length.min(2 * radius + 1)).collect();
-        if !design.is_planar() {
+        let (step, mut blocked) = (1 << (design.level - level), Vec::new());
+        if design.is_planar() {
+            blocked.resize(length.min(taps.len() + (FRAMES - 1) * step), [T::zero(); FRAMES]);
+            for (frame, tap) in ndarray::indices((FRAMES, taps.len())) {
+                blocked[(frame * step + tap) % length][frame] = taps[tap];
+            }
+        } else {
             taps.resize(taps.len().next_multiple_of(2 * LANES), T::zero());
         }
-        Self { taps, radius, length, step: 1 << (design.level - level) }
+        Self { taps, blocked, radius, length, step }
     }
 
     /// For each frame, the sample under the first tap.
@@ -96,16 +104,18 @@ impl<T: Real> Average<T> {
             Self::Image([vertical, horizontal]) => {
                 let ((out, spare), columns) = (cast_slice_mut(second).split_at_mut(room), horizontal.length);
                 filter_columns(
-                    &vertical.taps,
+                    &vertical.blocked,
                     vertical.starts(down),
+                    down.count,
                     [vertical.length, columns],
                     values,
                     spare,
                 );
                 transpose(spare, [down.count, columns], out);
                 filter_columns(
-                    &horizontal.taps,
+                    &horizontal.blocked,
                     horizontal.starts(across),
+                    across.count,
                     [columns, down.count],
                     out,
                     spare,
@@ -116,7 +126,7 @@ impl<T: Real> Average<T> {
                 let [mut spectrum, mut spare, mut fft] = spectral_buffers(transforms);
                 let (values, copy) = values.split_at_mut(fine.points());
                 copy[..fine.points()].copy_from_slice(values);
-                fine.forward(copy, &mut spectrum[SLACK..], &mut spare, &mut fft);
+                fine.forward(copy, &mut spectrum[SLACK..], &mut fft);
                 band.apply(&spectrum, &mut spare);
                 coarse.inverse(&mut spare, &mut spectrum, &mut fft);
                 let lines = spectrum.chunks(coarse.shape[1]).skip(down.first).take(down.count);
@@ -143,14 +153,22 @@ impl<T: Real> Average<T> {
                 transpose(frames, [down.count, across.count], spare);
                 frames[..columns * down.count].fill(T::zero());
                 spread_columns(
-                    &horizontal.taps,
+                    &horizontal.blocked,
                     horizontal.starts(across),
+                    across.count,
                     [columns, down.count],
                     spare,
                     frames,
                 );
                 transpose(frames, [columns, down.count], spare);
-                spread_columns(&vertical.taps, vertical.starts(down), [rows, columns], spare, values);
+                spread_columns(
+                    &vertical.blocked,
+                    vertical.starts(down),
+                    down.count,
+                    [rows, columns],
+                    spare,
+                    values,
+                );
             }
             Self::Spectral(band, transforms @ [fine, coarse]) => {
                 let [mut spectrum, mut grid, mut fft] = spectral_buffers(transforms);

@@ -103,7 +103,7 @@ impl Axis {
     pub fn sources(&self, block: usize) -> impl Iterator<Item = usize> + Clone {
         let cycle = match self.border {
             Border::Reflect => 2 * self.length - 2,
-            Border::Periodic => self.length,
+            Border::Periodic | Border::Included => self.length,
             Border::Zero => self.period,
         };
         let mirror = if self.border == Border::Reflect { self.length } else { cycle };

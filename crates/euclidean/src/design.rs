@@ -20,6 +20,11 @@ const HALF_HEIGHT: f64 = 1.1774;
 /// The peak of the Littlewood-Paley sum is found by probing, and may lie a little above every probe.
 const HEADROOM: f64 = 0.99;
 
+/// An image of more pixels than this gets the invariance scale below by default. Half its side would need the whole
+/// image in several buffers on every thread, where this needs one block.
+const LARGE_IMAGE: usize = 1 << 21;
+const LARGE_INVARIANCE: f64 = 64.0;
+
 /// A wavelet and its place in a bank.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Member {
@@ -92,7 +97,11 @@ impl Design {
 
     pub fn image(shape: [usize; 2], settings: &ImageSettings) -> Result<Self> {
         let banks = settings.banks().map(|(quality, rotations)| (quality, Some(rotations)));
-        let invariance = own_invariance(settings.invariance, shape[0].min(shape[1]), "pixels")?;
+        let side = shape[0].min(shape[1]);
+        let is_large =
+            shape[0].saturating_mul(shape[1]) > LARGE_IMAGE && side as f64 > 2.0 * LARGE_INVARIANCE;
+        let invariance =
+            own_invariance(settings.invariance.or(is_large.then_some(LARGE_INVARIANCE)), side, "pixels")?;
         Self::own(true, invariance, banks, settings.border, settings.oversampling, settings.prune)
     }
 

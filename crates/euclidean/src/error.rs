@@ -29,6 +29,8 @@ pub enum Error {
          items and channels come first"
     )]
     Shape { found: Vec<usize>, expected: Vec<usize> },
+    #[error("only Kymatio's image filters take a padded input, whose sides must be 2^J times 3 or more")]
+    NotPadded,
     #[error("the gradient has shape {found:?}, but the result that it belongs to has {expected:?}")]
     GradientShape { found: Vec<usize>, expected: Vec<usize> },
     #[error(

@@ -9,8 +9,9 @@ use num_complex::Complex;
 use realfft::RealToComplex;
 use rustfft::Fft;
 
+use crate::columns::ColumnFft;
 use crate::real::Real;
-use crate::simd::{mirror, transpose};
+use crate::simd::mirror;
 
 /// The working memory of the transforms.
 pub(crate) struct Buffers<T> {
@@ -22,24 +23,37 @@ pub(crate) struct Buffers<T> {
 
 pub(crate) struct Fourier<T> {
     pub shape: [usize; 2],
-    forward_rows: Arc<dyn RealToComplex<T>>,
-    forward_columns: Arc<dyn Fft<T>>,
-    complex_rows: Arc<dyn Fft<T>>,
-    inverse_rows: Arc<dyn Fft<T>>,
-    inverse_columns: Arc<dyn Fft<T>>,
+    plans: Plans<T>,
+}
+
+enum Plans<T> {
+    Series {
+        real: Arc<dyn RealToComplex<T>>,
+        forward: Arc<dyn Fft<T>>,
+        inverse: Arc<dyn Fft<T>>,
+    },
+    /// The transforms along each axis, in the order that they are applied.
+    Image {
+        forward: [ColumnFft<T>; 2],
+        inverse: [ColumnFft<T>; 2],
+    },
 }
 
 impl<T: Real> Fourier<T> {
     pub fn new(window: [usize; 2], level: u32) -> Self {
         let shape @ [rows, columns] = window.map(|length| (length >> level).max(1));
-        Self {
-            shape,
-            forward_rows: T::real_fft(columns),
-            forward_columns: T::complex_fft(rows, false),
-            complex_rows: T::complex_fft(columns, false),
-            inverse_rows: T::complex_fft(columns, true),
-            inverse_columns: T::complex_fft(rows, true),
-        }
+        let plans = match rows {
+            1 => Plans::Series {
+                real: T::real_fft(columns),
+                forward: T::complex_fft(columns, false),
+                inverse: T::complex_fft(columns, true),
+            },
+            _ => Plans::Image {
+                forward: [rows, columns].map(|length| ColumnFft::new(length, false)),
+                inverse: [columns, rows].map(|length| ColumnFft::new(length, true)),
+            },
+        };
+        Self { shape, plans }
     }
 
     pub fn points(&self) -> usize {
@@ -47,46 +61,44 @@ impl<T: Real> Fourier<T> {
     }
 
     pub fn scratch_length(&self) -> usize {
-        let complex = [&self.forward_columns, &self.complex_rows, &self.inverse_rows, &self.inverse_columns];
-        let lengths = complex.map(|fft| fft.get_inplace_scratch_len().max(fft.get_outofplace_scratch_len()));
-        lengths.into_iter().fold(self.forward_rows.get_scratch_len(), usize::max)
+        match &self.plans {
+            Plans::Series { real, forward, inverse } => [forward, inverse]
+                .map(|fft| fft.get_outofplace_scratch_len())
+                .into_iter()
+                .fold(real.get_scratch_len(), usize::max),
+            Plans::Image { forward, inverse } => {
+                forward.iter().chain(inverse).map(ColumnFft::scratch_length).fold(0, usize::max)
+            }
+        }
     }
 
-    /// The whole spectrum of real `values`, which are lost. Half is computed, and half is its mirror image.
-    pub fn forward(
-        &self,
-        values: &mut [T],
-        spectrum: &mut [Complex<T>],
-        spare: &mut [Complex<T>],
-        scratch: &mut [Complex<T>],
-    ) {
-        let [rows, columns] = self.shape;
-        let half = columns / 2 + 1;
-        let (known, rest) = spectrum[..rows * columns].split_at_mut(half * rows);
-        let by_rows = if rows == 1 { &mut *known } else { &mut *spare };
-        for (row, out) in values.chunks_exact_mut(columns).zip(by_rows.chunks_exact_mut(half)).take(rows) {
-            self.forward_rows.process_with_scratch(row, out, scratch).expect("the lengths are the plan's");
-        }
-        if rows == 1 {
-            return mirror(&known[1..=rest.len()], rest);
-        }
-        transpose(spare, [rows, half], known);
-        self.forward_columns.process_with_scratch(known, scratch);
-        for (out, column) in rest.chunks_exact_mut(rows).rev().zip(known.chunks_exact(rows).skip(1)) {
-            out[0] = column[0].conj();
-            mirror(&column[1..], &mut out[1..]);
+    /// The whole spectrum of real `values`, which are lost.
+    pub fn forward(&self, values: &mut [T], spectrum: &mut [Complex<T>], scratch: &mut [Complex<T>]) {
+        let ([rows, columns], points) = (self.shape, self.points());
+        let (values, spectrum) = (&mut values[..points], &mut spectrum[..points]);
+        match &self.plans {
+            Plans::Series { real, .. } => {
+                let (known, rest) = spectrum.split_at_mut(columns / 2 + 1);
+                real.process_with_scratch(values, known, scratch).expect("the lengths are the plan's");
+                mirror(&known[1..=rest.len()], rest);
+            }
+            Plans::Image { forward: [down, across], .. } => {
+                down.turn(values, columns, spectrum, scratch);
+                across.in_place(spectrum, rows, scratch);
+            }
         }
     }
 
     /// The unnormalised inverse of `spectrum`, which is lost.
     pub fn inverse(&self, spectrum: &mut [Complex<T>], out: &mut [Complex<T>], scratch: &mut [Complex<T>]) {
-        let [rows, columns] = self.shape;
-        let (spectrum, out) = (&mut spectrum[..rows * columns], &mut out[..rows * columns]);
-        if rows > 1 {
-            self.inverse_columns.process_outofplace_with_scratch(spectrum, out, scratch);
-            transpose(out, [columns, rows], spectrum);
+        let (spectrum, out) = (&mut spectrum[..self.points()], &mut out[..self.points()]);
+        match &self.plans {
+            Plans::Series { inverse, .. } => inverse.process_outofplace_with_scratch(spectrum, out, scratch),
+            Plans::Image { inverse: [across, down], .. } => {
+                across.turn(spectrum, self.shape[0], out, scratch);
+                down.in_place(out, self.shape[1], scratch);
+            }
         }
-        self.inverse_rows.process_outofplace_with_scratch(spectrum, out, scratch);
     }
 
     /// The adjoint of [`Self::inverse`]: the spectrum of complex `values`, which are lost.
@@ -97,10 +109,12 @@ impl<T: Real> Fourier<T> {
         scratch: &mut [Complex<T>],
     ) {
         let (values, out) = (&mut values[..self.points()], &mut out[..self.points()]);
-        self.complex_rows.process_outofplace_with_scratch(values, out, scratch);
-        if self.shape[0] > 1 {
-            transpose(out, self.shape, values);
-            self.forward_columns.process_outofplace_with_scratch(values, out, scratch);
+        match &self.plans {
+            Plans::Series { forward, .. } => forward.process_outofplace_with_scratch(values, out, scratch),
+            Plans::Image { forward: [down, across], .. } => {
+                down.turn(values, self.shape[1], out, scratch);
+                across.in_place(out, self.shape[0], scratch);
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::design::{Convention, Design, Member, check_invariance, level_for, rel
 use crate::error::{Error, Result, window_fits};
 use crate::morlet::Morlet;
 use crate::real::gaussian_reach;
-use crate::settings::{Filters, ImageSettings, SeriesSettings};
+use crate::settings::{Border, Filters, ImageSettings, SeriesSettings};
 
 /// A series filter's deviation in frequency, times its scale in samples.
 const SERIES_WIDTH: f64 = 0.1;
@@ -119,7 +119,7 @@ pub(crate) fn image(shape: [usize; 2], scales: usize, settings: &ImageSettings) 
 /// The whole cells that fit in the image and one more at each end, whose frames are dropped.
 pub(crate) fn image_axis(length: usize, design: &Design) -> Axis {
     let (cell, level) = (design.invariance as usize, design.level);
-    let period = (length / cell + 2) * cell;
+    let period = if design.border == Border::Included { length } else { (length / cell + 2) * cell };
     let mut axis = Axis::new(length, period, (period - length) / 2, level, design.border);
     axis.frames = cell >> level..(period - cell) >> level;
     axis

@@ -2,7 +2,7 @@
 
 use crate::axis::Axis;
 use crate::design::{Convention, Design, Member, SUPPORT, check_invariance};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kymatio;
 use crate::real::{Real, gaussian_reach};
 use crate::settings::Border;
@@ -17,6 +17,14 @@ impl Design {
         self.visible(&shape)
             .iter()
             .try_for_each(|&side| check_invariance(self.widest, 0.0, side, unit).map(drop))?;
+        let is_padded = |&side: &usize| {
+            side.is_multiple_of(self.invariance as usize) && side as f64 >= 3.0 * self.invariance
+        };
+        if self.border == Border::Included
+            && !(self.convention == Convention::KymatioImage && shape.iter().all(is_padded))
+        {
+            return Err(Error::NotPadded);
+        }
         let mut axes = match self.convention {
             Convention::Own => {
                 // A mirrored image gets half the margin: padding costs on both axes, and its far end is only a guess.

@@ -59,6 +59,7 @@ mod axis;
 mod band;
 mod batch;
 mod cascade;
+mod columns;
 mod design;
 mod error;
 mod features;

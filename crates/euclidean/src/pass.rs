@@ -141,13 +141,8 @@ impl<T: Real> Pass<'_, '_, T> {
     }
 
     fn transform(&self, level: u32, buffers: &mut Buffers<T>, spectrum: &mut [Complex<T>]) {
-        let Buffers { first, second, fft } = buffers;
-        self.cascade.levels[level as usize].0.forward(
-            cast_slice_mut(first),
-            &mut spectrum[SLACK..],
-            second,
-            fft,
-        );
+        let Buffers { first, fft, .. } = buffers;
+        self.cascade.levels[level as usize].0.forward(cast_slice_mut(first), &mut spectrum[SLACK..], fft);
     }
 
     /// Writes the scalogram in the buffers, averaged or only cropped, to a row of the result.

@@ -19,16 +19,19 @@ pub struct Wavelet {
     pub frequency: f64,
     /// The standard deviation of its spectrum along the carrier, in the same unit.
     pub bandwidth: f64,
+    /// How often the rate of its response can be halved: Kymatio's `j`.
+    #[serde(default)]
+    pub halvings: u32,
     /// In images, the direction it oscillates in: degrees anticlockwise from the horizontal, below 180.
     pub angle: Option<f64>,
 }
 
 impl Wavelet {
     pub(crate) fn describe(index: usize, member: &Member, sample_rate: f64) -> Self {
-        let Member { filter, scale, angle, .. } = *member;
+        let Member { filter, scale, angle, level: halvings, .. } = *member;
         let degrees = ((angle.to_degrees() + 360.0) * 1e9).round() / 1e9 % 180.0;
         let (frequency, bandwidth) = (filter.frequency * sample_rate, filter.along * sample_rate);
-        Self { index, scale, frequency, bandwidth, angle: filter.across.map(|_| degrees) }
+        Self { index, scale, frequency, bandwidth, halvings, angle: filter.across.map(|_| degrees) }
     }
 }
 

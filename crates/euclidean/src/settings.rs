@@ -46,6 +46,8 @@ pub enum Border {
     Periodic,
     /// With zeros.
     Zero,
+    /// The input has been padded already, as for Kymatio's `pre_pad`. Only its filters for images take this.
+    Included,
 }
 
 /// A network for time series.
@@ -98,7 +100,7 @@ impl SeriesSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ImageSettings {
-    /// The invariance scale in pixels. Half the smaller side by default.
+    /// The invariance scale in pixels. By default half the smaller side, or 64 for over 2^21 pixels.
     pub invariance: Option<f64>,
     /// Wavelets per octave, for each filter bank: 1 and 1 by default. Their number is the highest order.
     pub quality: Vec<usize>,

@@ -159,7 +159,7 @@ impl ShapeBank {
         let room = axis.window + 2 * SLACK;
         let [mut spectrum, mut filtered, mut out, mut scratch] =
             [room, room, room, fourier.scratch_length()].map(aligned_zeros);
-        fourier.forward(&mut padded, &mut spectrum[SLACK..], &mut out, &mut scratch);
+        fourier.forward(&mut padded, &mut spectrum[SLACK..], &mut scratch);
         for band in bands {
             band.apply(&spectrum, &mut filtered);
             fourier.inverse(&mut filtered, &mut out, &mut scratch);

@@ -12,21 +12,26 @@ pub(crate) const LANES: usize = 16;
 /// The complex values in [`LANES`] real ones.
 pub(crate) const PAIRS: usize = LANES / 2;
 
+/// The frames of an image that are averaged together, so that each value is loaded once for them all.
+pub(crate) const FRAMES: usize = 4;
+
 /// The bound makes the closure `FnOnce` itself. Any other kind is called through a shim that is not always
 /// inlined, and then silently runs without the vector instructions.
 #[inline(always)]
-fn dispatch(work: impl FnOnce()) {
+pub(crate) fn dispatch(work: impl FnOnce()) {
     pulp::Arch::new().dispatch(work);
 }
 
 macro_rules! vectorised {
     ($body:block) => {
-        dispatch(
+        $crate::simd::dispatch(
             #[inline(always)]
             move || $body,
         )
     };
 }
+
+pub(crate) use vectorised;
 
 #[inline(always)]
 fn load<T, const N: usize>(values: &[T], start: usize) -> &[T; N] {
@@ -167,45 +172,37 @@ pub(crate) fn filter_values<T: Real>(
     })
 }
 
-/// For each start, the sum of `taps` times the rows from there on, round the circle. Reads and writes up to
-/// `2 * LANES` past the end.
+/// For each of `count` frames, the sum of `taps` times the rows from its start on, round the circle. Reads and writes
+/// up to [`LANES`] past the end.
 pub(crate) fn filter_columns<T: Real>(
-    taps: &[T],
+    taps: &[[T; FRAMES]],
     starts: impl Iterator<Item = usize>,
-    shape: [usize; 2],
+    count: usize,
+    [rows, columns]: [usize; 2],
     values: &[T],
     out: &mut [T],
 ) {
-    #[inline(always)]
-    fn strips<T: Real, const WIDTH: usize>(
-        taps: &[T],
-        starts: impl Iterator<Item = usize>,
-        [rows, columns]: [usize; 2],
-        values: &[T],
-        out: &mut [T],
-    ) {
-        for (frame, start) in starts.enumerate() {
+    vectorised!({
+        for (first, start) in starts.enumerate().step_by(FRAMES) {
             let (head, tail) = taps.split_at(taps.len().min(rows - start));
-            for column in (0..columns).step_by(WIDTH) {
-                let mut sum = [T::zero(); WIDTH];
+            // From the right, so that what hangs over the end of a frame is written before the next frame's start.
+            for column in (0..columns).step_by(LANES).rev() {
+                let mut sums = [[T::zero(); LANES]; FRAMES];
                 for (taps, mut at) in [(head, start * columns + column), (tail, column)] {
-                    for &tap in taps {
-                        let values = load::<T, WIDTH>(values, at);
-                        for lane in 0..WIDTH {
-                            sum[lane] += tap * values[lane];
+                    for taps in taps {
+                        let values = load::<T, LANES>(values, at);
+                        for frame in 0..FRAMES {
+                            for lane in 0..LANES {
+                                sums[frame][lane] += taps[frame] * values[lane];
+                            }
                         }
                         at += columns;
                     }
                 }
-                out[frame * columns + column..][..WIDTH].copy_from_slice(&sum);
+                for (frame, sum) in (first..count).zip(sums) {
+                    out[frame * columns + column..][..LANES].copy_from_slice(&sum);
+                }
             }
-        }
-    }
-    vectorised!({
-        if shape[1] <= LANES {
-            strips::<T, LANES>(taps, starts, shape, values, out);
-        } else {
-            strips::<T, { 2 * LANES }>(taps, starts, shape, values, out);
         }
     })
 }
@@ -229,18 +226,33 @@ pub(crate) fn spread_values<T: Real>(
 
 /// The adjoint of [`filter_columns`], added to `values`.
 pub(crate) fn spread_columns<T: Real>(
-    taps: &[T],
+    taps: &[[T; FRAMES]],
     starts: impl Iterator<Item = usize>,
+    count: usize,
     [rows, columns]: [usize; 2],
     frames: &[T],
     values: &mut [T],
 ) {
     vectorised!({
-        for (frame, start) in frames.chunks_exact(columns).zip(starts) {
+        for (first, start) in starts.enumerate().step_by(FRAMES) {
             let (head, tail) = taps.split_at(taps.len().min(rows - start));
-            for (taps, start) in [(head, start), (tail, 0)] {
-                for (line, &tap) in values[start * columns..].chunks_exact_mut(columns).zip(taps) {
-                    line.iter_mut().zip(frame).for_each(|(sum, &value)| *sum += tap * value);
+            for column in (0..columns).step_by(LANES) {
+                // Zeros stand for the frames and columns that are not there.
+                let mut own = [[T::zero(); LANES]; FRAMES];
+                for (own, frame) in own.iter_mut().zip(first..count) {
+                    let all = load::<T, LANES>(frames, frame * columns + column);
+                    *own = from_fn(|lane| if column + lane < columns { all[lane] } else { T::zero() });
+                }
+                for (taps, mut at) in [(head, start * columns + column), (tail, column)] {
+                    for taps in taps {
+                        let old = *load::<T, LANES>(values, at);
+                        let term = |frame: usize, lane: usize| taps[frame] * own[frame][lane];
+                        let new: [T; LANES] = from_fn(|lane| {
+                            old[lane] + ((term(0, lane) + term(1, lane)) + (term(2, lane) + term(3, lane)))
+                        });
+                        values[at..at + LANES].copy_from_slice(&new);
+                        at += columns;
+                    }
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Scattering of time series and images.
 
-use mscat::euclidean::{self, FeatureSettings, Real, Responses, Wavelet, Waveforms};
+use mscat::euclidean::{self, FeatureSettings, Real, Responses, Waveforms, Wavelet};
 use mscat::media::{Featuriser, MediaTransform};
 use mscat::options::MediaOptions;
 use mscat::progress::watched;
@@ -67,7 +67,9 @@ fn like<'py, T: Real + Element, D: ndarray::Dimension>(
 }
 
 fn stacked<T: Clone>(arrays: &[ArrayD<T>]) -> Owned<T> {
-    ndarray::stack(Axis(0), &Vec::from_iter(arrays.iter().map(ArrayD::view))).expect("a bank has wavelets").into()
+    ndarray::stack(Axis(0), &Vec::from_iter(arrays.iter().map(ArrayD::view)))
+        .expect("a bank has wavelets")
+        .into()
 }
 
 /// The median of the peaks that are not zero, or else 1.
@@ -120,7 +122,12 @@ impl Network {
     }
 
     /// The gradient with respect to the input, from that with respect to the coefficients.
-    fn gradient(&self, py: Python<'_>, input: &Bound<'_, PyAny>, upstream: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
+    fn gradient(
+        &self,
+        py: Python<'_>,
+        input: &Bound<'_, PyAny>,
+        upstream: &Bound<'_, PyAny>,
+    ) -> PyResult<Py<PyAny>> {
         either!(self, network => {
             let (input, upstream) = (like::<_, IxDyn>(network, input)?, like(network, upstream)?);
             let gradient = run(py, |watcher| Ok(network.gradient(watched(&input.view(), watcher), upstream.view())?))?;
@@ -180,15 +187,26 @@ impl Network {
     }
 
     /// The gains of the low-pass and of a bank's wavelets, and their Littlewood-Paley sum.
-    fn responses(&self, py: Python<'_>, bank: usize, frequencies: Vec<f64>) -> PyResult<(Owned<f64>, Owned<f64>, Owned<f64>)> {
+    fn responses(
+        &self,
+        py: Python<'_>,
+        bank: usize,
+        frequencies: Vec<f64>,
+    ) -> PyResult<(Owned<f64>, Owned<f64>, Owned<f64>)> {
         let Responses { lowpass, wavelets, littlewood_paley } =
             run(py, |_| Ok(either!(self, network => network.responses(bank, &frequencies))?))?;
         Ok((lowpass.into(), stacked(&wavelets), littlewood_paley.into()))
     }
 
     /// The low-pass and a bank's wavelets, at offsets from their centre.
-    fn waveforms(&self, py: Python<'_>, bank: usize, offsets: Vec<f64>) -> PyResult<(Owned<f64>, Owned<numpy::Complex64>)> {
-        let Waveforms { lowpass, wavelets } = run(py, |_| Ok(either!(self, network => network.waveforms(bank, &offsets))?))?;
+    fn waveforms(
+        &self,
+        py: Python<'_>,
+        bank: usize,
+        offsets: Vec<f64>,
+    ) -> PyResult<(Owned<f64>, Owned<numpy::Complex64>)> {
+        let Waveforms { lowpass, wavelets } =
+            run(py, |_| Ok(either!(self, network => network.waveforms(bank, &offsets))?))?;
         Ok((lowpass.into(), stacked(&wavelets)))
     }
 

@@ -34,6 +34,8 @@ def run(*arguments: str | Path, folder: Path) -> None:
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
 def test_example(example: Path, tmp_path: Path) -> None:
+    if example.name.startswith("torch_"):
+        pytest.importorskip("torch")
     run(example, folder=tmp_path)
 
 

@@ -59,10 +59,26 @@ pub fn svm(bench: &Workbench) -> Result<()> {
     Ok(())
 }
 
-pub fn kymatio(bench: &Workbench, backend: &str) -> Result<()> {
-    for (shape, scales) in
-        [(&[32, 8192][..], 8), (&[1, 1 << 20], 8), (&[256, 28, 28], 2), (&[16, 128, 128], 4)]
-    {
+/// The shapes of batches, each with its J.
+type Batches = &'static [(&'static [usize], usize)];
+
+pub const USUAL_BATCHES: Batches =
+    &[(&[32, 8192], 8), (&[1, 1 << 20], 8), (&[256, 28, 28], 2), (&[16, 128, 128], 4)];
+/// No side is a power of two, and several are padded to a multiple of a large prime.
+pub const AWKWARD_IMAGES: Batches = &[
+    (&[128, 28, 28], 2),
+    (&[64, 45, 37], 2),
+    (&[32, 72, 90], 2),
+    (&[16, 72, 90], 3),
+    (&[8, 111, 140], 2),
+    (&[4, 150, 200], 3),
+    (&[2, 224, 224], 4),
+    (&[2, 300, 300], 2),
+    (&[2, 284, 300], 3),
+];
+
+pub fn kymatio(bench: &Workbench, backend: &str, batches: Batches) -> Result<()> {
+    for &(shape, scales) in batches {
         let batch = white_noise(shape.iter().product(), 1, 0)
             .mapv(|value| value as f32)
             .into_shape_with_order(shape)?;

@@ -46,6 +46,8 @@ pub enum Contest {
     Kymatio,
     /// The same, against Kymatio on PyTorch
     KymatioTorch,
+    /// Images of sizes that are not powers of two, against Kymatio on NumPy
+    Images,
     /// Reading FCS, CSV and AnnData files and writing CSV, against the Python libraries for each
     Reading,
     /// The spatial features of a slide, against SciPy and Squidpy
@@ -99,8 +101,9 @@ pub fn contest(bench: &Workbench, contests: &[Contest]) -> Result<()> {
             Contest::Condense => cells::condense(bench),
             Contest::Models => learning::models(bench),
             Contest::Svm => learning::svm(bench),
-            Contest::Kymatio => learning::kymatio(bench, "numpy"),
-            Contest::KymatioTorch => learning::kymatio(bench, "torch"),
+            Contest::Kymatio => learning::kymatio(bench, "numpy", learning::USUAL_BATCHES),
+            Contest::Images => learning::kymatio(&bench, "numpy", learning::AWKWARD_IMAGES),
+            Contest::KymatioTorch => learning::kymatio(bench, "torch", learning::USUAL_BATCHES),
             Contest::Reading => reading::reading(bench),
             Contest::Tissue => tissue::tissue(bench),
         };

@@ -20,7 +20,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {
-    /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad file. The
+    /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad or .ts file. The
     /// files hold cells, shapes, recordings or images
     #[arg(value_name = "SHEET")]
     cohort: PathBuf,

@@ -28,7 +28,7 @@ pub fn tones(hertz: f64, length: usize, channels: usize) -> Array2<f64> {
 }
 
 impl Scratch {
-    fn write_array<D: Dimension>(&self, name: &str, array: &Array<f64, D>) {
+    pub fn write_array<D: Dimension>(&self, name: &str, array: &Array<f64, D>) {
         write_npy(File::create(self.path(name)).unwrap(), array.view()).unwrap();
     }
 

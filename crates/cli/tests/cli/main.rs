@@ -12,6 +12,7 @@ mod media_cohorts;
 mod oracle;
 mod outcomes;
 mod scratch;
+mod series_cohorts;
 mod simulated;
 mod surfaces;
 mod tissue;

@@ -52,8 +52,17 @@ fn write_stripes(scratch: &Scratch, name: &str, index: usize) {
 
 #[test]
 fn recordings_and_images_are_evaluated_in_their_own_terms() {
-    let all = ["scattering", "first_order", "channel_summary", "size"];
-    for (scratch, kind, methods) in [(recordings(), "recordings", &all[..]), (images(), "images", &all[..3])]
+    let all = [
+        "combined",
+        "scattering",
+        "exceedances",
+        "phase_harmonics",
+        "channel_summary",
+        "first_order",
+        "size",
+    ];
+    let of_images = ["scattering", "first_order", "channel_summary"];
+    for (scratch, kind, methods) in [(recordings(), "recordings", &all[..]), (images(), "images", &of_images)]
     {
         let output = scratch.run("evaluate samples.csv --json results.json --report report.html");
         let results: Value =
@@ -61,8 +70,11 @@ fn recordings_and_images_are_evaluated_in_their_own_terms() {
         let rows = results["rows"].as_array().unwrap();
         assert_eq!(rows.iter().map(|row| row["name"].as_str().unwrap()).collect::<Vec<_>>(), methods);
         assert_eq!([&results["kind"], &results["group"], &results["data"]], [kind, "speaker", "simulated"]);
-        assert_eq!([&rows[0]["auc"], &rows[1]["auc"]], [1.0, 1.0]);
-        assert!(rows[2..].iter().all(|row| row["auc"].as_f64().unwrap() < 0.9), "{rows:?}");
+        for row in rows {
+            let (auc, is_blind) =
+                (row["auc"].as_f64().unwrap(), row["name"] == "channel_summary" || row["name"] == "size");
+            assert!(if is_blind { auc < 0.9 } else { auc == 1.0 }, "{row}");
+        }
 
         let page = read_to_string(scratch.path("report.html")).unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
@@ -80,7 +92,7 @@ fn a_saved_model_keeps_its_settings_and_scores_new_files() {
             "fit samples.csv -o model.json --invariance {invariance} --quality 2 --segments 2"
         ));
         let model: Value = serde_json::from_reader(File::open(scratch.path("model.json")).unwrap()).unwrap();
-        let transform = &model["featuriser"]["media"]["transform"];
+        let transform = &model["tubes"][0]["featuriser"]["media"]["transform"];
         let network = transform["domain"].as_object().unwrap().values().next().unwrap();
         let saved = [&network["invariance"], &network["quality"], &transform["features"]["segments"]];
         assert_eq!(saved.map(Value::to_string), [invariance, "[2,1]", "2"]);

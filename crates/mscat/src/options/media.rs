@@ -30,7 +30,7 @@ pub enum FilterFamily {
 #[serde(default, deny_unknown_fields)]
 pub struct MediaOptions {
     /// The averaging scale, in seconds or pixels. Set it for a large input: the cost grows with it [default: half the
-    /// length, or half the smaller side]
+    /// length, or half the smaller side; 64 for an image of over 2 megapixels]
     #[cfg_attr(feature = "clap", arg(long, value_name = "SCALE", allow_negative_numbers = true))]
     pub invariance: Option<f64>,
     /// Wavelets per octave in each bank, up to 64; later banks have 1 [default: 8,1 for series, but 1,1 for images
