@@ -12,7 +12,7 @@ use num_complex::Complex;
 use rustfft::Fft;
 
 use crate::real::Real;
-use crate::simd::{LANES, PAIRS, vectorised};
+use crate::simd::{LANES, PAIRS, add, scaled, vectorised};
 
 /// A stage costs in proportion to its radix. Beyond this, the library's algorithms for primes are quicker.
 const LARGEST_RADIX: usize = 150;
@@ -94,14 +94,14 @@ impl<T: Real> ColumnFft<T> {
             self.load(values, width, first, scratch);
             let strip = self.of_strip(scratch).as_chunks::<PAIRS>().0;
             let rows = values.chunks_exact_mut(width).zip(strip);
-            vectorised!({
-                for (line, row) in rows {
-                    match line[first..].first_chunk_mut() {
-                        Some(own) => *own = *row,
-                        None => line[first..].iter_mut().zip(row).for_each(|(out, &value)| *out = value),
+            match width - first {
+                PAIRS.. => vectorised!({
+                    for (line, row) in rows {
+                        line[first..][..PAIRS].copy_from_slice(row);
                     }
-                }
-            });
+                }),
+                left => rows.for_each(|(line, row)| line[first..].copy_from_slice(&row[..left])),
+            }
         }
     }
 
@@ -114,15 +114,20 @@ impl<T: Real> ColumnFft<T> {
         scratch: &mut [Complex<T>],
     ) {
         let strip = scratch[..PAIRS * self.length()].as_chunks_mut::<PAIRS>().0;
+        // The last rows may end before the strip does.
+        let whole = (values.len() + width).saturating_sub(first + PAIRS) / width;
+        let (strip, last) = strip.split_at_mut(whole);
         vectorised!({
             for (index, row) in strip.iter_mut().enumerate() {
-                let rest = &values[index * width + first..];
-                *row = match rest.first_chunk::<PAIRS>() {
-                    Some(own) => from_fn(|lane| own[lane].into()),
-                    None => from_fn(|lane| rest[lane.min(rest.len() - 1)].into()),
-                };
+                let own = &values[index * width + first..][..PAIRS];
+                *row = from_fn(|lane| own[lane].into());
             }
         });
+        for (row, index) in last.iter_mut().zip(whole..) {
+            row.iter_mut()
+                .zip(&values[index * width + first..])
+                .for_each(|(out, &value)| *out = value.into());
+        }
     }
 
     /// The transform of the strip that `scratch` starts with.
@@ -216,18 +221,8 @@ impl<T: Real> Stage<T> {
 }
 
 #[inline(always)]
-fn add<T: Real>(a: Vector<T>, b: Vector<T>) -> Vector<T> {
-    from_fn(|lane| a[lane] + b[lane])
-}
-
-#[inline(always)]
 fn subtract<T: Real>(a: Vector<T>, b: Vector<T>) -> Vector<T> {
     from_fn(|lane| a[lane] - b[lane])
-}
-
-#[inline(always)]
-fn scaled<T: Real>(values: Vector<T>, factor: T) -> Vector<T> {
-    from_fn(|lane| values[lane] * factor)
 }
 
 /// The values times `i * factor`.

@@ -9,6 +9,7 @@
 //!   the phase at coarser ones. That tells a step from a spike, and a rise from a fall.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::f64::consts::FRAC_PI_2;
 use std::sync::{Arc, Mutex};
 
 use num_complex::Complex32;
@@ -36,8 +37,8 @@ const FARTHEST: usize = 4;
 const CLEARANCE: f32 = 1e-4;
 /// A response this small has no phase to speak of.
 const FAINT: f32 = 1e-4;
-/// About this many values of each trace of each example set the levels.
-const VALUES_PER_EXAMPLE: usize = 256;
+/// About this many values of each trace set its levels.
+const VALUES: usize = 4096;
 
 /// Filters that describe the shape of series of any length. Their values should be of the order of one.
 pub struct ShapeBank {
@@ -55,7 +56,8 @@ struct Sampled {
 /// The shape of one series.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shape {
-    /// For each trace and level, the share of the time above it: in the whole series, and in each half.
+    /// For each trace and level, the share of the time above it: in the whole series, and in each half. Each is given
+    /// as the arcsine of its root, which varies about as much for a rare event as for a common one.
     pub exceedances: Vec<f32>,
     /// For each pair of scales, the real and imaginary parts of the phases' mean product: in the whole series, in
     /// each half and in each quarter.
@@ -81,11 +83,12 @@ impl ShapeBank {
         1 + 2 * (self.lags.len() + self.wavelets.len())
     }
 
-    /// For each trace, `count` levels at evenly spaced quantiles of its values in these examples.
+    /// For each trace, `count` levels at quantiles of its values in these examples. They are evenly spaced on the
+    /// scale of [`Shape::exceedances`], and so lie closer in the tails.
     pub fn levels(&self, examples: &[impl AsRef<[f32]> + Sync], count: usize) -> Vec<Vec<f32>> {
         let draw = |series: &[f32]| {
             // An odd stride does not lock onto the commonest periods.
-            let stride = (series.len() / VALUES_PER_EXAMPLE) | 1;
+            let stride = (series.len() * examples.len() / VALUES) | 1;
             let mut drawn = Vec::<Vec<f32>>::new();
             self.walk(series, |trace| drawn.push(trace.iter().copied().step_by(stride).collect()), |_| ());
             drawn
@@ -94,7 +97,10 @@ impl ShapeBank {
         let of_trace = |trace: usize| {
             let mut values: Vec<f32> = drawn.iter().flat_map(|example| &example[trace]).copied().collect();
             values.sort_unstable_by(f32::total_cmp);
-            let quantile = |level| values.get((2 * level + 1) * values.len() / (2 * count)).copied();
+            let quantile = |level: usize| {
+                let share = (FRAC_PI_2 * (level as f64 + 0.5) / count as f64).sin().powi(2);
+                values.get((share * values.len() as f64) as usize).copied()
+            };
             (0..count).map(|level| quantile(level).unwrap_or(0.0) + CLEARANCE).collect()
         };
         (0..self.traces()).into_par_iter().map(of_trace).collect()
@@ -109,7 +115,9 @@ impl ShapeBank {
             for &level in levels.next().into_iter().flatten() {
                 let [first, second] = [early, late].map(|half| count_above(half, level) as f32);
                 let totals = [(first + second, trace.len()), (first, early.len()), (second, late.len())];
-                exceedances.extend(totals.map(|(above, length)| above / length.max(1) as f32));
+                exceedances.extend(
+                    totals.map(|(above, length)| (above / length.max(1) as f32).min(1.0).sqrt().asin()),
+                );
             }
         };
         // The phases of the last few scales, the latest first.

@@ -38,6 +38,16 @@ fn load<T, const N: usize>(values: &[T], start: usize) -> &[T; N] {
     values[start..start + N].try_into().expect("the slice has N values")
 }
 
+#[inline(always)]
+pub(crate) fn add<T: Real>(a: [T; LANES], b: [T; LANES]) -> [T; LANES] {
+    from_fn(|lane| a[lane] + b[lane])
+}
+
+#[inline(always)]
+pub(crate) fn scaled<T: Real>(values: [T; LANES], factor: T) -> [T; LANES] {
+    from_fn(|lane| values[lane] * factor)
+}
+
 /// Real weights on a vector of complex values.
 pub(crate) struct Term<T> {
     pub weights: [T; PAIRS],
@@ -187,19 +197,19 @@ pub(crate) fn filter_columns<T: Real>(
             let (head, tail) = taps.split_at(taps.len().min(rows - start));
             // From the right, so that what hangs over the end of a frame is written before the next frame's start.
             for column in (0..columns).step_by(LANES).rev() {
-                let mut sums = [[T::zero(); LANES]; FRAMES];
+                // Apart, the sums stay in registers; in an array they do not.
+                let [mut a, mut b, mut c, mut d] = [[T::zero(); LANES]; FRAMES];
                 for (taps, mut at) in [(head, start * columns + column), (tail, column)] {
                     for taps in taps {
-                        let values = load::<T, LANES>(values, at);
-                        for frame in 0..FRAMES {
-                            for lane in 0..LANES {
-                                sums[frame][lane] += taps[frame] * values[lane];
-                            }
-                        }
+                        let values = *load::<T, LANES>(values, at);
+                        a = add(a, scaled(values, taps[0]));
+                        b = add(b, scaled(values, taps[1]));
+                        c = add(c, scaled(values, taps[2]));
+                        d = add(d, scaled(values, taps[3]));
                         at += columns;
                     }
                 }
-                for (frame, sum) in (first..count).zip(sums) {
+                for (frame, sum) in (first..count).zip([a, b, c, d]) {
                     out[frame * columns + column..][..LANES].copy_from_slice(&sum);
                 }
             }
@@ -240,16 +250,15 @@ pub(crate) fn spread_columns<T: Real>(
                 // Zeros stand for the frames and columns that are not there.
                 let mut own = [[T::zero(); LANES]; FRAMES];
                 for (own, frame) in own.iter_mut().zip(first..count) {
-                    let all = load::<T, LANES>(frames, frame * columns + column);
-                    *own = from_fn(|lane| if column + lane < columns { all[lane] } else { T::zero() });
+                    let width = LANES.min(columns - column);
+                    own[..width].copy_from_slice(&frames[frame * columns + column..][..width]);
                 }
+                let [a, b, c, d] = own;
                 for (taps, mut at) in [(head, start * columns + column), (tail, column)] {
                     for taps in taps {
-                        let old = *load::<T, LANES>(values, at);
-                        let term = |frame: usize, lane: usize| taps[frame] * own[frame][lane];
-                        let new: [T; LANES] = from_fn(|lane| {
-                            old[lane] + ((term(0, lane) + term(1, lane)) + (term(2, lane) + term(3, lane)))
-                        });
+                        let early = add(scaled(a, taps[0]), scaled(b, taps[1]));
+                        let late = add(scaled(c, taps[2]), scaled(d, taps[3]));
+                        let new = add(*load::<T, LANES>(values, at), add(early, late));
                         values[at..at + LANES].copy_from_slice(&new);
                         at += columns;
                     }

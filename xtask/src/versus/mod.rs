@@ -102,7 +102,7 @@ pub fn contest(bench: &Workbench, contests: &[Contest]) -> Result<()> {
             Contest::Models => learning::models(bench),
             Contest::Svm => learning::svm(bench),
             Contest::Kymatio => learning::kymatio(bench, "numpy", learning::USUAL_BATCHES),
-            Contest::Images => learning::kymatio(&bench, "numpy", learning::AWKWARD_IMAGES),
+            Contest::Images => learning::kymatio(bench, "numpy", learning::AWKWARD_IMAGES),
             Contest::KymatioTorch => learning::kymatio(bench, "torch", learning::USUAL_BATCHES),
             Contest::Reading => reading::reading(bench),
             Contest::Tissue => tissue::tissue(bench),

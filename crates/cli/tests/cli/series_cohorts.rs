@@ -101,8 +101,8 @@ fn the_same_numbers_in_any_file_and_unit_give_the_same_predictions() {
             "ts",
         ),
         (
-            in_one_file("csv", &format!("label{numbered}\n"), |index| {
-                format!("{},{}", label(index), joined(&own(index), ","))
+            in_one_file("csv", &format!("sample,label{numbered}\n"), |index| {
+                format!("s{index},{},{}", label(index), joined(&own(index), ","))
             }),
             "csv",
         ),
@@ -116,8 +116,13 @@ fn the_same_numbers_in_any_file_and_unit_give_the_same_predictions() {
         ),
     ];
     for (form, (scratch, extension)) in forms.iter().enumerate() {
-        let found = predicted(scratch, extension, "");
-        assert!((&found - &expected).iter().all(|gap| gap.abs() < 1e-4), "{form}: {found} is not {expected}");
+        // Names deal the folds on which probabilities are calibrated, and rows are named from 1.
+        let (found, tolerance) =
+            (predicted(scratch, extension, ""), if *extension == "ts" { 0.01 } else { 1e-6 });
+        assert!(
+            (&found - &expected).iter().all(|gap| gap.abs() < tolerance),
+            "{form}: {found} is not {expected}"
+        );
     }
 }
 
@@ -177,6 +182,18 @@ fn the_order_of_rows_is_used_or_noted_or_asked_about() {
     unnamed.refuses("evaluate train.csv", &["--kind series", "--kind points"]);
     assert_eq!(evaluated(&unnamed, "train.csv --kind series")["kind"], "recordings");
 
+    // Markers whose means rise and fall are no series.
+    let markers: String = (0..12).map(|marker| format!(",m{marker}")).collect();
+    let long = in_one_file("csv", &format!("patient,label{markers}\n"), |index| {
+        let cells = noise(&[ALL, 30, 12]).index_axis_move(Axis(0), index);
+        let cell = |row: usize| {
+            Array1::from_shape_fn(12, |marker| cells[[row, marker]] + 5.0 * (marker as f64 / 2.0).sin())
+        };
+        Vec::from_iter((0..30).map(|row| format!("p{index},{},{}", label(index), joined(&cell(row), ","))))
+            .join("\n")
+    });
+    assert_eq!(evaluated(&long, "train.csv")["kind"], "points");
+
     let sorted = in_files("csv", table(|row, _, hiss| (row / 70) as f64 * 5.0 + hiss));
     let output = sorted.run("inspect train.csv");
     assert!(String::from_utf8([output.stdout, output.stderr].concat()).unwrap().contains("--kind series"));
@@ -203,7 +220,10 @@ fn arrays_of_pixels_are_images_when_the_user_says_so() {
 fn windows_are_scored_one_by_one_and_stay_with_their_recording() {
     let scratch = in_files("npy", |scratch, name, index| scratch.write_array(name, &saw(index, 330)));
     let results = evaluated(&scratch, "train.csv --sample-rate 100 --window 1 --group none");
-    assert_eq!([&results["group"], &results["samples"]].map(Value::to_string), ["\"cut_from\"", "48"]);
+    assert_eq!(
+        [&results["group"], &results["protocol"]["samples"]].map(Value::to_string),
+        ["\"cut_from\"", "48"]
+    );
     scratch.refuses("evaluate train.csv --window 400", &["--window is 400", "0.npy"]);
 
     scratch.run("fit train.csv --sample-rate 100 --window 1 -o model.json");

@@ -126,7 +126,7 @@ fn bad_settings_and_oversized_jobs_are_refused() {
         (&[32, 32], json!({"rotations": [4, 4, 4]}), "3 rotation counts were given for 2"),
         (&[32, 32], json!({"rotations": [0]}), "a rotation count is 0"),
         (&[32, 32], json!({"filters": kymatio(2), "quality": [2, 1]}), "fix a quality factor at 1"),
-        (&[100_000, 100_000], json!({}), "points in one transform"),
+        (&[100_000, 100_000], json!({"invariance": 50_000}), "points in one transform"),
         (&[512, 512], json!({"quality": [64], "rotations": [32]}), "wavelets in a bank"),
     ];
     for (shape, settings, cause) in cases {

@@ -234,3 +234,9 @@ fn the_third_order_holds_little_of_the_energy_of_speech() {
         assert!(shares[1] > shares[2] && shares[2] > shares[3] && shares[3] < bound && shares.sum() <= 1.0);
     }
 }
+
+#[test]
+fn a_photograph_gets_a_scale_that_needs_only_a_block_of_it() {
+    let scale = |shape| Network::<f32>::image(shape, &ImageSettings::default()).unwrap().invariance();
+    assert_eq!([scale([300, 400]), scale([3000, 4000])], [150.0, 64.0]);
+}

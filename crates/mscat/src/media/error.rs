@@ -29,6 +29,10 @@ pub enum MediaError {
     WrongAxes { path: PathBuf, shape: Vec<usize>, axes: Vec<ArrayAxis>, wanted: String },
     #[error("{}: the window from {} to {} is not within the recording, which ends at {end}", path.display(), window[0], window[1])]
     Window { path: PathBuf, window: [f64; 2], end: f64 },
+    #[error(
+        "{0} column names are over the limit of 2^25: write an NPY file, or pool into fewer segments with `segments`"
+    )]
+    TooManyColumns(usize),
     #[error("the size {size:?} must be {axes} positive number(s), whose product is at most {most}")]
     Size { size: Vec<usize>, axes: usize, most: usize },
     #[error("{}: {cause}", path.display())]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mscat_euclidean::{Network, Real, Shape, ShapeBank, typical_peak};
+use mscat_euclidean::{Network, Real, Shape, ShapeBank, limits, typical_peak};
 use mscat_progress::in_parallel;
 use ndarray::{Array1, Array2, ArrayD};
 use serde::{Deserialize, Serialize};
@@ -256,6 +256,17 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
     /// The name of each feature in a row. With several channels, each starts with its column's name, or `c0`.
     pub fn names(&self) -> Result<Vec<String>, MediaError> {
         let Featuriser { transform, channels, columns, .. } = self.featuriser;
+        transform.features.validate()?;
+        let cells = self
+            .network
+            .frame_positions()
+            .into_iter()
+            .map(|axis| transform.features.segments.unwrap_or(axis.len()));
+        let count = cells
+            .fold(channels * self.network.feature_paths(&transform.features).len(), usize::saturating_mul);
+        if count > limits::NAMES {
+            return Err(MediaError::TooManyColumns(count));
+        }
         let names = self.network.feature_names(&transform.features)?;
         let prefixes = match (channels, columns) {
             (1, _) => return Ok(names),

@@ -2,6 +2,7 @@
 
 use mscat_cells::{Error as Fault, Points, Topic};
 use mscat_formats::{Dialect, Format, array_shape};
+use ndarray::Axis;
 
 use super::kind::Kind;
 use crate::cohort::error::Result;
@@ -36,20 +37,33 @@ pub(super) fn kind_by_order(samples: &[Sample], dialect: Dialect) -> Result<(Kin
     let positions = names.iter().filter(|name| Topic::of(name) == Some(Topic::Position)).count();
     let (rows, columns) = values.dim();
 
+    // The order along an axis, and whether some single channel is a series though most are not.
     let along = |axis: usize| {
-        let lanes =
-            signals.iter().flat_map(|own| own.values.lanes(ndarray::Axis(axis)).into_iter().take(COLUMNS));
-        order_of(&Vec::from_iter(lanes.map(|lane| lane.iter().copied().take(ROWS).collect())))
+        let channel = |place: usize| -> Vec<Vec<f64>> {
+            let lanes = signals.iter().filter_map(|own| own.values.lanes(Axis(axis)).into_iter().nth(place));
+            lanes.map(|lane| lane.iter().copied().take(ROWS).collect()).collect()
+        };
+        let each: Vec<_> = (0..COLUMNS).map(channel).collect();
+        let order = order_of(&each.concat());
+        (order, order == Order::Random && each.iter().any(|own| order_of(own) == Order::Serial))
     };
-    let down = along(0);
+    let down = match along(0) {
+        (_, true) => Order::Slow,
+        (order, false) => order,
+    };
     // Only an array may hold its channels in rows, or be an image.
-    let across =
-        if names.is_empty() && (columns > rows || down != Order::Random) { along(1) } else { Order::Random };
-    let is_series = match (down, across) {
-        (Order::Serial, Order::Serial) if 16 * rows.min(columns) > rows.max(columns) && !has_clock => {
+    let may_be_image = down == Order::Serial && 16 * rows.min(columns) > rows.max(columns) && !has_clock;
+    let is_looked_at = names.is_empty() && (columns > rows || may_be_image);
+    let is_serial_across = is_looked_at && matches!(along(1), (Order::Serial, _) | (_, true));
+    let is_series = match (down, is_serial_across) {
+        (_, true) if may_be_image => {
             return ask("these values are smooth both down and across", "`kind=images` or `kind=series`");
         }
-        (_, Order::Serial) => true,
+        // The means of a few markers can look like a series by chance.
+        (_, true) if columns < 100 => {
+            return ask("each row could be a series", "`kind=series` or `kind=cells`");
+        }
+        (_, true) => true,
         (Order::Random, _) => has_clock && columns == 1,
         _ if has_clock || columns == 1 => true,
         // Cells beside their positions are listed as they were scanned.

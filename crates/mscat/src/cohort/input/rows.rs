@@ -96,6 +96,27 @@ fn of_table(path: &Path, config: &Config) -> Result<Option<(Vec<Sample>, Declare
         return Ok(None);
     }
 
+    // With a column of patients it could be a long table of cells, whose markers' means can look like a series.
+    if config.kind.is_none()
+        && Topic::Patient.first(&names).is_some()
+        && !stem.is_empty()
+        && !tells_time(stem.trim_matches('_'))
+    {
+        match runs[0].len() {
+            ..50 => return Ok(None),
+            50..128 => {
+                let question = "each row could be a series or a cell".into();
+                return Err(Fault::Ambiguous {
+                    question,
+                    option: "kind",
+                    advice: "`kind=series` or `kind=cells`",
+                }
+                .into());
+            }
+            _ => {}
+        }
+    }
+
     let (file, mut others) = (open()?, others);
     // A label of words makes a column of text.
     let ends = [runs[0][0], runs[0][runs[0].len() - 1]];
@@ -104,6 +125,9 @@ fn of_table(path: &Path, config: &Config) -> Result<Option<(Vec<Sample>, Declare
     runs[0].retain(|&column| Some(column) != worded);
     others.extend(worded);
     let Table { mut values, mut text, .. } = file.read(&runs.concat(), &others)?;
+    if naming.is_some_and(|place| HashSet::<&String>::from_iter(&text[place].values).len() < values.nrows()) {
+        return Ok(None);
+    }
     let mut has_classes = worded.is_some();
     if let Some(column) = text.last_mut().filter(|_| has_classes) {
         column.name.clone_from(&config.label);
