@@ -83,8 +83,17 @@ impl<T: Real> Fourier<T> {
                 mirror(&known[1..=rest.len()], rest);
             }
             Plans::Image { forward: [down, across], .. } => {
-                down.turn(values, columns, spectrum, scratch);
-                across.in_place(spectrum, rows, scratch);
+                let half = rows / 2 + 1;
+                down.turn_real(values, columns, spectrum, scratch);
+                across.in_place(spectrum, rows, half, scratch);
+                // The rest of each line mirrors the start of the opposite line.
+                for line in 0..columns {
+                    let (known, rest) = ((columns - line) % columns * rows + 1, line * rows + half);
+                    let parts =
+                        spectrum.get_disjoint_mut([known..known + rows - half, rest..rest + rows - half]);
+                    let [known, rest] = parts.expect("the halves are apart");
+                    mirror(known, rest);
+                }
             }
         }
     }
@@ -96,7 +105,7 @@ impl<T: Real> Fourier<T> {
             Plans::Series { inverse, .. } => inverse.process_outofplace_with_scratch(spectrum, out, scratch),
             Plans::Image { inverse: [across, down], .. } => {
                 across.turn(spectrum, self.shape[0], out, scratch);
-                down.in_place(out, self.shape[1], scratch);
+                down.in_place(out, self.shape[1], self.shape[1], scratch);
             }
         }
     }
@@ -113,7 +122,7 @@ impl<T: Real> Fourier<T> {
             Plans::Series { forward, .. } => forward.process_outofplace_with_scratch(values, out, scratch),
             Plans::Image { forward: [down, across], .. } => {
                 down.turn(values, self.shape[1], out, scratch);
-                across.in_place(out, self.shape[0], scratch);
+                across.in_place(out, self.shape[0], self.shape[0], scratch);
             }
         }
     }

@@ -66,6 +66,7 @@ mod features;
 mod fourier;
 mod inspect;
 mod kymatio;
+mod lanes;
 mod layout;
 pub mod limits;
 mod morlet;

@@ -39,12 +39,12 @@ fn load<T, const N: usize>(values: &[T], start: usize) -> &[T; N] {
 }
 
 #[inline(always)]
-pub(crate) fn add<T: Real>(a: [T; LANES], b: [T; LANES]) -> [T; LANES] {
+fn add<T: Real>(a: [T; LANES], b: [T; LANES]) -> [T; LANES] {
     from_fn(|lane| a[lane] + b[lane])
 }
 
 #[inline(always)]
-pub(crate) fn scaled<T: Real>(values: [T; LANES], factor: T) -> [T; LANES] {
+fn scaled<T: Real>(values: [T; LANES], factor: T) -> [T; LANES] {
     from_fn(|lane| values[lane] * factor)
 }
 
