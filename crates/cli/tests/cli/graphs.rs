@@ -84,7 +84,7 @@ fn a_graphs_own_features_ignore_how_its_nodes_are_numbered() {
             lines(EDGES, |(from, to, _)| format!("{},{}", from * stride % 6, to * stride % 6)),
         );
         scratch.run("features --graph edges.csv -o out.csv");
-        ["degree|j=none|q=1", "clustering|j=none|q=1", "degree|j=0.1|q=2"]
+        ["degree|j=|q=1", "clustering|j=|q=1", "degree|j=0.1|q=2"]
             .map(|name| scratch.numbers("out.csv", name)[0])
     });
     assert!((first[0] - 10.0 / 6.0).abs() < 1e-6 && (first[1] - 7.0 / 18.0).abs() < 1e-6, "{first:?}");

@@ -8,10 +8,13 @@ use super::error::{Error, Result};
 use super::featurise::Kind;
 use super::preset::Preset;
 use crate::media::ArrayAxis;
+use crate::options::CellCount;
 use crate::{GraphSource, Method, SignalFamily, Transform};
 
 /// The most features of one sample.
 const MOST_FEATURES: usize = 1_000_000;
+/// Once its repeats have tested this many patients in all, more would hardly change a score.
+const TESTED_PATIENTS: usize = 1000;
 
 /// Everything that decides a cohort's results. What is left as `None` is settled from the data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +51,9 @@ pub struct Config {
     pub preparation: Preparation,
     /// How samples of unequal size are made comparable.
     pub sampling: Option<Sampling>,
+    /// The most blocks of a sample that are averaged; by default, enough to hold 20,000 cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<CellCount>,
     /// A cloud or mesh that all samples share. Each sample is then signals on it, one row a point.
     pub cloud: Option<PathBuf>,
     /// A graph that all samples share, in the same way. Its lazy walk takes the place of the transform's method.
@@ -67,6 +73,8 @@ pub struct Config {
     pub folds: usize,
     /// How often the patients are dealt into folds afresh.
     pub repeats: usize,
+    /// Whether a large cohort gets fewer `repeats`: only as many as test 1,000 patients in all.
+    pub lowers_repeats: bool,
     /// How many shuffles of the outcome give a p-value.
     pub permutations: usize,
 }
@@ -165,6 +173,7 @@ impl Default for Config {
             sheet: None,
             preparation: Preparation::default(),
             sampling: None,
+            blocks: None,
             cloud: None,
             graph: None,
             shapes: ShapeDefaults { use_faces: true, ignore_placement: true },
@@ -173,6 +182,7 @@ impl Default for Config {
             classifier: None,
             folds,
             repeats,
+            lowers_repeats: true,
             permutations: Preset::Default.recipe().permutations,
         }
     }
@@ -233,7 +243,13 @@ impl Config {
         let keeps_every_point =
             self.shares_a_domain() || matches!(self.transform.method, Method::Mesh { .. });
         let whole = "left out for a mesh, a graph or a shared cloud, which keep every point";
+        let has_no_blocks =
+            keeps_every_point || self.sampling.is_some_and(|way| !matches!(way, Sampling::Blocks(_)));
         match self.sampling.and_then(Sampling::option) {
+            _ if self.blocks == Some(CellCount::Count(0)) => {
+                Err(Error::setting("blocks", 0, "at least 1, or all"))
+            }
+            _ if self.blocks.is_some() && has_no_blocks => Err(Error::NO_BLOCKS),
             Some((option, size)) if keeps_every_point => Err(Error::setting(option, size, whole)),
             Some((option, size)) if size < FEWEST_CELLS => Err(Error::setting(option, size, "at least 10")),
             _ if keeps_every_point && !self.preparation.gates.is_empty() => {
@@ -279,7 +295,9 @@ impl Config {
 
     /// The folds of a design, unless fitting to them all would take too long.
     pub(super) fn folds_of(&self, design: &Design) -> Result<Vec<Fold>> {
-        let fits = self.folds.min(design.patient_names().len()).saturating_mul(self.repeats);
+        self.check_model_suits(design)?;
+        let splitting = self.splitting(design);
+        let fits = self.folds.min(design.patient_names().len()).saturating_mul(splitting.repeats);
         let refits = fits.saturating_mul(self.permutations);
         Error::check_limit("the number of classes", "label", design.classes().len(), 256)?;
         Error::check_limit("`folds` times `repeats`", "folds", fits, 10_000)?;
@@ -289,11 +307,29 @@ impl Config {
             refits,
             10_000_000,
         )?;
-        Ok(design.folds(&self.splitting())?)
+        Ok(design.folds(&splitting)?)
     }
 
-    pub(super) fn splitting(&self) -> Splitting {
-        Splitting { folds: self.folds, repeats: self.repeats, seed: self.transform.seed }
+    /// Trees and SVMs only tell classes apart, and read no covariates.
+    fn check_model_suits(&self, design: &Design) -> Result<()> {
+        let requirement = match design.covariates() {
+            _ if design.classes().is_empty() => "ridge for a number or survival",
+            Some(_) => "ridge with `covariates`",
+            None => return Ok(()),
+        };
+        match (self.classifier, self.preset) {
+            (Some(ClassifierKind::Tree), _) | (None, Preset::Paper) => {
+                Err(Error::setting("classifier", "tree", requirement))
+            }
+            (Some(ClassifierKind::Svm), _) => Err(Error::setting("classifier", "svm", requirement)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn splitting(&self, design: &Design) -> Splitting {
+        let enough = TESTED_PATIENTS.div_ceil(design.patient_names().len());
+        let repeats = if self.lowers_repeats { self.repeats.min(enough) } else { self.repeats };
+        Splitting { folds: self.folds, repeats, seed: self.transform.seed }
     }
 
     pub(super) fn resampling(&self) -> Resampling {

@@ -34,7 +34,7 @@ impl Manifold {
                 if let Some(time) = spectrum.time.filter(|time| !(time.is_finite() && *time > 0.0)) {
                     return Err(TransformError::Time(time));
                 }
-                let eigenpairs = method.eigenpairs(watched(cloud, watcher), tolerance)?;
+                let eigenpairs = method.eigenpairs_watched(cloud, tolerance, watcher)?;
                 let time = spectrum.time.map_or_else(|| natural_time(&eigenpairs), Ok)?;
                 method.set_time(time);
                 Operator::Heat(Heat::new(eigenpairs, time)?)
@@ -57,6 +57,11 @@ impl Manifold {
     pub fn components(&self) -> Option<usize> {
         let Operator::Walk(walk) = &self.operator else { return None };
         walk.graph().map(|graph| connected_components(graph.weights.view()).sizes.len())
+    }
+
+    /// As [`Markov::rough_seconds`], for a walk.
+    pub fn rough_seconds(&self) -> Option<f64> {
+        if let Operator::Walk(walk) = &self.operator { walk.rough_seconds() } else { None }
     }
 
     /// The eigenpairs and the time of one step, if heat flows by them.

@@ -55,7 +55,7 @@ use values::given;
 const FOR_MEDIA: [&str; 7] =
     ["invariance", "quality", "segments", "sample_rate", "window", "columns", "axes"];
 /// Those that only points have, besides the groups on cells, the method and the scattering.
-const FOR_POINTS: [&str; 4] = ["cells", "condense", "components", "cloud"];
+const FOR_POINTS: [&str; 5] = ["cells", "blocks", "condense", "components", "cloud"];
 
 /// Every option for clouds and cohorts. What is not given keeps its default, or is settled from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

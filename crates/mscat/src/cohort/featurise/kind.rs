@@ -91,6 +91,7 @@ impl Config {
             ("cell_type", given.cell_type.is_some()),
             ("images", given.images.is_some()),
             ("cells", self.sampling.is_some()),
+            ("blocks", self.blocks.is_some()),
             ("cloud", self.cloud.is_some()),
             ("graph", self.graph.is_some()),
             ("method", self.transform.method != usual.method),

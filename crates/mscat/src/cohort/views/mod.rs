@@ -9,6 +9,7 @@ mod measure;
 mod quantiles;
 mod scattering;
 mod shapes;
+mod spaces;
 mod spatial;
 mod summaries;
 mod table;

@@ -6,6 +6,8 @@ use mscat::media::MediaTransform;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::prose::in_prose;
+
 use crate::prose::significant;
 
 /// Every setting of a featuriser by name, for people to read.
@@ -28,9 +30,15 @@ pub fn of_all<'a>(featurisers: impl IntoIterator<Item = &'a Featuriser>) -> Vec<
 }
 
 fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
-    let PointFeaturiser { panel, reduction, domain, most_points, transform, .. } = points;
+    let PointFeaturiser { panel, reduction, domain, most_points, most_blocks, transform, .. } = points;
     let counted =
         |names: Vec<String>| (!names.is_empty()).then(|| format!("{} ({})", names.len(), listed(names)));
+    let markers: Vec<String> = panel.markers.iter().map(ToString::to_string).collect();
+    // Nobody reads a list of genes.
+    let markers = match reduction {
+        Some(_) => Some(format!("{} ({})", markers.len(), in_prose(&markers))),
+        None => counted(markers),
+    };
     let compensation = match &panel.compensation {
         Compensation::Auto | Compensation::Own => "by each file's own spillover matrix".to_owned(),
         Compensation::None => "none".to_owned(),
@@ -40,7 +48,10 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
         format!("{} of the {} most variable markers", reduction.components(), reduction.genes())
     });
     let sampling = match domain {
-        Domain::Blocks(size) => format!("random blocks of {size} points, averaged"),
+        Domain::Blocks(size) => {
+            let most = most_blocks.map_or(String::new(), |most| format!(" (at most {most} per sample)"));
+            format!("random blocks of {size} points, averaged{most}")
+        }
         Domain::Whole => "each sample whole".to_owned(),
         Domain::Condensed(below) => format!("each sample condensed to under {below} centroids"),
         Domain::Shared(cloud) => format!("signals on one cloud of {} points", cloud.values.nrows()),
@@ -52,7 +63,7 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
     let on_markers = |value: String| (!panel.markers.is_empty()).then_some(value);
     let settings = [
         ("matrix", (panel.matrix != Matrix::X).then(|| spelt(&panel.matrix))),
-        ("markers", counted(panel.markers.iter().map(ToString::to_string).collect())),
+        ("markers", markers),
         ("cell types", counted(panel.cell_types.clone())),
         ("compensation", on_markers(compensation)),
         ("gates", (!panel.gates.is_empty()).then(|| listed(panel.gates.iter().map(ToString::to_string)))),
