@@ -2,7 +2,7 @@
 
 use crate::axis::Axis;
 use crate::design::{Convention, Design, Member, SUPPORT, check_invariance};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kymatio;
 use crate::real::{Real, gaussian_reach};
 use crate::settings::Border;
@@ -17,6 +17,14 @@ impl Design {
         self.visible(&shape)
             .iter()
             .try_for_each(|&side| check_invariance(self.widest, 0.0, side, unit).map(drop))?;
+        let is_padded = |&side: &usize| {
+            side.is_multiple_of(self.invariance as usize) && side as f64 >= 3.0 * self.invariance
+        };
+        if self.border == Border::Included
+            && !(self.convention == Convention::KymatioImage && shape.iter().all(is_padded))
+        {
+            return Err(Error::NotPadded);
+        }
         let mut axes = match self.convention {
             Convention::Own => {
                 // A mirrored image gets half the margin: padding costs on both axes, and its far end is only a guess.
@@ -24,7 +32,7 @@ impl Design {
                 let margin = self.spread() * if is_guess { SUPPORT / 2.0 } else { SUPPORT };
                 shape.map(|length| Axis::padded(length, self.level, margin.ceil() as usize, self.border))
             }
-            Convention::KymatioSeries => [Axis::single(), kymatio::series_axis(shape[1], self)?],
+            Convention::KymatioSeries { .. } => [Axis::single(), kymatio::series_axis(shape[1], self)?],
             Convention::KymatioImage => shape.map(|length| kymatio::image_axis(length, self)),
         };
         // Truncating a filter's spectrum makes it reach across the whole input, which then cannot be cut into blocks.
@@ -39,7 +47,7 @@ impl Design {
     /// The design with any gains that depend on the window.
     pub fn for_window(&self, window: [usize; 2]) -> Self {
         let mut design = self.clone();
-        if self.convention == Convention::KymatioSeries {
+        if let Convention::KymatioSeries { .. } = self.convention {
             design.banks.iter_mut().for_each(|bank| kymatio::normalise(bank, window[1]));
         }
         design

@@ -8,6 +8,7 @@ mod embedding;
 mod measure;
 mod quantiles;
 mod scattering;
+mod shapes;
 mod spaces;
 mod spatial;
 mod summaries;
@@ -25,6 +26,8 @@ pub(super) use view::{Context, Known, View};
 pub(super) static VIEWS: &[View] = &[
     scattering::OF_POINTS,
     scattering::OF_MEDIA,
+    shapes::EXCEEDANCES,
+    shapes::PHASE_HARMONICS,
     summaries::MARKER_SUMMARY,
     quantiles::MARKER_QUANTILES,
     abundances::POPULATIONS,
