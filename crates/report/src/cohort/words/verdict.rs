@@ -120,10 +120,9 @@ fn beyond_covariates(findings: &Findings, gain: &Gain, answer: Answer) -> Vec<St
             Some(format!("The {material} add nothing clear to what is known from {covariates} ({gain}).")),
             alone,
             without.beats_chance().then(|| {
-                format!(
-                    "On their own the {material} reach {}, which the covariates may explain.",
-                    terms::score(without)
-                )
+                let may_explain = findings.row("covariates").is_some_and(Row::beats_chance);
+                let doubt = if may_explain { ", which the covariates may explain" } else { "" };
+                format!("On their own the {material} reach {}{doubt}.", terms::score(without))
             }),
         ],
     };
