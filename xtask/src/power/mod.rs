@@ -29,7 +29,7 @@ const KINDS: [(Kind, f64); 5] = [
 ];
 /// Rare populations, of which the first is the project's target.
 const SHARES: [(Kind, f64); 4] =
-    [(Kind::Rare, 0.005), (Kind::Rare, 0.002), (Kind::Rare, 0.001), (Kind::Scattered, 0.005)];
+    [(Kind::Rare, 0.005), (Kind::Rare, 0.0016), (Kind::Rare, 0.001), (Kind::Scattered, 0.005)];
 
 #[derive(clap::Args)]
 pub struct Arguments {
