@@ -250,8 +250,10 @@ fn windows_are_scored_one_by_one_and_stay_with_their_recording() {
 }
 
 #[test]
-fn faults_in_a_ts_file_are_placed() {
+fn faults_in_a_file_of_rows_are_placed() {
     let scratch = Scratch::new();
+    scratch.write("bad.csv", "label,t0,t1,t2,t3,t4,t5,t6,t7\na,1,2,3,4,3,2,1,0\nb,1,2,(3),4,3,2,1,0\n");
+    scratch.refuses("evaluate bad.csv", &["bad.csv, line 3", "(3)"]);
     for (line, phrase) in
         [("1,?,3:a", "missing"), ("1,x,3:a", "\"x\""), ("1,2:1,2:a", "2 channels"), ("1,2", "colon")]
     {

@@ -21,7 +21,7 @@ pub(super) fn read(source: &Source, config: &Config, filtering: Filtering) -> Re
         return Err(Fault::Ambiguous {
             question,
             option: "sample",
-            advice: "one of those names, or `sample=COLUMN`",
+            advice: "one of those names, or `sample=COLUMN`; or `kind=series` if each row is a series",
         }
         .into());
     };

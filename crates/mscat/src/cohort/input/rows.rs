@@ -85,11 +85,16 @@ fn of_table(path: &Path, config: &Config) -> Result<Option<(Vec<Sample>, Declare
 
     let (mut probed, mut seen, mut repeats) = (Vec::new(), HashSet::new(), false);
     let inner = &runs[0][1..runs[0].len() - 1];
-    let _ = file.for_each_row(inner, &Vec::from_iter(naming.map(|place| others[place])), |values, words| {
-        probed.push(values.to_vec());
-        repeats |= words.first().is_some_and(|&name| !seen.insert(name.to_owned()));
-        if probed.len() < PROBED { Ok(()) } else { Err(Error::Cancelled) }
-    });
+    let probe =
+        file.for_each_row(inner, &Vec::from_iter(naming.map(|place| others[place])), |values, words| {
+            probed.push(values.to_vec());
+            repeats |= words.first().is_some_and(|&name| !seen.insert(name.to_owned()));
+            if probed.len() < PROBED { Ok(()) } else { Err(Error::Cancelled) }
+        });
+    // With no column to name samples it is no long table, so a fault in its numbers is the one to tell.
+    if matches!(probe, Err(Error::File(_))) && naming.is_none() && Topic::Patient.first(&names).is_none() {
+        probe?;
+    }
     let is_labelled =
         may_hide_label || names.iter().any(|name| is_label(name) || Topic::of(name) == Some(Topic::Outcome));
     if repeats || (config.kind.is_none() && !(is_labelled && order_of(&probed) == Order::Serial)) {
