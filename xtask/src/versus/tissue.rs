@@ -14,6 +14,7 @@ use super::workbench::{Workbench, time};
 use super::{print_row, seconds, unless_missing};
 
 const CELLS: usize = 100_000;
+const RUNS: usize = 3;
 const MARKERS: usize = 40;
 
 /// Nests of tumour, and markers that each follow one type.
@@ -69,5 +70,10 @@ fn footprint(bench: &Workbench, cells: usize) -> Result<[f64; 2]> {
     let header: Vec<String> = ["x".into(), "y".into()].into_iter().chain(names).collect();
     let table = concatenate![Axis(1), image.positions, markers].mapv(|value| value as f32);
     write_csv(BufWriter::new(File::create(bench.path("slide.csv"))?), &header, table.view())?;
-    bench.footprint("features slide.csv -o features.npy")
+    // One long run beside the best of several short ones would overstate the growth.
+    let faster = |best: [f64; 2], _| {
+        let run = bench.footprint("features slide.csv -o features.npy")?;
+        Ok(if run[0] < best[0] { run } else { best })
+    };
+    (0..RUNS).try_fold([f64::INFINITY; 2], faster)
 }
