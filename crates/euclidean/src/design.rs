@@ -20,6 +20,11 @@ const HALF_HEIGHT: f64 = 1.1774;
 /// The peak of the Littlewood-Paley sum is found by probing, and may lie a little above every probe.
 const HEADROOM: f64 = 0.99;
 
+/// An image of more pixels than this gets the invariance scale below by default. Half its side would need the whole
+/// image in several buffers on every thread, where this needs one block.
+const LARGE_IMAGE: usize = 1 << 21;
+const LARGE_INVARIANCE: f64 = 64.0;
+
 /// A wavelet and its place in a bank.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Member {
@@ -36,7 +41,10 @@ pub(crate) struct Member {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Convention {
     Own,
-    KymatioSeries,
+    KymatioSeries {
+        /// Whether filters halve with each level, as they do up to version 0.3.0.
+        shrinks: bool,
+    },
     KymatioImage,
 }
 
@@ -47,13 +55,13 @@ impl Convention {
         match self {
             // The factor keeps rounding from deciding between equal frequencies.
             Self::Own => to.frequency < (3.0 * from.along).min(0.999 * from.frequency),
-            Self::KymatioSeries | Self::KymatioImage => child.level > parent.level,
+            Self::KymatioSeries { .. } | Self::KymatioImage => child.level > parent.level,
         }
     }
 
-    /// The factor on a filter applied at `level`. Kymatio's series filters halve with each level.
+    /// The factor on a filter applied at `level`.
     pub fn gain(self, level: u32) -> f64 {
-        if self == Self::KymatioSeries { 0.5_f64.powi(level as i32) } else { 1.0 }
+        if self == (Self::KymatioSeries { shrinks: true }) { 0.5_f64.powi(level as i32) } else { 1.0 }
     }
 
     /// Whether what a filter has above a level's highest frequency is cut off, and not aliased.
@@ -89,7 +97,11 @@ impl Design {
 
     pub fn image(shape: [usize; 2], settings: &ImageSettings) -> Result<Self> {
         let banks = settings.banks().map(|(quality, rotations)| (quality, Some(rotations)));
-        let invariance = own_invariance(settings.invariance, shape[0].min(shape[1]), "pixels")?;
+        let side = shape[0].min(shape[1]);
+        let is_large =
+            shape[0].saturating_mul(shape[1]) > LARGE_IMAGE && side as f64 > 2.0 * LARGE_INVARIANCE;
+        let invariance =
+            own_invariance(settings.invariance.or(is_large.then_some(LARGE_INVARIANCE)), side, "pixels")?;
         Self::own(true, invariance, banks, settings.border, settings.oversampling, settings.prune)
     }
 

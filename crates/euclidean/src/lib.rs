@@ -41,6 +41,8 @@
 //! |---|---|
 //! | Kymatio's numbers | [`SeriesSettings::kymatio`], [`ImageSettings::kymatio`] |
 //! | Logarithms, pooling and normalisation | [`Network::features`], with [`FeatureSettings`] |
+//! | Gradients | [`Network::gradient`], [`Network::scalogram_gradient`] |
+//! | The sign and phase that the modulus discards | [`ShapeBank`] |
 //! | What each row is | [`Network::paths`], [`Network::feature_names`] |
 //! | Inputs of unequal size | [`Network::resized`], [`recording_rows`] |
 //! | Progress and cancelling | [`progress::watched`], round the input |
@@ -51,17 +53,20 @@
 
 #![forbid(unsafe_code)]
 
+mod adjoint;
 mod average;
 mod axis;
 mod band;
 mod batch;
 mod cascade;
+mod columns;
 mod design;
 mod error;
 mod features;
 mod fourier;
 mod inspect;
 mod kymatio;
+mod lanes;
 mod layout;
 pub mod limits;
 mod morlet;
@@ -71,6 +76,7 @@ mod paths;
 mod real;
 mod recordings;
 mod settings;
+mod shape;
 mod simd;
 mod spectrum;
 
@@ -80,7 +86,8 @@ pub use network::Network;
 pub use paths::{Path, Wavelet};
 pub use real::Real;
 pub use recordings::recording_rows;
-pub use settings::{Border, FeatureSettings, Filters, ImageSettings, SeriesSettings};
+pub use settings::{Border, FeatureSettings, Filters, ImageSettings, Pooling, SeriesSettings, typical_peak};
+pub use shape::{Shape, ShapeBank};
 
 // Callers need the same versions of these.
 pub use {mscat_progress as progress, ndarray};
