@@ -29,14 +29,19 @@ impl Spatial {
     pub fn features<'a>(&self, tissue: impl Watchable<Tissue<'a>>) -> Result<Vec<f64>> {
         let (tissue, watcher) = tissue.split();
         check_markers(&tissue, self.signals())?;
-        let meter = Meter::start(watcher, Stage::Scattering, tissue.cells())?;
+        let mut images = tissue.images()?;
+        if let Some(radius) = self.window() {
+            images.iter_mut().for_each(|rows| tissue.crop(rows, radius));
+        }
+        let cells: usize = images.iter().map(Vec::len).sum();
+        let meter = Meter::start(watcher, Stage::Scattering, cells)?;
         let mut pooled = vec![0.0; self.columns().count()];
-        for wave in tissue.images()?.chunks(IMAGES_IN_FLIGHT) {
+        for wave in images.chunks(IMAGES_IN_FLIGHT) {
             let each = in_parallel(wave, |rows| {
                 self.of_image(&Image::new(&tissue, rows, self.signals(), self.scales())?, &meter)
             })?;
             for (features, rows) in each.into_iter().zip(wave) {
-                let share = rows.len() as f64 / tissue.cells() as f64;
+                let share = rows.len() as f64 / cells as f64;
                 pooled.iter_mut().zip(features).for_each(|(mean, value)| *mean += share * value);
             }
         }

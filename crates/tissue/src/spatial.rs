@@ -11,6 +11,8 @@ use crate::signals::Signal;
 pub struct Spatial {
     scales: Scales,
     signals: Vec<Signal>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    window: Option<f64>,
 }
 
 /// One column of [`Spatial::features`]. Signals are named by their places in [`Spatial::signals`].
@@ -43,7 +45,18 @@ impl Spatial {
     /// Measures these signals, of which the most important come first, at these scales.
     pub fn new(scales: Scales, signals: impl IntoIterator<Item = Signal>) -> Result<Self> {
         let signals: Vec<Signal> = signals.into_iter().take(Self::MOST_SIGNALS).collect();
-        if signals.is_empty() { Err(Error::NoSignals) } else { Ok(Self { scales, signals }) }
+        if signals.is_empty() { Err(Error::NoSignals) } else { Ok(Self { scales, signals, window: None }) }
+    }
+
+    /// Takes the features from a disc of this radius in the middle of each image, so that images of unequal size
+    /// compare. A small image shows less of a patchy tissue's variety, and its features are more skewed.
+    pub fn set_window(&mut self, radius: f64) {
+        self.window = Some(radius);
+    }
+
+    /// What [`Self::set_window`] set.
+    pub fn window(&self) -> Option<f64> {
+        self.window
     }
 
     /// The rings.

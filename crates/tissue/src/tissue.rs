@@ -1,7 +1,7 @@
 //! The cells of one sample, which may lie in several images.
 
 use mscat_scatter::content_order;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::error::{Error, Result};
 
@@ -73,6 +73,23 @@ impl<'a> Tissue<'a> {
         Ok(shuffled)
     }
 
+    /// Each image's size, as the radius of a disc or ball whose cells lie as far from their centroid.
+    pub fn radii(&self) -> Result<Vec<f64>> {
+        let growth = 1.0 + 2.0 / self.positions.ncols() as f64;
+        let radius =
+            |rows: &Vec<usize>| (growth * self.squared_offsets(rows).sum() / rows.len() as f64).sqrt();
+        Ok(self.images()?.iter().map(radius).collect())
+    }
+
+    /// Keeps the rows within a radius of the cell that is nearest to their centroid, which may itself lie in a void.
+    pub(crate) fn crop(&self, rows: &mut Vec<usize>, radius: f64) {
+        let middle = self.positions.row(self.outwards(rows)[0]);
+        let squared = |row: usize| -> f64 {
+            self.positions.row(row).iter().zip(middle).map(|(a, b)| (a - b).powi(2)).sum()
+        };
+        rows.retain(|&row| squared(row) <= radius * radius);
+    }
+
     pub(crate) fn type_of(&self, row: usize) -> Option<u32> {
         self.types.and_then(|types| types[row])
     }
@@ -86,12 +103,16 @@ impl<'a> Tissue<'a> {
 
     /// The rows by their distance from the centroid. Single precision keeps ties as ties when the image is turned.
     fn outwards(&self, rows: &[usize]) -> Vec<usize> {
-        let positions = self.positions.select(Axis(0), rows);
-        let offsets = &positions - positions.sum_axis(Axis(0)) / rows.len() as f64;
-        let distances = offsets.outer_iter().map(|offset| offset.dot(&offset) as f32);
+        let distances = self.squared_offsets(rows).into_iter().map(|squared| squared as f32);
         let mut keyed: Vec<(f32, usize)> = distances.zip(rows.iter().copied()).collect();
         keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
         keyed.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// From the centroid of these rows.
+    fn squared_offsets(&self, rows: &[usize]) -> Array1<f64> {
+        let positions = self.positions.select(Axis(0), rows);
+        (&positions - positions.sum_axis(Axis(0)) / rows.len() as f64).pow2().sum_axis(Axis(1))
     }
 
     fn check(&self) -> Result<()> {

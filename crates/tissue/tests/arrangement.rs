@@ -201,6 +201,18 @@ fn images_are_never_linked_and_are_pooled_by_their_cells() {
 }
 
 #[test]
+fn a_window_takes_the_disc_in_the_middle_of_an_image() {
+    let slide =
+        Slide::at(Array2::from_shape_fn((961, 2), |(cell, axis)| [cell % 31, cell / 31][axis] as f64), 1);
+    let is_near = |&cell: &usize| (&slide.positions.row(cell) - 15.0).pow2().sum() < 9.5 * 9.5;
+    let disc = slide.select(&Vec::from_iter((0..961).filter(is_near)));
+    assert_close(&disc.tissue().radii().unwrap(), &[9.5], 0.2);
+    let mut windowed = spatial();
+    windowed.set_window(9.5);
+    assert_close(&windowed.features(slide.tissue()).unwrap(), &features(&disc), 1e-6);
+}
+
+#[test]
 fn any_number_of_threads_gives_the_same_bytes() {
     let slide = Slide::uniform(10_000, 2, 100.0, 1);
     let on = |threads| {

@@ -131,6 +131,17 @@ fn composition_alone_gains_nothing_from_position() {
 }
 
 #[test]
+fn images_whose_size_follows_the_outcome_are_measured_over_one_area() {
+    let window = |sizes: [usize; 2]| {
+        let study = study(cohort(|index| segregated(2 * index, sizes[index % 2], 4.0)), &quick()).unwrap();
+        study.featuriser().spatial().unwrap().window()
+    };
+    assert_eq!(window([400, 400]), None);
+    // A square of side 200 is as spread out as a disc of radius 200 / √3.
+    assert!((window([400, 1600]).unwrap() - 115.5).abs() < 1.0);
+}
+
+#[test]
 fn moving_each_image_changes_no_feature() {
     let moved = |index: usize| {
         let image = segregated(index, 400, 4.0);

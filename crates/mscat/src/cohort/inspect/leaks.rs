@@ -40,5 +40,6 @@ pub fn even_out(tube: &mut Tube, labelling: &Labelling, seed: u64) -> Result<Opt
         return Ok(None);
     }
     points.most_points = Some(fewest);
+    super::tissue::even_out(points, &tube.samples, &tube.outlines)?;
     Ok(Some(Note::EqualSize { points: fewest }))
 }

@@ -9,6 +9,7 @@ use super::tube::Outline;
 use crate::cohort::error::{Error, Result};
 use crate::cohort::featurise::PointFeaturiser;
 use crate::cohort::input::Sample;
+use crate::quantile::quantile;
 
 /// The samples that are read again to settle what all share.
 const REPRESENTATIVES: usize = 15;
@@ -47,6 +48,22 @@ pub fn spatial(
     signals.extend((0..markers).map(Signal::Marker).chain(rare));
     let scales = Scales::suiting(&surveys).map_err(Error::NoScales)?;
     Ok(Some(Spatial::new(scales, signals)?))
+}
+
+/// Measures the same area of every image: that of the lower quartile of their sizes.
+pub fn even_out(points: &mut PointFeaturiser, samples: &[Sample], outlines: &[Outline]) -> Result<()> {
+    let Some(mut spatial) = points.spatial.clone() else { return Ok(()) };
+    let chosen = representatives(samples, outlines);
+    let look = |sample: &Sample| {
+        let reading = points.panel.read(&sample.source)?;
+        Ok::<_, Error>(points.locate(&reading)?.tissue().radii()?)
+    };
+    let bytes = chosen.iter().map(|sample| sample.source.bytes());
+    let radii = in_waves(bytes, |place| look(chosen[place]).map_err(|error| chosen[place].blame(error)))?;
+    // Stray cells with an image number of their own must not shrink the window below the rings.
+    spatial.set_window(quantile(radii.into_iter().flatten(), 0.25).max(spatial.scales().reach() / 2.0));
+    points.spatial = Some(spatial);
+    Ok(())
 }
 
 /// Some samples of every size, chosen without regard to their order.

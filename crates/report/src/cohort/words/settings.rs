@@ -82,6 +82,13 @@ fn of_points(points: &PointFeaturiser) -> Vec<(&'static str, String)> {
                 .as_ref()
                 .map(|spatial| listed(spatial.scales().distances().iter().map(|&at| significant(at, 3)))),
         ),
+        (
+            "window",
+            points
+                .spatial
+                .as_ref()
+                .and_then(|spatial| Some(format!("radius {}", significant(spatial.window()?, 3)))),
+        ),
         ("seed", Some(transform.seed.to_string())),
     ];
     settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
