@@ -34,7 +34,7 @@ def write_fcs(path: str, names: list[str], values: np.ndarray) -> None:
         "$PAR": len(names),
     }
     for number, name in enumerate(names, 1):
-        keywords |= {f"$P{number}{key}": value for key, value in zip("NBER", (name, 32, "0,0", 262144), strict=True)}
+        keywords |= {f"$P{number}{key}": value for key, value in zip("NSBER", (name, name, 32, "0,0", 262144), strict=True)}
     start = 8192
     end = start + values.nbytes - 1
     keywords |= {"$BEGINDATA": start, "$ENDDATA": end}
