@@ -17,6 +17,9 @@ import scipy.sparse
 
 RANDOM = np.random.default_rng(0)
 COFACTOR = 5
+METALS = """In113 In115 La139 Pr141 Nd142 Nd143 Nd144 Nd145 Nd146 Sm147 Nd148 Sm149 Nd150 Eu151 Sm152 Eu153 Sm154 Gd155 Gd156
+Gd157 Gd158 Tb159 Gd160 Dy161 Dy162 Dy163 Dy164 Ho165 Er166 Er167 Er168 Tm169 Er170 Yb171 Yb172 Yb173 Yb174 Lu175 Yb176
+Bi209""".split()
 
 
 def resampled(cells: np.ndarray, count: int, noise: float) -> np.ndarray:
@@ -34,7 +37,10 @@ def write_fcs(path: str, names: list[str], values: np.ndarray) -> None:
         "$PAR": len(names),
     }
     for number, name in enumerate(names, 1):
-        keywords |= {f"$P{number}{key}": value for key, value in zip("NSBER", (name, name, 32, "0,0", 262144), strict=True)}
+        keywords |= {
+            f"$P{number}{key}": value
+            for key, value in zip("NSBER", (f"{METALS[number - 1]}Di", name, 32, "0,0", 262144), strict=True)
+        }
     start = 8192
     end = start + values.nbytes - 1
     keywords |= {"$BEGINDATA": start, "$ENDDATA": end}
