@@ -12,9 +12,9 @@ const ALIKE: f32 = 1.0;
 /// Other groups merge if the smaller gives the larger this share of its links, and the graph's modularity rises.
 /// Modularity alone would let a large group swallow a rare population that barely touches it.
 const CONDUCTANCE: f64 = 0.1;
-/// They also merge if there is no valley between them, by Ashman's D (1994). The halves of a Gaussian have 2.65,
-/// and those of a flat distribution 3.46.
-const VALLEY: f32 = 3.0;
+/// They also merge if there is no valley between them, by Ashman's D (1994). A valley takes the first of these
+/// between a small group and a large one, and the second between equals, since a blob's halves can pass 3.5.
+const VALLEY: [f32; 2] = [3.0, 4.0];
 
 /// The landmarks' coordinates, and the cohort's cells at each.
 pub(super) struct Cloud<'a> {
@@ -43,16 +43,20 @@ impl<'a> Cloud<'a> {
         &cells / cells.sum()
     }
 
-    /// The variance of a group's projection on an axis.
-    fn variance(&self, group: &Group, axis: ArrayView1<f32>) -> f32 {
-        let places = self.points.select(Axis(0), &group.landmarks).dot(&axis) - group.centre.dot(&axis);
-        self.shares(&group.landmarks).dot(&places.pow2())
+    /// The variance of the cells' projection on an axis.
+    fn variance(&self, landmarks: &[usize], axis: ArrayView1<f32>) -> f32 {
+        let (places, shares) = (self.points.select(Axis(0), landmarks).dot(&axis), self.shares(landmarks));
+        shares.dot(&(&places - shares.dot(&places)).pow2())
     }
 
-    fn are_one_kind(&self, a: &Group, b: &Group) -> bool {
-        let gap = &a.centre - &b.centre;
+    /// Whether two sets of landmarks are different kinds of cell.
+    pub fn are_apart(&self, a: &[usize], b: &[usize]) -> bool {
+        let gap = self.centre(a) - self.centre(b);
         let spread = || self.variance(a, gap.view()).midpoint(self.variance(b, gap.view())).sqrt();
-        gap.iter().all(|step| step.abs() < ALIKE) || gap.dot(&gap) < VALLEY * spread()
+        let share = self.cells(a) / (self.cells(a) + self.cells(b));
+        let balance = (4.0 * share * (1.0 - share)).powi(2) as f32;
+        let valley = VALLEY[0] + balance * (VALLEY[1] - VALLEY[0]);
+        gap.iter().any(|step| step.abs() >= ALIKE) && gap.dot(&gap) >= valley * spread()
     }
 }
 
@@ -60,7 +64,6 @@ struct Group {
     landmarks: Vec<usize>,
     /// The weight of its landmarks' links to any of the chosen ones.
     volume: f64,
-    centre: Array1<f32>,
 }
 
 struct Link {
@@ -71,11 +74,7 @@ struct Link {
 
 /// The communities among the `chosen` landmarks, which must be in rising order.
 pub(super) fn communities(graph: &SparseGraph, cloud: &Cloud, chosen: &[usize]) -> Vec<Vec<usize>> {
-    let alone = |&landmark: &usize| Group {
-        landmarks: vec![landmark],
-        volume: 0.0,
-        centre: cloud.points.row(landmark).to_owned(),
-    };
+    let alone = |&landmark: &usize| Group { landmarks: vec![landmark], volume: 0.0 };
     let mut groups: Vec<Group> = chosen.iter().map(alone).collect();
     let mut links = Vec::new();
     let mut whole_volume = 0.0;
@@ -91,7 +90,6 @@ pub(super) fn communities(graph: &SparseGraph, cloud: &Cloud, chosen: &[usize]) 
         let [into, from] = groups.get_disjoint_mut([kept, merged]).expect("a link joins two groups");
         into.landmarks.append(&mut from.landmarks);
         into.volume += from.volume;
-        into.centre = cloud.centre(&into.landmarks);
         redirect(&mut links, merged, kept);
     }
     groups.into_iter().map(|group| group.landmarks).filter(|landmarks| !landmarks.is_empty()).collect()
@@ -104,7 +102,7 @@ fn best_pair(cloud: &Cloud, groups: &[Group], links: &[Link], whole_volume: f64)
         let [a, b] = link.ends.map(|end| &groups[end]);
         let over_chance = link.weight * whole_volume / (a.volume * b.volume);
         let is_close = over_chance > 1.0 && link.weight >= CONDUCTANCE * a.volume.min(b.volume);
-        if over_chance > highest && (is_close || cloud.are_one_kind(a, b)) {
+        if over_chance > highest && (is_close || !cloud.are_apart(&a.landmarks, &b.landmarks)) {
             best = Some(link.ends);
             highest = over_chance;
         }

@@ -18,7 +18,7 @@ const LEANS: [f64; 2] = [1.0, 2.0];
 /// Cells with a t statistic above this follow the outcome by themselves, whatever lies beside them.
 const CLEAR: f64 = 4.0;
 /// A landmark dilutes a population if it lowers the statistic by this many standard errors.
-const DILUTES: f64 = 3.0;
+const DILUTES: f64 = 2.5;
 /// A community is cut to its strongest landmarks if its statistic gains this factor.
 const WORTH_CUTTING: f64 = 1.4;
 /// A population surrounds a landmark that gives it this share of its links.
@@ -171,8 +171,8 @@ impl Evidence<'_> {
         least.filter(|&p_value| p_value <= self.level && self.own(landmark, contrast) > 0.0)
     }
 
-    /// The whole community, unless its strongest landmarks do far better. A rare population may touch a common one
-    /// that leans its way by chance, and no single landmark of that is worth trimming.
+    /// The whole community, unless its strongest landmarks lie apart and do far better. A rare population may touch a
+    /// common one that leans its way by chance, and no single landmark of that is worth trimming.
     fn core(&self, mut landmarks: Vec<usize>, contrast: Contrast) -> Result<Vec<usize>> {
         landmarks.sort_by(|&a, &b| self.own(b, contrast).total_cmp(&self.own(a, contrast)));
         let running_totals = |counts: &[u32]| {
@@ -192,7 +192,11 @@ impl Evidence<'_> {
         }
         let ends = first_seed.max(clear.saturating_sub(1))..whole;
         let best = ends.max_by(|&a, &b| statistics[a].total_cmp(&statistics[b]));
-        if let Some(last) = best.filter(|&last| statistics[last] > WORTH_CUTTING * statistics[whole]) {
+        let is_worth_it = |&last: &usize| {
+            let (core, rest) = landmarks.split_at(last + 1);
+            statistics[last] > WORTH_CUTTING * statistics[whole] && self.cloud.are_apart(core, rest)
+        };
+        if let Some(last) = best.filter(is_worth_it) {
             landmarks.truncate(last + 1);
         }
         Ok(landmarks)

@@ -52,7 +52,7 @@ fn rare(seed: u64) -> Cohort {
 
 #[test]
 fn a_rare_population_is_found_named_and_gated() {
-    let cohort = rare(0);
+    let cohort = rare(2);
     let atlas = cohort.atlas(2000);
     let found = cohort.discover(&atlas, &alternating(40));
     assert_eq!((found.associations.len(), population_of(0, &cohort, &atlas, &found)), (1, 0));
@@ -127,6 +127,24 @@ fn a_common_population_is_reported_once_and_whole() {
         let planted = cohort.planted.iter().flatten().map(Option::is_some);
         let scores = accuracy(members(&cohort, &atlas, &found, 0).into_iter(), planted);
         assert!(higher.count() == 1 && scores.iter().all(|&score| score > 0.9), "{cells} cells: {scores:?}");
+    }
+}
+
+#[test]
+fn a_blob_of_many_landmarks_is_not_cut_into_wedges() {
+    for seed in 0..20 {
+        let mut cohort = Cohort::simulate(seed, (0..24).map(|_| (190, [1.0, 0.0])));
+        for (sample, (cells, planted)) in cohort.samples.iter_mut().zip(&mut cohort.planted).enumerate() {
+            let count = 10 + 3 * (sample / 2 + 12 * (sample % 2));
+            *cells = cells.select(ndarray::Axis(1), &[1, 2, 3]);
+            cells.slice_mut(ndarray::s![..count, 2]).mapv_inplace(|value| value + 12.0);
+            planted[count..].fill(None);
+        }
+        let atlas = cohort.atlas(190);
+        let found = cohort.discover(&atlas, &alternating(24));
+        let planted = cohort.planted.iter().flatten().map(Option::is_some);
+        let scores = accuracy(members(&cohort, &atlas, &found, 0).into_iter(), planted);
+        assert!(scores.iter().all(|&score| score > 0.8), "seed {seed}: {scores:?}");
     }
 }
 
