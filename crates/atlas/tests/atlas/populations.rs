@@ -143,7 +143,8 @@ fn a_blob_of_many_landmarks_is_not_cut_into_wedges() {
         let atlas = cohort.atlas(190);
         let found = cohort.discover(&atlas, &alternating(24));
         let planted = cohort.planted.iter().flatten().map(Option::is_some);
-        let scores = accuracy(members(&cohort, &atlas, &found, 0).into_iter(), planted);
+        let higher = found.associations.iter().position(|own| own.direction == Direction::Higher).unwrap();
+        let scores = accuracy(members(&cohort, &atlas, &found, higher).into_iter(), planted);
         assert!(scores.iter().all(|&score| score > 0.8), "seed {seed}: {scores:?}");
     }
 }
