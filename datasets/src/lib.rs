@@ -51,7 +51,7 @@ pub struct Sample {
     pub label: String,
     /// The name of each column of `cells`.
     pub markers: Vec<String>,
-    /// One row a cell.
+    /// One row per cell.
     pub cells: Array2<f64>,
 }
 

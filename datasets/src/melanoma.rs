@@ -11,7 +11,7 @@ use ndarray::Axis;
 
 use crate::{Error, Sample};
 
-/// The file of cells: a patient's `id`, then one column a marker.
+/// The file of cells: a patient's `id`, then one column per marker.
 pub const CELLS: &str = "cell_protein_data.csv";
 /// The file of patients, with the columns `id` and `response_binary`.
 pub const PATIENTS: &str = "patient_info.csv";
@@ -25,7 +25,7 @@ pub const MARKERS: [&str; 29] = [
     "IDO-1", "Ki-67", "LAG3", "PD-1", "PD-L1", "Podoplanin", "SMA", "SOX10", "TIM-3", "Vimentin",
 ];
 
-/// Reads the deposit's two files from `folder`, giving one sample a patient in the order of [`PATIENTS`].
+/// Reads the deposit's two files from `folder`, giving one sample per patient in the order of [`PATIENTS`].
 pub fn load(folder: impl AsRef<Path>) -> Result<Vec<Sample>, Error> {
     let (cells_path, patients_path) = (folder.as_ref().join(CELLS), folder.as_ref().join(PATIENTS));
     let patients = Sheet::read(&patients_path)?;

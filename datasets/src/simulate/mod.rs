@@ -12,7 +12,7 @@ use rand_distr::StandardNormal;
 use crate::{Sample, melanoma};
 use tissue::Tissue;
 
-/// A simulated cohort of two classes, with one sample a patient. Every name starts with `simulated`.
+/// A simulated cohort of two classes, with one sample per patient. Every name starts with `simulated`.
 ///
 /// Each constructor says what it takes from a real cohort. The biology is a plausible sketch that was fitted to
 /// no data, so a figure from it says nothing about any disease.

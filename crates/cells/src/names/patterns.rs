@@ -46,7 +46,7 @@ pub(super) const PATTERNS: &[(Option<Topic>, Fit, &[&str])] = &[
     (Some(Outcome), Name, &[
         "label", "class", "condition", "outcome", "response", "responder", "status", "diagnosis", "disease", "severity",
         "event", "censored", "relapse", "recurrence", "progression", "death", "os", "ostime", "osdays", "osmonths", "osevent",
-        "osstatus",
+        "osstatus", "died", "dead", "deceased", "vitalstatus",
     ]),
     (Some(Outcome), Word, &["survival", "pfs", "dfs", "rfs", "efs"]),
     (Some(Descriptive), Name, &[

@@ -46,26 +46,21 @@ pub struct OutputOptions {
 /// Scatters the files, and writes all that was asked for.
 pub fn scatter(
     files: &[PathBuf],
-    mut transform: MediaTransform,
+    transform: MediaTransform,
     has_floor: bool,
     outputs: &OutputOptions,
 ) -> Result<()> {
     ensure!(files.len() == 1 || outputs.scalograms.is_none(), "--scalograms takes one input file at a time");
-    let first = if files.len() == 1 { transform.read_batch(&files[0]) } else { transform.read(&files[0]) }?;
-    let peak = first.peak();
-    if !has_floor && peak.is_normal() && peak < SMALL {
-        transform.features.unit = peak;
-    }
     match outputs.precision {
-        Precision::F32 => scatter_as::<f32>(files, first, transform, outputs),
-        Precision::F64 => scatter_as::<f64>(files, first, transform, outputs),
+        Precision::F32 => scatter_as::<f32>(files, transform, has_floor, outputs),
+        Precision::F64 => scatter_as::<f64>(files, transform, has_floor, outputs),
     }
 }
 
 fn scatter_as<T: Real + NpyElement>(
     files: &[PathBuf],
-    first: Media,
-    transform: MediaTransform,
+    mut transform: MediaTransform,
+    has_floor: bool,
     outputs: &OutputOptions,
 ) -> Result<()> {
     let open = |path: Option<&Path>, formats: &[&str]| {
@@ -82,6 +77,11 @@ fn scatter_as<T: Real + NpyElement>(
             .apart_from(table_of_paths.iter().chain([&destination]))
     };
 
+    let first = if files.len() == 1 { transform.read_batch(&files[0]) } else { transform.read(&files[0]) }?;
+    let peak = first.peak();
+    if !has_floor && peak.is_normal() && peak < SMALL {
+        transform.features.unit = peak;
+    }
     let axes = spell_axes(first.stored_axes());
     let (items, featuriser) = (first.items(), Featuriser::like(transform, &first));
     let prepared =

@@ -183,7 +183,9 @@ fn interrupt(mut command: Command, number: i32, is_time: impl Fn(&Child) -> bool
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let _never_ends = child.stdin.take();
+    let start = std::time::Instant::now();
     while !is_time(&child) {
+        assert!(start.elapsed().as_secs() < 120, "{command:?} is stuck before it opens its output");
         assert!(child.try_wait().unwrap().is_none(), "{command:?} ended too soon");
         std::thread::yield_now();
     }

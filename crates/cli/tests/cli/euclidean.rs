@@ -256,8 +256,14 @@ fn a_settled_featuriser_survives_saving_and_takes_new_files() {
     let saved: Featuriser = serde_json::from_str(&serde_json::to_string(&settled).unwrap()).unwrap();
     let rows = saved.rows(&paths[..3]).unwrap();
     assert_eq!(rows.dim(), (3, settled.names().unwrap().len()));
-    let expected = scratch.array("series a.wav --invariance 0.125 --log --segments 4");
-    assert!(rows.row(0).iter().eq(&expected));
+    // A settled floor follows the files' unit, in which they are also rounded.
+    let floor = 1e-6 * settled.units()[0];
+    let expected =
+        scratch.array(&format!("series a.wav --invariance 0.125 --log --segments 4 --floor {floor}"));
+    assert_eq!(expected.len(), rows.ncols());
+    assert!(
+        rows.row(0).iter().zip(&expected).all(|(a, b)| (a.exp() - b.exp()).abs() < 1e-5 * b.exp() + 1e-7)
+    );
     assert!(saved.rows(&paths).unwrap_err().to_string().contains("9000 Hz"));
     assert!(Featuriser::settle(transform, &paths).unwrap_err().to_string().contains("fast.wav"));
 }

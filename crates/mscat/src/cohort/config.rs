@@ -54,7 +54,7 @@ pub struct Config {
     /// The most blocks of a sample that are averaged; by default, enough to hold 20,000 cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocks: Option<CellCount>,
-    /// A cloud or mesh that all samples share. Each sample is then signals on it, one row a point.
+    /// A cloud or mesh that all samples share. Each sample is then signals on it, one row per point.
     pub cloud: Option<PathBuf>,
     /// A graph that all samples share, in the same way. Its lazy walk takes the place of the transform's method.
     #[serde(skip_serializing_if = "Option::is_none")]

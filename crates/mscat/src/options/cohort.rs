@@ -132,9 +132,9 @@ pub struct SampleOptions {
 }
 
 #[cfg(feature = "clap")]
-fn kinds() -> [PossibleValue; 5] {
-    ["cells", "points", "series", "recordings", "images"]
-        .map(|name| PossibleValue::new(name).hide(name == "recordings"))
+fn kinds() -> [PossibleValue; 6] {
+    ["cells", "shapes", "points", "series", "recordings", "images"]
+        .map(|name| PossibleValue::new(name).hide(["points", "recordings"].contains(&name)))
 }
 
 #[cfg(feature = "clap")]

@@ -197,7 +197,7 @@ impl Setting<'_> {
 }
 
 impl Summary {
-    /// One row a signal.
+    /// One row per signal.
     fn of(
         self,
         scattering: &Scattering,

@@ -19,7 +19,7 @@ use crate::media::ArrayAxis;
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// Cells, shapes, or signals on a shared cloud.
-    #[serde(alias = "cells")]
+    #[serde(alias = "cells", alias = "shapes")]
     Points,
     /// Time series: WAV or FLAC files, or tables and arrays whose order matters.
     #[serde(alias = "series")]
