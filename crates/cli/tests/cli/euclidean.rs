@@ -256,8 +256,11 @@ fn a_settled_featuriser_survives_saving_and_takes_new_files() {
     let saved: Featuriser = serde_json::from_str(&serde_json::to_string(&settled).unwrap()).unwrap();
     let rows = saved.rows(&paths[..3]).unwrap();
     assert_eq!(rows.dim(), (3, settled.names().unwrap().len()));
-    let expected = scratch.array("series a.wav --invariance 0.125 --log --segments 4");
-    assert!(rows.row(0).iter().eq(&expected));
+    // The settled floor is 1e-6 of the tones' peak, and the logarithm of that unit is added in double precision.
+    assert_eq!(saved.units(), [0.5]);
+    let expected = scratch.array("series a.wav --invariance 0.125 --log --segments 4 --floor 5e-7");
+    assert_eq!(expected.len(), rows.ncols());
+    assert!(rows.row(0).iter().zip(&expected).all(|(found, expected)| (found - expected).abs() < 4e-6));
     assert!(saved.rows(&paths).unwrap_err().to_string().contains("9000 Hz"));
     assert!(Featuriser::settle(transform, &paths).unwrap_err().to_string().contains("fast.wav"));
 }

@@ -57,8 +57,8 @@ fn recordings_and_images_are_evaluated_in_their_own_terms() {
         "scattering",
         "exceedances",
         "phase_harmonics",
-        "channel_summary",
         "first_order",
+        "channel_summary",
         "size",
     ];
     let of_images = ["scattering", "first_order", "channel_summary"];
