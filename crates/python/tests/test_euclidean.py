@@ -101,9 +101,9 @@ def test_the_transformer_shows_its_filters_frames_and_scalograms() -> None:
     assert np.vdot(network.gradient(tone, np.ones_like(maps)), tone) == pytest.approx(maps.sum())
     for figure in (network.plot_filters(), network.plot_littlewood_paley(), network.plot_scattergram(tone[0])):
         assert figure.startswith("<svg")
-    for pooling, pool in [("median", np.median), ("max", np.max)]:
+    for pooling in ("median", "max"):
         pooled = network.set_params(segments=1, pooling=pooling).fit_transform(tone)
-        np.testing.assert_allclose(pooled, pool(maps, axis=-1))
+        np.testing.assert_allclose(pooled, getattr(np, pooling)(maps, axis=-1))
 
 
 def test_the_floor_follows_the_units_of_the_data_in_fit() -> None:

@@ -51,7 +51,7 @@ class Front(Generic[Array]):
     def scattering(self, x: Array) -> Any:
         """The coefficients, laid out as `out_type` says. Every axis of `x` before the signal's own is kept."""
         self._check_out_type()
-        size, shape = self._recipe[3], tuple(np.shape(x))  # type: ignore[arg-type]
+        size, shape = self._recipe[3], tuple(np.shape(x))  # type: ignore[call-overload]
         if shape[-len(size) :] != size:
             raise ValueError(f"the input has the shape {shape}, but must end in {size}")
         result = self._scatter(x)
