@@ -179,7 +179,7 @@ fn the_order_of_rows_is_used_or_noted_or_asked_about() {
     let smooth = table(|row, column, hiss| (row as f64 / (3 + column) as f64).sin() + 0.05 * hiss);
     assert_eq!(evaluated(&in_files("csv", smooth), "train.csv")["kind"], "recordings");
     let unnamed = in_files("npy", smooth);
-    unnamed.refuses("evaluate train.csv", &["--kind series", "--kind points"]);
+    unnamed.refuses("evaluate train.csv", &["--kind series", "--kind shapes"]);
     assert_eq!(evaluated(&unnamed, "train.csv --kind series")["kind"], "recordings");
 
     // Markers whose means rise and fall are no series.

@@ -70,7 +70,7 @@ pub(super) fn kind_by_order(samples: &[Sample], dialect: Dialect) -> Result<(Kin
         _ if (1..columns).contains(&positions) && positions > 1 => return Ok((Kind::Points, None)),
         (Order::Serial, _) if positions > 1 || (names.is_empty() && columns <= 3) => {
             let doubt = "each row is near the one before it, as in a time series or a scanned shape";
-            return ask(doubt, "`kind=series` or `kind=points`");
+            return ask(doubt, "`kind=series` or `kind=shapes`");
         }
         (order, _) => order == Order::Serial,
     };
