@@ -112,7 +112,7 @@ def as_cloud(cloud: CloudLike) -> Cloud:
 
 def refuse_adjacency(table: Any) -> None:
     """Refuses a graph, or what looks like a graph's matrix, where points are expected."""
-    shape = getattr(table, "shape", None) or (np.shape(table) if isinstance(table, list) else ())
+    shape: tuple[int, ...] = getattr(table, "shape", None) or (np.shape(table) if isinstance(table, list) else ())
     if len(shape) == 2 and shape[0] == shape[1]:
         is_graph = is_sparse(table) or (
             np.asarray(table).dtype.kind in "biuf" and _mscat.Graph.resembles(as_table(table, "points"))
