@@ -15,6 +15,8 @@ const CONDUCTANCE: f64 = 0.1;
 /// They also merge if there is no valley between them, by Ashman's D (1994). A valley takes the first of these
 /// between a small group and a large one, and the second between equals, since a blob's halves can pass 3.5.
 const VALLEY: [f32; 2] = [3.0, 4.0];
+/// A blob's tail can pass that too, so the cells between must also thin out to this share of those at either centre.
+const THINNED: f32 = 0.7;
 
 /// The landmarks' coordinates, and the cohort's cells at each.
 pub(super) struct Cloud<'a> {
@@ -49,6 +51,16 @@ impl<'a> Cloud<'a> {
         shares.dot(&(&places - shares.dot(&places)).pow2())
     }
 
+    /// Whether the cells thin out somewhere on the `gap` from the centre of `b` to that of `a`.
+    fn thin_out(&self, a: &[usize], b: &[usize], gap: ArrayView1<f32>) -> bool {
+        let both = [a, b].concat();
+        let places = (self.points.select(Axis(0), &both) - self.centre(b)).dot(&gap) / gap.dot(&gap);
+        let cells = self.cells.select(Axis(0), &both);
+        let density = |at: f32| cells.dot(&places.mapv(|place| (-(8.0 * (place - at)).powi(2) / 2.0).exp()));
+        let least = [0.25, 0.375, 0.5, 0.625, 0.75].map(density).into_iter().fold(f32::INFINITY, f32::min);
+        least <= THINNED * density(0.0).min(density(1.0))
+    }
+
     /// Whether two sets of landmarks are different kinds of cell.
     pub fn are_apart(&self, a: &[usize], b: &[usize]) -> bool {
         let gap = self.centre(a) - self.centre(b);
@@ -56,7 +68,9 @@ impl<'a> Cloud<'a> {
         let share = self.cells(a) / (self.cells(a) + self.cells(b));
         let balance = (4.0 * share * (1.0 - share)).powi(2) as f32;
         let valley = VALLEY[0] + balance * (VALLEY[1] - VALLEY[0]);
-        gap.iter().any(|step| step.abs() >= ALIKE) && gap.dot(&gap) >= valley * spread()
+        gap.iter().any(|step| step.abs() >= ALIKE)
+            && gap.dot(&gap) >= valley * spread()
+            && self.thin_out(a, b, gap.view())
     }
 }
 
