@@ -72,3 +72,21 @@ fn pass_on(sentence: &str, is_warning: bool) {
 fn respell(text: &str) -> String {
     Spelling::Command.respell(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use clap::CommandFactory;
+
+    /// clap checks this only in a debug build, and otherwise takes one argument for the other.
+    #[test]
+    fn no_two_arguments_of_a_command_share_a_name() {
+        for command in super::Cli::command().get_subcommands() {
+            let mut names = HashSet::new();
+            for argument in command.get_arguments() {
+                assert!(names.insert(argument.get_id()), "{}: {}", command.get_name(), argument.get_id());
+            }
+        }
+    }
+}

@@ -16,10 +16,10 @@ use crate::subject::Subject;
 pub struct Arguments {
     /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ).
     /// With --graph, the signals
-    #[arg(required_unless_present_any = ["cohort", "graph"])]
-    cloud: Option<PathBuf>,
+    #[arg(value_name = "CLOUD", required_unless_present_any = ["cohort", "graph"])]
+    points: Option<PathBuf>,
     /// Give one comparable row for each sample of a sheet, a long table or an .h5ad file
-    #[arg(long, value_name = "SHEET", conflicts_with = "cloud")]
+    #[arg(long, value_name = "SHEET", conflicts_with = "points")]
     cohort: Option<PathBuf>,
     /// Where to write, as CSV or, if it ends in .npy, as NPY [default: standard output]
     #[arg(short, long, value_name = "FILE")]
@@ -31,10 +31,10 @@ pub struct Arguments {
     options: Options,
 }
 
-pub fn run(Arguments { cloud, cohort, output, covariances, options }: Arguments) -> Result<()> {
+pub fn run(Arguments { points, cohort, output, covariances, options }: Arguments) -> Result<()> {
     match cohort {
         Some(sheet) => of_cohort(&sheet, output.as_deref(), &options),
-        None => of_cloud(cloud.as_deref(), output.as_deref(), covariances, &options),
+        None => of_cloud(points.as_deref(), output.as_deref(), covariances, &options),
     }
 }
 

@@ -76,7 +76,7 @@ fn a_sheet_is_joined_to_a_long_table_with_cell_types() {
 #[test]
 fn a_tables_layout_can_be_stated() {
     let scratch = Scratch::new();
-    let rows = (1..=64).map(|row| format!("{},5|{}\n", row + row / 3, row * row));
+    let rows = (1..=64).map(|row| format!("{},5|{}\n", row + row / 8 * 4, row * row));
     scratch.write("odd.csv", format!("Run 7\n1|2\n{}", rows.collect::<String>()));
     let layout = "--delimiter | --decimal comma --header 2";
     for command in ["convert odd.csv", "convert odd.csv --raw"] {
