@@ -15,7 +15,9 @@ const CONDUCTANCE: f64 = 0.1;
 /// They also merge if there is no valley between them, by Ashman's D (1994). A valley takes the first of these
 /// between a small group and a large one, and the second between equals, since a blob's halves can pass 3.5.
 const VALLEY: [f32; 2] = [3.0, 4.0];
-/// A blob's tail can pass that too, so the cells between must also thin out to this share of those at either centre.
+/// A blob's tail can pass that too. So if a group has this share of what sets a larger one apart from other cells, the
+/// cells between them must also thin out, to this share of those at either centre.
+const AKIN: f32 = 0.75;
 const THINNED: f32 = 0.7;
 
 /// The landmarks' coordinates, and the cohort's cells at each.
@@ -51,6 +53,14 @@ impl<'a> Cloud<'a> {
         shares.dot(&(&places - shares.dot(&places)).pow2())
     }
 
+    /// Whether the smaller set also stands out in the column in which the larger stands out most.
+    fn are_akin(&self, a: &[usize], b: &[usize]) -> bool {
+        let (larger, smaller) = if self.cells(a) >= self.cells(b) { (a, b) } else { (b, a) };
+        let columns = self.centre(larger).into_iter().zip(self.centre(smaller));
+        let leading = columns.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
+        leading.is_some_and(|(larger, smaller)| larger.abs() >= ALIKE && smaller / larger >= AKIN)
+    }
+
     /// Whether the cells thin out somewhere on the `gap` from the centre of `b` to that of `a`.
     fn thin_out(&self, a: &[usize], b: &[usize], gap: ArrayView1<f32>) -> bool {
         let both = [a, b].concat();
@@ -70,7 +80,7 @@ impl<'a> Cloud<'a> {
         let valley = VALLEY[0] + balance * (VALLEY[1] - VALLEY[0]);
         gap.iter().any(|step| step.abs() >= ALIKE)
             && gap.dot(&gap) >= valley * spread()
-            && self.thin_out(a, b, gap.view())
+            && (!self.are_akin(a, b) || self.thin_out(a, b, gap.view()))
     }
 }
 
