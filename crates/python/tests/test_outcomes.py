@@ -73,10 +73,10 @@ def test_every_outcome_is_evaluated_predicted_and_validated(outcome: dict[str, A
 
 
 def test_cells_get_their_scores_and_populations_in_obs(adata: Any, tmp_path: Path) -> None:
-    result = mscat.tl.evaluate(adata, gates="CD3<1.5", cell_type="none", export=tmp_path, **QUICK)
+    result = mscat.tl.evaluate(adata, gates="CD4<1.5", cell_type="none", export=tmp_path, **QUICK)
     name = result.populations.query("direction == 'higher'").index[0]
     assert "CD20+" in name and (tmp_path / "cells/s3.csv").exists()
-    is_kept = adata.X[:, 0] < 1.5
+    is_kept = adata.X[:, 1] < 1.5
     assert_array_equal(adata.obs.mscat_score.notna(), is_kept)
     is_found, is_member = (adata.obs.mscat_population == name)[is_kept], (adata.obs.lineage == "B")[is_kept]
     assert is_member[is_found].mean() > 0.9 and is_found[is_member].mean() > 0.8
@@ -85,7 +85,7 @@ def test_cells_get_their_scores_and_populations_in_obs(adata: Any, tmp_path: Pat
     assert_allclose(exported.score, adata.obs.mscat_score[adata.obs["sample"] == "s3"], atol=1e-4)
     adata.write_h5ad(tmp_path / "cells.h5ad")
     # The new columns must not change a later result.
-    assert mscat.evaluate(adata, gates="CD3<1.5", cell_type="none", **QUICK).table.equals(result.table)
+    assert mscat.evaluate(adata, gates="CD4<1.5", cell_type="none", **QUICK).table.equals(result.table)
 
 
 def test_cell_types_come_from_frames_and_obs(adata: Any) -> None:

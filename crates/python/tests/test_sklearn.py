@@ -210,6 +210,8 @@ def test_series_and_images_equal_the_commands(
     verb: str, shape: tuple[int, ...], settings: dict[str, Any], bits: int, command: Command, tmp_path: Path
 ) -> None:
     batch = np.random.default_rng(0).normal(size=shape).astype(f"float{bits}")
+    # An estimator's default floor follows the data in `fit`, which the command does not have.
+    settings = settings | ({"floor": 1e-6} if settings.keys() & {"log", "normalise"} else {})
     np.save(tmp_path / "in.npy", batch)
     options = [f"--{name.replace('_', '-')}={value}".removesuffix("=True") for name, value in settings.items()]
     for output in ("out.npy", "out.csv"):
