@@ -23,11 +23,13 @@ __all__ = [
     "condense",
     "inspect",
     "nearest_neighbours",
+    "neighbourhoods",
     "read_cloud",
     "read_fcs",
     "run_command",
     "set_threads",
     "shot",
+    "typical_peak",
 ]
 
 _Json: TypeAlias = str
