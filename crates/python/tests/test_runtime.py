@@ -156,7 +156,7 @@ def test_ctrl_c_ends_a_call_that_would_take_minutes_and_leaves_the_package_usabl
 @pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("job", ["cloud", "whole samples", "cohort", "recordings", "images", "neighbours", "eigenpairs"])
 def test_ctrl_c_stops_the_work_itself(job: str) -> None:
-    """Each job would take minutes."""
+    """Each job would take far longer than the wait for the signal."""
     rng = np.random.default_rng(0)
     call: Callable[[], object]
     if job == "cloud":
@@ -164,7 +164,7 @@ def test_ctrl_c_stops_the_work_itself(job: str) -> None:
         call = partial(mscat.moments, cells, "diracs:1000", scales=16, order=5, moments=1)
     elif job == "whole samples":
         cells = rng.normal(size=(1000, 20))
-        call = partial(mscat.features, [cells], signals="diracs:100", cells="all", scales=16, order=5, moments=1)
+        call = partial(mscat.features, [cells] * 200, signals="diracs:100", cells="all", scales=16, order=5, moments=1)
     elif job == "neighbours":
         cells = rng.normal(size=(500_000, 30))
         call = partial(mscat.nearest_neighbours, cells, 10)
