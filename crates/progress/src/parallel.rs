@@ -1,6 +1,7 @@
 //! Parallel loops that give the same error on any number of threads, and keep few items in memory.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -48,11 +49,23 @@ pub fn in_parallel<'a, I: Sync, T: Send, E: Send>(
     items: &'a [I],
     work: impl Fn(&'a I) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {
+    let outcomes: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+    until_failure(items.len(), &|index| {
+        let outcome = work(&items[index]);
+        outcomes[index].lock().unwrap_or_else(PoisonError::into_inner).insert(outcome).is_ok()
+    });
+    outcomes
+        .into_iter()
+        .filter_map(|slot| slot.into_inner().unwrap_or_else(PoisonError::into_inner))
+        .collect()
+}
+
+/// Not being generic, this spares every caller from compiling rayon's machinery again.
+fn until_failure(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
     let first_failure = AtomicUsize::new(usize::MAX);
-    let attempt = |(index, item): (usize, &'a I)| {
-        let is_needed = index < first_failure.load(Ordering::Relaxed);
-        is_needed.then(|| work(item).inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed)))
-    };
-    let outcomes: Vec<_> = items.par_iter().enumerate().with_max_len(1).map(attempt).collect();
-    outcomes.into_iter().flatten().collect()
+    (0..count).into_par_iter().with_max_len(1).for_each(|index| {
+        if index < first_failure.load(Ordering::Relaxed) && !succeeds(index) {
+            first_failure.fetch_min(index, Ordering::Relaxed);
+        }
+    });
 }
