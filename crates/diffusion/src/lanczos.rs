@@ -3,8 +3,9 @@
 //! A single-vector method sees one copy of a repeated eigenvalue, and reports convergence without the others. A
 //! block sees as many copies as it has columns, and [`Ritz::separation`] tells when that may be too few.
 
+use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Mat, Par, Side};
+use faer::{Accum, Mat, MatRef, Par, Side};
 use mscat_progress::Cancelled;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -100,7 +101,7 @@ impl<T: Precision> Lanczos<T> {
     /// Removes from the remainder its parts along the blocks from `first` on, and returns their sizes.
     fn project_out(&mut self, first: usize) -> Mat<f64> {
         let basis = &self.basis[first..];
-        let mut parts = inner_products(basis, basis.len() * self.remainder.columns(), &self.remainder);
+        let mut parts = inner_products(basis, basis.len() * self.remainder.columns(), &self.remainder, None);
         let sizes = parts.to_matrix();
         parts.values_mut().iter_mut().for_each(|part| *part = T::ZERO - *part);
         self.remainder.tiles_mut().for_each(|(rows, tile)| add_combination(tile, rows, basis, &parts));
@@ -141,7 +142,7 @@ impl<T: Precision> Lanczos<T> {
     }
 
     fn remainder_gram(&self) -> Mat<f64> {
-        inner_products(std::slice::from_ref(&self.remainder), self.remainder.columns(), &self.remainder)
+        inner_products(std::slice::from_ref(&self.remainder), self.remainder.columns(), &self.remainder, None)
             .to_matrix()
     }
 
@@ -156,6 +157,19 @@ impl<T: Precision> Lanczos<T> {
 }
 
 impl Ritz {
+    /// Replaces the first vectors by these combinations of them.
+    pub fn rotate(&mut self, rotation: MatRef<'_, f64>) {
+        let before = self.coordinates.subcols(0, rotation.nrows()).to_owned();
+        matmul(
+            self.coordinates.subcols_mut(0, rotation.ncols()),
+            Accum::Replace,
+            before,
+            rotation,
+            1.0,
+            Par::Seq,
+        );
+    }
+
     /// An estimate of how many true eigenvalues lie at or above each value, from the random block's share in it.
     pub fn counts(&self) -> impl Iterator<Item = f64> {
         self.coordinates.col_iter().scan(0.0, |count, vector| {

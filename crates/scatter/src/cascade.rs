@@ -12,6 +12,7 @@ use mscat_diffusion::lowlevel::{Block, FilterBank, Filtered, Precision, TILE};
 use mscat_progress::{Cancelled, Meter};
 use rayon::prelude::*;
 
+use crate::nonlinearity::Nonlinearity;
 use crate::paths::{PathTree, Tag};
 use crate::settings::Scattering;
 use crate::signals::Signals;
@@ -21,8 +22,6 @@ use crate::simd::{PowerSums, vectorised};
 const SMALL_BLOCK: usize = 4 << 20;
 /// The most that the outputs of one block may take together, unless it is as narrow as can be.
 const OUTPUT_BYTES: usize = 1 << 30;
-/// A narrower block than this leaves much of a product's speed unused.
-const FULL_WIDTH: usize = 48;
 
 /// Columns that a wavelet and the nonlinearity gave.
 pub(crate) struct Layer<T> {
@@ -74,7 +73,12 @@ impl<T: Precision> Cascade<'_, T> {
             for batches in columns.chunks(width * side_by_side) {
                 let layers = batches.par_chunks(width).map(|batch| {
                     let tags: Vec<Tag> = batch.iter().map(|column| column.tag).collect();
-                    self.extend(&stack(&parents, batch), &tags, first, signals, keep_values)
+                    match &parents[batch[0].layer] {
+                        only if only.tags == tags => {
+                            self.extend(&only.values, &tags, first, signals, keep_values)
+                        }
+                        _ => self.extend(&stack(&parents, batch), &tags, first, signals, keep_values),
+                    }
                 });
                 layers
                     .collect::<Result<Vec<_>, _>>()?
@@ -94,7 +98,8 @@ impl<T: Precision> Cascade<'_, T> {
         signals: &Signals<T>,
     ) -> Result<Vec<Filtered<'_, T>>, Cancelled> {
         let tolerances: Vec<f64> = tags.iter().map(|tag| signals.tolerances[tag.signal]).collect();
-        let outputs = self.bank.apply(columns, filters, &tolerances, &self.meter.within())?;
+        let known = signals.first_product.as_ref().filter(|_| std::ptr::eq(columns, &signals.centred));
+        let outputs = self.bank.apply_after(columns, known, filters, &tolerances, &self.meter.within())?;
         self.meter.advance(tags.len())?;
         Ok(outputs)
     }
@@ -108,7 +113,8 @@ impl<T: Precision> Cascade<'_, T> {
 
     /// The layers that wait at the first scale, and those at the next few for as long as all fit one block.
     fn take_parents(&self, waiting: &mut [Vec<Layer<T>>]) -> Vec<Layer<T>> {
-        let (mut parents, room) = (std::mem::take(&mut waiting[0]), FULL_WIDTH.min(self.widest()));
+        let (mut parents, room) =
+            (std::mem::take(&mut waiting[0]), self.bank.full_width().min(self.widest()));
         for later in &mut waiting[1..] {
             let columns = self.columns_going_on(&parents).count();
             if columns == 0 || columns + self.columns_going_on(later).count() > room {
@@ -159,6 +165,9 @@ impl<T: Precision> Cascade<'_, T> {
     fn activate(&self, output: &Filtered<'_, T>, units: &[f64], kept: usize) -> (PowerSums, Block<T>) {
         let (points, stripe) = (self.weights.len(), 8 * TILE);
         let mut values = Block::zeros(if kept == 0 { 0 } else { points }, kept);
+        if output.is_zero() && self.settings.nonlinearity != Nonlinearity::Sigmoid {
+            return (PowerSums::new(units.len(), self.settings.moments), values);
+        }
         let kept_width = values.width();
         let mut stores = values.values_mut().chunks_mut(stripe * kept_width);
         let stripes: Vec<_> =
@@ -166,10 +175,14 @@ impl<T: Precision> Cascade<'_, T> {
         let parts = stripes.into_par_iter().map(|(start, store)| {
             let mut sums = PowerSums::new(units.len(), self.settings.moments);
             let mut scratch = Block::zeros(TILE, units.len());
-            let (width, mut stored_rows) = (scratch.width(), store.chunks_exact_mut(kept_width));
+            let (width, mut stores) = (scratch.width(), store.chunks_mut(TILE * kept_width));
             for top in (start..points.min(start + stripe)).step_by(TILE) {
                 let rows = top..points.min(top + TILE);
-                let tile = &mut scratch.values_mut()[..rows.len() * width];
+                // An output that is kept whole is expanded in its place.
+                let (tile, store) = match stores.next() {
+                    Some(store) if kept_width == width => (store, &mut [][..]),
+                    store => (&mut scratch.values_mut()[..rows.len() * width], store.unwrap_or_default()),
+                };
                 output.write(rows.clone(), tile);
                 vectorised(
                     #[inline(always)]
@@ -178,8 +191,8 @@ impl<T: Precision> Cascade<'_, T> {
                         sums.add_rows(tile, width, &self.weights[rows]);
                     },
                 );
-                for (row, stored) in tile.chunks_exact(width).zip(&mut stored_rows) {
-                    stored[..kept].copy_from_slice(&row[..kept]);
+                for (row, stored) in tile.chunks_exact(width).zip(store.chunks_exact_mut(kept_width)) {
+                    stored.copy_from_slice(&row[..kept_width]);
                 }
             }
             sums

@@ -26,14 +26,32 @@ pub fn content_order_by<I: Iterator<Item = f64>>(
         (xxh3_64_with_seed(words.as_flattened(), seed), row)
     };
     let mut keys: Vec<(u64, usize)> = (0..rows).into_par_iter().map_init(Vec::new, hash).collect();
-    keys.par_sort_unstable();
+    sort_hashes(&mut keys);
     for copies in keys.chunk_by_mut(|a, b| a.0 == b.0) {
         for (copy, key) in (0..).zip(copies).skip(1) {
             key.0 = xxh3_64_with_seed(&key.0.to_le_bytes(), copy);
         }
     }
-    keys.par_sort_unstable();
+    sort_hashes(&mut keys);
     keys.into_iter().map(|(_, row)| row).collect()
+}
+
+/// Hashes are spread evenly, so their leading bits nearly sort them.
+fn sort_hashes(keys: &mut Vec<(u64, usize)>) {
+    if keys.is_sorted() {
+        return;
+    }
+    let bits = keys.len().ilog2();
+    let bucket = |key: &(u64, usize)| (key.0 >> (64 - bits)) as usize;
+    let mut ends = vec![0; 1 << bits];
+    keys.iter().for_each(|key| ends[bucket(key)] += 1);
+    let mut start = 0;
+    ends.iter_mut().for_each(|end| start += std::mem::replace(end, start));
+    for key in std::mem::replace(keys, vec![(0, 0); start]) {
+        keys[ends[bucket(&key)]] = key;
+        ends[bucket(&key)] += 1;
+    }
+    keys.chunk_by_mut(|a, b| bucket(a) == bucket(b)).for_each(<[_]>::sort_unstable);
 }
 
 /// `count` signals that are each 1 at one point and 0 elsewhere: the first points in [`content_order`].

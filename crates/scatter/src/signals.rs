@@ -29,6 +29,8 @@ fn filter_share<T: Precision>(bank: &FilterBank<'_, T>, weights: &[f64], moments
 pub(crate) struct Signals<T> {
     /// Each signal less its mean, in its unit. Wavelets annihilate constants, which would only cost precision.
     pub centred: Block<T>,
+    /// The bank's first product with them, which measuring their roughness takes and the cascade needs again.
+    pub first_product: Option<Block<T>>,
     pub means: Vec<f64>,
     /// Each signal's standard deviation; for a constant its size, and before a sigmoid at least 1.
     pub units: Vec<f64>,
@@ -85,7 +87,9 @@ impl<T: Precision> Signals<T> {
         let units: Vec<f64> = (0..count).map(unit).collect();
         let centred = centre(&given, &means, &units);
 
-        let finest = bank.apply(&centred, 0..1, &vec![FLOOR; count], watcher)?;
+        let first_product = bank.first_product(&centred, watcher)?;
+        let finest =
+            bank.apply_after(&centred, first_product.as_ref(), 0..1, &vec![FLOOR; count], watcher)?;
         let roughness = power_sums(&finest[0].to_block(), weights, 2);
         let bound = |signal: usize| {
             settings.tolerance * roughness.get(signal, 2).sqrt().min(deviation(signal) / units[signal])
@@ -117,7 +121,7 @@ impl<T: Precision> Signals<T> {
         let tolerances = (0..count).map(|signal| share * needed(signal)).collect();
         let rounding = (0..count).map(|signal| needed(signal) / spikiness(signal).max(1.0));
         let finest_bound = rounding.fold(settings.tolerance, f64::min);
-        Ok(Self { centred, means, units, bounds, finest_bound, tolerances, sums })
+        Ok(Self { centred, first_product, means, units, bounds, finest_bound, tolerances, sums })
     }
 
     /// The accuracy contract's bound for each signal, as it was given.

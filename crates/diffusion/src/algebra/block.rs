@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::buffer::Buffer;
 use super::precision::Precision;
-use super::simd::{update_row, vectorised};
+use super::simd::{scale_rows, vectorised};
 
 /// Points in one unit of work. It is fixed, so that results do not depend on the number of threads.
 pub const TILE: usize = 96;
@@ -98,13 +98,8 @@ impl<T: Precision> Block<T> {
 
     /// As many rows as there are factors, each times its factor.
     pub(crate) fn scale_rows(&self, factors: &[T]) -> Self {
-        let (mut scaled, width) = (Self::zeros(factors.len(), self.columns), self.width());
-        scaled.tiles_mut().for_each(|(rows, tile)| {
-            let inputs = self.rows(rows.clone()).chunks_exact(width).zip(&factors[rows]);
-            for (row, (values, &factor)) in tile.chunks_exact_mut(width).zip(inputs) {
-                update_row(row, values, values, |_, value, _| factor * value);
-            }
-        });
+        let mut scaled = Self::zeros(factors.len(), self.columns);
+        scaled.tiles_mut().for_each(|(rows, tile)| scale_rows(tile, self.rows(rows.clone()), &factors[rows]));
         scaled
     }
 }

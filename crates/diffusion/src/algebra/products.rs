@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::block::{Block, TILE, tile_rows};
 use super::precision::Precision;
-use super::simd::{DenseProduct, Strided};
+use super::simd::{DenseProduct, Strided, scale_rows};
 
 /// A small matrix of weights for the columns of a block, laid out as a block with one row per weighted column.
 pub(crate) type Coefficients<T> = Block<T>;
@@ -29,25 +29,32 @@ impl<T: Precision> Coefficients<T> {
 }
 
 /// The inner products of the first `count` columns of `left`, its blocks side by side, with those of `right`.
+/// The points may have `weights`.
 pub(crate) fn inner_products<T: Precision>(
     left: &[Block<T>],
     count: usize,
     right: &Block<T>,
+    weights: Option<&[T]>,
 ) -> Coefficients<T> {
     let (points, width) = (right.points(), right.width());
-    let tiles = points.div_ceil(TILE);
+    let tiles = if count == 0 { 0 } else { points.div_ceil(TILE) };
     let partial_sums = (0..tiles).into_par_iter().fold_chunks(
         tiles.div_ceil(STRIPES).max(3),
         || Block::zeros(count, right.columns()),
         |mut sums, tile| {
             let rows = tile_rows(tile, points);
+            let weighted = weights.map(|weights| {
+                let mut weighted = Block::zeros(rows.len(), right.columns());
+                scale_rows(weighted.values_mut(), right.rows(rows.clone()), &weights[rows.clone()]);
+                weighted
+            });
             let mut rest = sums.values_mut();
             for (index, block) in left.iter().enumerate() {
                 let out = rest.split_off_mut(..rest.len().min(block.columns() * width)).unwrap_or_default();
                 T::multiply_dense(DenseProduct {
                     out,
                     left: Strided::transposed(block.rows(rows.clone()), block.width()),
-                    right: right.rows(rows.clone()),
+                    right: weighted.as_ref().map_or(right.rows(rows.clone()), Block::values),
                     width,
                     upcoming: left.get(index + 1).unwrap_or(block).rows(rows.clone()),
                 });

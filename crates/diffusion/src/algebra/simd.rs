@@ -4,6 +4,8 @@
 //! tile as readily as its transpose, which is what lets a symmetric kernel be kept in half the memory. A general
 //! matrix product packs its large operand first, and for a few dozen columns that costs more than the arithmetic.
 
+use std::ops::Mul;
+
 use bytemuck::{Pod, Zeroable};
 use pulp::{Arch, Simd, WithSimd};
 
@@ -143,7 +145,9 @@ fn dense<S: Simd, T: Vector<S>>(simd: S, mut product: DenseProduct<'_, T>) {
     assert!((rows - 1) * left.row_step + (depth - 1) * left.column_step < left.values.len());
     let mut column = 0;
     while column < width {
-        let size = panel_size((width - column) / T::COUNT, S::REGISTER_COUNT / 8);
+        let (remaining, most) = ((width - column) / T::COUNT, S::REGISTER_COUNT / 8);
+        // Two panels of three registers fill the unit better than one of four and one of two.
+        let size = if remaining == 6 && most == 4 { 3 } else { panel_size(remaining, most) };
         match size {
             4 => dense_panel::<S, T, 6, 4>(simd, &mut product, column),
             3 => dense_panel::<S, T, 8, 3>(simd, &mut product, column),
@@ -166,11 +170,16 @@ fn dense_panel<S: Simd, T: Vector<S>, const ROWS: usize, const REGISTERS: usize>
     for row in (0..whole).step_by(ROWS) {
         dense_patch::<S, T, ROWS, REGISTERS>(simd, product, row, column);
     }
-    for row in (whole..rows - rows % 2).step_by(2) {
-        dense_patch::<S, T, 2, REGISTERS>(simd, product, row, column);
+    let mut row = whole;
+    if rows - row >= 4 {
+        dense_patch::<S, T, 4, REGISTERS>(simd, product, row, column);
+        row += 4;
     }
-    if rows % 2 == 1 {
-        dense_patch::<S, T, 1, REGISTERS>(simd, product, rows - 1, column);
+    match rows - row {
+        3 => dense_patch::<S, T, 3, REGISTERS>(simd, product, row, column),
+        2 => dense_patch::<S, T, 2, REGISTERS>(simd, product, row, column),
+        1 => dense_patch::<S, T, 1, REGISTERS>(simd, product, row, column),
+        _ => {}
     }
 }
 
@@ -286,4 +295,46 @@ pub(crate) fn update_row<T: Copy>(row: &mut [T], a: &[T], b: &[T], update: impl 
         // Left alone, the compiler vectorises across the groups too, with gathers that are far slower.
         std::hint::black_box(());
     }
+}
+
+/// Writes each padded row times its factor.
+pub(crate) fn scale_rows<T: Copy + Mul<Output = T>>(out: &mut [T], rows: &[T], factors: &[T]) {
+    let width = rows.len() / factors.len();
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((out, row), &factor) in
+                out.chunks_exact_mut(width).zip(rows.chunks_exact(width)).zip(factors)
+            {
+                update_row(out, row, row, |_, value, _| factor * value);
+            }
+        },
+    );
+}
+
+/// Writes the columns of `from`, whose rows are `from_width` long, as the rows of `to`. Both widths are whole cache lines.
+pub(crate) fn transpose<T: Pod>(from: &[T], to: &mut [T], from_width: usize, to_width: usize) {
+    assert!(from.len() == from_width * to_width && to.len() == from.len());
+    for (band, rows) in to.chunks_exact_mut(4 * to_width).enumerate() {
+        for (strip, lines) in from.chunks_exact(4 * from_width).enumerate() {
+            let line = |line: usize| lines[line * from_width..].as_chunks().0[band];
+            for (row, values) in turned([line(0), line(1), line(2), line(3)]).into_iter().enumerate() {
+                rows[row * to_width..].as_chunks_mut().0[strip] = values;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn turned<T: Pod>(square: [[T; 4]; 4]) -> [[T; 4]; 4] {
+    // The compiler would move the values one by one.
+    #[cfg(target_arch = "x86_64")]
+    if let Ok([mut a, mut b, mut c, mut d]) = bytemuck::try_cast::<_, [std::arch::x86_64::__m128; 4]>(square)
+    {
+        // SAFETY: every x86-64 processor has SSE.
+        unsafe { std::arch::x86_64::_MM_TRANSPOSE4_PS(&mut a, &mut b, &mut c, &mut d) };
+        return bytemuck::cast([a, b, c, d]);
+    }
+    let [a, b, c, d] = square;
+    [0, 1, 2, 3].map(|at| [a[at], b[at], c[at], d[at]])
 }

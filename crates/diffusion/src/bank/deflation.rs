@@ -9,7 +9,8 @@ use mscat_progress::Watcher;
 
 use super::norms::LargestNorm;
 use super::plan::{Plan, degree, lowest_bound};
-use super::series::Series;
+use super::series::{Series, noise};
+use super::slow_modes::{self, AS_IF};
 use super::walk::Walk;
 use super::workload::Workload;
 use crate::algebra::Precision;
@@ -20,6 +21,8 @@ use crate::strategy::{LANCZOS_SHARE, Strategy};
 const BLOCK: usize = 16;
 /// Enough to converge on quickly mixing data, and to see the shape of any spectrum.
 const FIRST_STEPS: usize = 8;
+/// Where narrow products are as quick as wide ones, half a block finds more eigenvectors with fewer columns.
+const FIRST_NARROW_STEPS: usize = 14;
 /// A longer run must promise to save this many times its cost.
 const RISK: f64 = 1.6;
 const BASIS_BYTES: usize = 1 << 30;
@@ -27,17 +30,20 @@ const BASIS_BYTES: usize = 1 << 30;
 const RECURRENCE_COST: f64 = 30.0;
 
 /// A series with as many eigenvectors as are worth finding, when another strategy would cost `ceiling`.
+///
+/// It stops early if the spectrum shows that the series will round by more than `most_noise`, and so go unused.
 pub(super) fn deflate<T: Precision>(
     walk: &Walk<'_, T>,
     workload: &Workload<'_>,
     ceiling: f64,
+    most_noise: f64,
     watcher: Watcher,
 ) -> Result<Series<T>, Error> {
     let mut costs = CostModel::new(walk, workload, ceiling);
     let mut dimension = costs.first_dimension().ok_or(Error::Strategy(Strategy::Deflation))?;
-    let mut lanczos = Lanczos::new(walk.points(), BLOCK);
+    let mut lanczos = Lanczos::new(walk.points(), costs.block);
     let generator = walk.symmetric_generator(watcher);
-    let (ritz, plans) = loop {
+    let (mut ritz, plans, slow) = loop {
         while lanczos.dimension() < dimension {
             lanczos.step(&generator)?;
         }
@@ -50,7 +56,11 @@ pub(super) fn deflate<T: Precision>(
         let is_crowded = ritz.separation(0) < 1e-5;
         let next =
             if is_crowded { costs.widen_block(&ritz, &plans) } else { costs.next_dimension(&ritz, &plans) };
-        let Some(next) = next else { break (ritz, plans) };
+        let serves = |second: f64| noise::<T>(workload.filters, second, false) <= most_noise;
+        let slow = slow_modes::count(walk, &ritz).filter(|_| !serves(ritz.values[1]) && serves(AS_IF));
+        let Some(next) = next.filter(|_| slow.is_some() || serves(ritz.values[1])) else {
+            break (ritz, plans, slow);
+        };
         dimension = next;
         if is_crowded {
             lanczos = Lanczos::new(walk.points(), costs.block);
@@ -58,11 +68,19 @@ pub(super) fn deflate<T: Precision>(
     };
     let rank = plans.iter().map(|plan| plan.rank).max().unwrap_or(0);
     let scales: Vec<T> = walk.stationary().iter().map(|share| T::from_f64(share.sqrt().recip())).collect();
-    let modes = lanczos.vectors(&ritz, rank).scale_rows(&scales);
+    let modes = |ritz: &Ritz, count| lanczos.vectors(ritz, count).scale_rows(&scales);
+    let mut second = if rank > 0 { ritz.values[1] + ritz.residuals[1] } else { 1.0 };
+    // Refined eigenvalues help only if no series has to reach them.
+    if let Some(slow) =
+        slow.filter(|&slow| costs.choices(&plans).next().is_some_and(|(plan, ..)| plans[plan].rank >= slow))
+    {
+        let rough = modes(&ritz, slow);
+        slow_modes::refine(walk, &mut ritz, rough)?;
+        second = AS_IF;
+    }
     // The largest is exactly 1. A long diffusion would multiply even its rounding error into a wrong mean.
     let eigenvalues = std::iter::once(&1.0).chain(&ritz.values[1..]).take(rank).copied().collect();
-    let second = if rank > 0 { ritz.values[1] + ritz.residuals[1] } else { 1.0 };
-    Ok(Series::new(workload.filters, modes, eigenvalues, plans, second))
+    Ok(Series::new(workload.filters, modes(&ritz, rank), eigenvalues, plans, second))
 }
 
 fn candidates<T: Precision>(ritz: &Ritz, workload: &Workload<'_>) -> Vec<Plan> {
@@ -91,20 +109,21 @@ impl<'a> CostModel<'a> {
         let most_dimension = (points / 2).min(BASIS_BYTES / size_of::<T>() / points);
         Self {
             workload,
-            widths: workload.widths::<T>().collect(),
+            widths: workload.widths(if walk.is_small() { 1 } else { T::LANES }).collect(),
             ceiling,
             points: points as f64,
             product: walk.cost(),
             lanes: T::LANES,
             most_dimension,
-            block: BLOCK,
+            block: if walk.is_small() { BLOCK / 2 } else { BLOCK },
         }
     }
 
     /// The size of a first Lanczos run, unless there are too few points for one.
     fn first_dimension(&self) -> Option<usize> {
-        let steps = (self.most_dimension / self.block).min(FIRST_STEPS);
-        (steps >= 3).then_some(steps * self.block)
+        let wanted = if self.block < BLOCK { FIRST_NARROW_STEPS } else { FIRST_STEPS };
+        let steps = (self.most_dimension / self.block).min(wanted);
+        (steps >= 3 && self.most_dimension >= 3 * BLOCK).then_some(steps * self.block)
     }
 
     /// The cost of that run.

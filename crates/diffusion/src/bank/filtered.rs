@@ -23,6 +23,11 @@ impl<'a, T: Precision> Filtered<'a, T> {
         Self { polynomial, basis, amplitudes }
     }
 
+    /// Whether every value is zero, because all that the filter lets through is within the tolerance.
+    pub fn is_zero(&self) -> bool {
+        self.polynomial.is_none() && self.amplitudes.points() == 0
+    }
+
     /// Writes the given rows, padded as the signals' were.
     pub fn write(&self, rows: Range<usize>, tile: &mut [T]) {
         match &self.polynomial {

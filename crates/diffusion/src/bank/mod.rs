@@ -7,6 +7,7 @@ mod norms;
 mod plan;
 mod powers;
 mod series;
+mod slow_modes;
 mod walk;
 mod workload;
 
@@ -19,7 +20,7 @@ use powers::DensePowers;
 use series::Series;
 pub use walk::Affinities;
 use walk::Walk;
-pub(crate) use walk::WalkOptions;
+pub(crate) use walk::{Differences, WalkOptions};
 pub use workload::Workload;
 
 use crate::algebra::{Block, Precision};
@@ -110,7 +111,13 @@ impl<'a, T: Precision> FilterBank<'a, T> {
         let forced = walk.options.strategy;
         let mut strategy = forced.unwrap_or_else(|| Strategy::choose(forecast));
         if strategy == Strategy::Deflation {
-            let series = deflation::deflate(walk, &workload, forecast.squaring, watcher)?;
+            let series = deflation::deflate(
+                walk,
+                &workload,
+                forecast.squaring,
+                most_noise - self.least_noise(),
+                watcher,
+            )?;
             // Now that the spectrum is known, squaring may turn out to be cheaper after all.
             forecast =
                 Forecast { lanczos: f64::INFINITY, ..self.forecast(walk, &series, &workload, most_noise) };
@@ -191,6 +198,17 @@ impl<'a, T: Precision> FilterBank<'a, T> {
         self.walk.as_ref().map_or(4 * T::LANES, Walk::batch)
     }
 
+    /// The number of columns that a block needs, for speed.
+    pub fn full_width(&self) -> usize {
+        if self.walk.as_ref().is_some_and(Walk::is_small) { 8 } else { 48 }
+    }
+
+    /// The product that every filter of a walk starts with, for signals that will be filtered more than once.
+    pub fn first_product(&self, signals: &Block<T>, watcher: Watcher) -> Result<Option<Block<T>>, Cancelled> {
+        let is_series = |_: &&Walk<'_, T>| matches!(self.form, Form::Series(_));
+        self.walk.as_ref().filter(is_series).map(|walk| walk.product(signals, watcher)).transpose()
+    }
+
     /// Applies a range of the filters to each column of `signals`, within that column's positive tolerance.
     ///
     /// The rows of the signals and of the outputs are in the bank's order: see [`Self::point`].
@@ -201,8 +219,21 @@ impl<'a, T: Precision> FilterBank<'a, T> {
         tolerances: &[f64],
         watcher: Watcher,
     ) -> Result<Vec<Filtered<'_, T>>, Cancelled> {
+        self.apply_after(signals, None, filters, tolerances, watcher)
+    }
+
+    /// As [`Self::apply`], given the signals' [`Self::first_product`].
+    pub fn apply_after(
+        &self,
+        signals: &Block<T>,
+        first_product: Option<&Block<T>>,
+        filters: Range<usize>,
+        tolerances: &[f64],
+        watcher: Watcher,
+    ) -> Result<Vec<Filtered<'_, T>>, Cancelled> {
         match &self.form {
             Form::Series(series) => {
+                let signals = (signals, first_product);
                 series.apply(self.walk.as_ref(), &self.weights, signals, filters, tolerances, watcher)
             }
             Form::Powers(powers) => Ok(powers.apply(signals, filters)),

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::algebra::simd::vectorised;
+use crate::algebra::simd::{update_row, vectorised};
 use crate::algebra::{Block, Coefficients, Precision};
 
 /// The largest norm among some signals, each measured in its own tolerance.
@@ -22,20 +22,17 @@ pub(super) struct SignalNorms {
 }
 
 impl SignalNorms {
-    pub fn new<T: Precision>(signals: &Block<T>, weighted: &Block<T>, tolerances: &[f64]) -> Self {
+    pub fn new<T: Precision>(signals: &Block<T>, weights: &[T], tolerances: &[f64]) -> Self {
         assert_eq!(tolerances.len(), signals.columns(), "one tolerance per signal");
         let width = signals.width();
-        let stripes =
-            signals.values().par_chunks(4096 * width).zip(weighted.values().par_chunks(4096 * width));
-        let sums = stripes.map(|(signals, weighted)| {
+        let stripes = signals.values().par_chunks(4096 * width).zip(weights.par_chunks(4096));
+        let sums = stripes.map(|(signals, weights)| {
             let mut sums = vec![T::ZERO; width];
             vectorised(
                 #[inline(always)]
                 || {
-                    for (row, weighted) in signals.chunks_exact(width).zip(weighted.chunks_exact(width)) {
-                        sums.iter_mut()
-                            .zip(row.iter().zip(weighted))
-                            .for_each(|(sum, (&a, &b))| *sum += a * b);
+                    for (row, &weight) in signals.chunks_exact(width).zip(weights) {
+                        update_row(&mut sums, row, row, |sum, value, _| sum + weight * value * value);
                     }
                 },
             );

@@ -49,7 +49,7 @@ impl<T: Precision> DensePowers<T> {
             return None;
         }
         let squaring = points as f64 * (tiles + 1.0) / (2.0 * tiles) + PASS_COST;
-        let passes = workload.widths::<T>().map(|(first, width)| width * (workload.filters.len() - first));
+        let passes = workload.widths(T::LANES).map(|(first, width)| width * (workload.filters.len() - first));
         let per_entry = workload.duration().log2() * squaring + PASS_COST + passes.sum::<usize>() as f64;
         Some(walk.cost() * points as f64 + area * per_entry)
     }

@@ -51,28 +51,21 @@ impl<T: Precision> Series<T> {
 
     /// The rounding error that products with the walk add, as a share of a centred signal's norm.
     pub fn noise(&self, filters: &[Filter], walk: Option<&Walk<'_, T>>) -> f64 {
-        let Some(walk) = walk else { return 0.0 };
-        // Rounding moves the eigenvalues, and a power multiplies that by its slope.
-        let slope = |time: f64| time * self.second.clamp(0.5, 1.0).powf(time - 1.0);
-        let steepest = filters.iter().flat_map(Filter::times).map(slope).fold(0.0, f64::max);
-        // Where constants are exact, the errors of the recurrence's steps are independent, and add up more slowly.
-        let keeps_constants = self.rank() == 0 && walk.is_differenced;
-        T::ROUNDING * if keeps_constants { steepest.powf(0.75) } else { steepest } / 2.0
+        walk.map_or(0.0, |walk| noise::<T>(filters, self.second, self.rank() == 0 && walk.is_differenced))
     }
 
     pub fn apply(
         &self,
         walk: Option<&Walk<'_, T>>,
         weights: &[T],
-        signals: &Block<T>,
+        (signals, first_product): (&Block<T>, Option<&Block<T>>),
         filters: Range<usize>,
         tolerances: &[f64],
         watcher: Watcher,
     ) -> Result<Vec<Filtered<'_, T>>, Cancelled> {
         let modes = std::slice::from_ref(&self.modes);
-        let weighted = signals.scale_rows(weights);
-        let project = |rank| inner_products(modes, rank, &weighted);
-        let norms = SignalNorms::new(signals, &weighted, tolerances);
+        let project = |rank| inner_products(modes, rank, signals, Some(weights));
+        let norms = SignalNorms::new(signals, weights, tolerances);
 
         // A high degree may fall once it is known how little of each signal lies outside the eigenvectors.
         let mut choice = self.choose(&filters, |_| norms.without::<T>(None, 0));
@@ -95,11 +88,9 @@ impl<T: Precision> Series<T> {
         let coordinates =
             coordinates.unwrap_or_else(|| project(corrections.iter().map(Vec::len).max().unwrap_or(0)));
 
-        drop(weighted);
-
         let series: Vec<&[f64]> =
             filters.zip(&truncations).map(|(f, kept)| &plan.series[f][..kept.terms]).collect();
-        let polynomials = walk::polynomials(walk, plan.interval, &series, signals, watcher)?;
+        let polynomials = walk::polynomials(walk, plan.interval, &series, (signals, first_product), watcher)?;
         let parts = polynomials.into_iter().zip(corrections).zip(truncations);
         let assemble = |((polynomial, gains), truncation): ((_, Vec<f64>), Truncation)| {
             let rank = norms.rank_needed(&coordinates, &gains, truncation.slack / 2.0);
@@ -121,4 +112,13 @@ impl<T: Precision> Series<T> {
             .min_by_key(|(_, truncations)| degree(truncations))
             .expect("the first plan reaches any tolerance")
     }
+}
+
+/// The [`Series::noise`] of a walk with this `second` eigenvalue.
+pub(super) fn noise<T: Precision>(filters: &[Filter], second: f64, keeps_constants: bool) -> f64 {
+    // Rounding moves the eigenvalues, and a power multiplies that by its slope.
+    let slope = |time: f64| time * second.clamp(0.5, 1.0).powf(time - 1.0);
+    let steepest = filters.iter().flat_map(Filter::times).map(slope).fold(0.0, f64::max);
+    // Where constants are exact, the errors of the recurrence's steps are independent, and add up more slowly.
+    T::ROUNDING * if keeps_constants { steepest.powf(0.75) } else { steepest } / 2.0
 }

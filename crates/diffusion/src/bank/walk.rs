@@ -41,6 +41,18 @@ pub trait Affinities<T>: Send + Sync {
     fn batch(&self) -> usize {
         256
     }
+
+    /// Only this crate's kernel of a small cloud has them. Its products also pay nothing for a block's padding.
+    #[doc(hidden)]
+    fn differences(&self) -> Option<&dyn Differences<T>> {
+        None
+    }
+}
+
+/// Products with `W - D` that are exact on constants.
+pub trait Differences<T> {
+    /// `Σ W[i, k] (x[k] - x[i])` for a few signals.
+    fn of(&self, signals: &Block<T>) -> Block<T>;
 }
 
 /// What the maker of a walk knows beyond its products.
@@ -108,7 +120,7 @@ impl<'a, T: Precision> Walk<'a, T> {
         Ok(())
     }
 
-    fn product(&self, signals: &Block<T>, watcher: Watcher) -> Result<Block<T>, Cancelled> {
+    pub fn product(&self, signals: &Block<T>, watcher: Watcher) -> Result<Block<T>, Cancelled> {
         let mut product = Block::zeros(signals.points(), signals.columns());
         product.tiles_mut().try_for_each(|(rows, tile)| self.multiply(rows, signals, tile, watcher))?;
         Ok(product)
@@ -124,6 +136,16 @@ impl<'a, T: Precision> Walk<'a, T> {
 
     pub fn batch(&self) -> usize {
         self.affinities.batch()
+    }
+
+    /// Whether it is on the kernel of a small cloud, whose products suit any number of columns.
+    pub fn is_small(&self) -> bool {
+        self.affinities.differences().is_some()
+    }
+
+    /// The walk must [be small](Self::is_small).
+    pub fn differences(&self, signals: &Block<T>) -> Block<T> {
+        self.affinities.differences().expect("the walk is small").of(signals)
     }
 
     /// Some columns of `W`, but for the diagonal, with each entry times the scales of its row and column.
@@ -164,11 +186,12 @@ impl<'a, T: Precision> Walk<'a, T> {
     }
 
     /// Replaces `older` with the Chebyshev vectors of the next degree, and adds their share to each sum.
+    /// `known` is the product with `newer`, if that has been taken already.
     fn advance(
         &self,
         interval: Interval,
         first: bool,
-        newer: &Block<T>,
+        (newer, known): (&Block<T>, Option<&Block<T>>),
         older: &mut Block<T>,
         sums: Vec<Term<'_, T>>,
         watcher: Watcher,
@@ -184,8 +207,13 @@ impl<'a, T: Precision> Walk<'a, T> {
         }
         let scratch = || Block::<T>::zeros(TILE, newer.columns());
         older.tiles_mut().zip(shares).try_for_each_init(scratch, |scratch, ((rows, tile), shares)| {
-            let products = &mut scratch.values_mut()[..tile.len()];
-            self.multiply(rows.clone(), newer, products, watcher)?;
+            let products = match known {
+                Some(known) => known.rows(rows.clone()),
+                None => {
+                    let products = &mut scratch.values_mut()[..tile.len()];
+                    self.multiply(rows.clone(), newer, products, watcher).map(|()| &*products)?
+                }
+            };
             vectorised(
                 #[inline(always)]
                 || {
@@ -219,7 +247,7 @@ pub(super) fn polynomials<T: Precision>(
     walk: Option<&Walk<'_, T>>,
     interval: Interval,
     series: &[&[f64]],
-    signals: &Block<T>,
+    (signals, mut known): (&Block<T>, Option<&Block<T>>),
     watcher: Watcher,
 ) -> Result<Vec<Option<Block<T>>>, Cancelled> {
     let times = |factor: f64| signals.scale_rows(&vec![T::from_f64(factor); signals.points()]);
@@ -237,7 +265,14 @@ pub(super) fn polynomials<T: Precision>(
                 };
                 Some((terms.map(T::from_f64), sum.as_mut()?))
             });
-            walk.advance(interval, degree == 1, &newer, &mut older, unfinished.collect(), watcher)?;
+            walk.advance(
+                interval,
+                degree == 1,
+                (&newer, known.take()),
+                &mut older,
+                unfinished.collect(),
+                watcher,
+            )?;
             std::mem::swap(&mut older, &mut newer);
         }
     }

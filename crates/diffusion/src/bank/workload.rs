@@ -1,4 +1,3 @@
-use crate::algebra::Precision;
 use crate::filter::Filter;
 
 /// The work that a bank is built for. Only `filters` and `accuracy` limit it; the rest guides its preparation.
@@ -25,12 +24,12 @@ impl<'a> Workload<'a> {
 
     /// Each filter that signals start at, and the width of their block. Small groups that start at later filters
     /// count no padding, since a caller can put several of them into one block.
-    pub(super) fn widths<T: Precision>(&self) -> impl Iterator<Item = (usize, usize)> + use<'_, T> {
+    pub(super) fn widths(&self, lanes: usize) -> impl Iterator<Item = (usize, usize)> {
         let groups =
             self.signals.iter().take(self.filters.len()).enumerate().filter(|(_, signals)| **signals > 0);
-        groups.map(|(first, &signals)| match first > 0 && signals < T::LANES {
+        groups.map(move |(first, &signals)| match first > 0 && signals < lanes {
             true => (first, signals),
-            false => (first, signals.next_multiple_of(T::LANES)),
+            false => (first, signals.next_multiple_of(lanes)),
         })
     }
 }

@@ -2,12 +2,14 @@
 
 mod dense;
 mod given;
+mod small;
 mod sparse;
 
 use dense::DenseKernel;
 use mscat_graph::{AdaptiveKernel, PrunedKernel, SparseGraph};
 use mscat_progress::{Cancelled, Watchable, Watcher, watched};
 use ndarray::ArrayView2;
+use small::SmallKernel;
 use sparse::SparseKernel;
 
 use crate::algebra::Precision;
@@ -144,7 +146,10 @@ impl Diffusion for Markov {
                         options.pruning_error = accuracy / 8.0;
                         Box::new(SparseKernel::from(weights))
                     }
-                    None => Box::new(DenseKernel::new(kernel, self.memory, watcher)?),
+                    None => match SmallKernel::new(kernel, self.memory) {
+                        Some(small) => Box::new(small),
+                        None => Box::new(DenseKernel::new(kernel, self.memory, watcher)?),
+                    },
                 }
             }
         };

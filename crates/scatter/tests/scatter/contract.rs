@@ -11,6 +11,8 @@ use mscat_datasets::clouds::{Cloud, white_noise};
 
 /// Room for the kernel of these small clouds, but not for its whole powers, which a large cloud never has.
 const KERNEL_ALONE: usize = 3 << 20;
+/// Room for only one triangle of the kernel of 500 points, as for a large cloud.
+const TRIANGLE: usize = 1 << 20;
 
 fn third_order() -> Scattering {
     Scattering { order: 3, ..Scattering::default() }
@@ -18,7 +20,7 @@ fn third_order() -> Scattering {
 
 fn check(case: &str, settings: &Scattering, walk: &Markov, filters: &[Mat<f64>], signals: &Array2<f64>) {
     let truth = formulas::moments(settings, filters, signals.view());
-    for memory in [Markov::MEMORY, KERNEL_ALONE] {
+    for memory in [Markov::MEMORY, KERNEL_ALONE, TRIANGLE] {
         let ours = settings.moments(&walk.clone().with_memory(memory), signals.view()).unwrap().values;
         let error = worst_error(&ours, &truth, &formulas::bounds(settings, filters, signals.view()));
         println!("{case}, in {memory} bytes: {error:.4}");
@@ -187,6 +189,31 @@ fn whole_powers_keep_the_contract_at_every_smoothness() {
     }
 }
 
+/// Single precision serves these through refined eigenvalues, until the signals are too smooth even for that.
+#[test]
+fn separate_populations_keep_the_contract_at_every_distance() {
+    let cells = Cloud::Cells.sample(600, 12, 3);
+    for (populations, distance) in
+        [2, 6, 12].into_iter().flat_map(|count| [3.0, 6.0, 12.0, 30.0, 100.0, 400.0].map(|far| (count, far)))
+    {
+        // The first population is small, and the later ones are ever larger.
+        let population =
+            |cell: usize| ((cell.saturating_sub(12) as f64 / 588.0).sqrt() * f64::from(populations)) as usize;
+        let offsets = Array2::from_shape_fn(cells.dim(), |(cell, marker)| {
+            distance * f64::from(population(cell) == marker)
+        });
+        let points = &cells + offsets;
+        let filters = filters(&affinities(&points), 8);
+        check(
+            &format!("{populations} at {distance}"),
+            &Scattering::default(),
+            &walk(&points),
+            &filters,
+            &points,
+        );
+    }
+}
+
 #[test]
 fn equal_terms_that_round_alike_keep_the_contract() {
     for seed in 0..6 {
@@ -213,8 +240,8 @@ fn equal_terms_that_round_alike_keep_the_contract() {
 fn recomputed_tiles_give_the_same_bytes_as_stored_ones() {
     let points = Cloud::Cells.sample(500, 12, 5);
     let within = |memory| third_order().moments(&walk(&points).with_memory(memory), points.view()).unwrap();
-    assert_eq!(within(0), within(KERNEL_ALONE));
-    assert_eq!(within(300_000), within(KERNEL_ALONE));
+    assert_eq!(within(0), within(TRIANGLE));
+    assert_eq!(within(300_000), within(TRIANGLE));
 }
 
 #[test]
