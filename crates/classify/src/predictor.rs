@@ -13,6 +13,9 @@ use crate::{
     Calibration, Classifier, Covariates, Design, FeatureView, Measure, Predictions, Result, Splitting,
 };
 
+/// Probabilities have one slope to fit, so the folds are repeated only until they have tested this many groups.
+const CALIBRATED_GROUPS: usize = 100;
+
 /// A blend of views fitted to all rows, which scores new rows by the rule that [`crate::compare`] judged.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Predictor {
@@ -51,7 +54,8 @@ impl Predictor {
     ) -> Result<Self> {
         let views: Vec<FeatureView> = views.iter().filter(|view| view.blended).cloned().collect();
         let trials = Trials::new(design, &views)?;
-        let folds = design.folds(splitting)?;
+        let repeats = CALIBRATED_GROUPS.div_ceil(design.patient_names().len()).min(splitting.repeats);
+        let folds = design.folds(&Splitting { repeats, ..*splitting })?;
         let mut calibration = None;
         if !design.classes().is_empty() {
             let held_out = trials.held_out(&folds, watcher)?;

@@ -192,7 +192,7 @@ impl LinearModel {
     pub fn scores(&self, table: ArrayView2<f64>) -> Result<Array2<f64>> {
         let inputs = Inputs::of_new_rows(self.pca.as_ref(), &self.scaler, table)?;
         // A matrix product would round a row's score differently in other company.
-        Ok(small::inner_products(self.weights.t(), inputs.view()))
+        Ok(small::inner_products(self.weights.t().as_standard_layout().view(), inputs.view()))
     }
 }
 

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use rand::Rng;
+use rand::distributions::Uniform;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -63,8 +64,10 @@ impl Bootstrap {
         let mut generator = generator(self.resampling.seed, draw);
         let mut weights = vec![0.0; self.rows];
         for groups in &self.kinds {
-            for _ in groups {
-                groups[generator.gen_range(0..groups.len())].iter().for_each(|&row| weights[row] += 1.0);
+            let (choice, mut times) = (Uniform::new(0, groups.len() as u32), vec![0.0; groups.len()]);
+            groups.iter().for_each(|_| times[generator.sample(choice) as usize] += 1.0);
+            for (rows, times) in groups.iter().zip(times) {
+                rows.iter().for_each(|&row| weights[row] = times);
             }
         }
         weights

@@ -65,8 +65,7 @@ impl<'a> HeldOut<'a> {
     /// `score` is given a fold's position, and a row's place in that fold.
     pub fn ranking(&self, score: impl Fn(usize, usize) -> f64 + Copy) -> Ranking {
         Ranking::new(self.folds.iter().enumerate().flat_map(|(position, fold)| {
-            let tested =
-                Tested { design: self.design, fold: position, rows: &fold.test, sources: &fold.test };
+            let tested = Tested { design: self.design, fold: position, rows: &fold.test };
             tested.entries(move |place| score(position, place))
         }))
     }

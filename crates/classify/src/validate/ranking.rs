@@ -19,29 +19,53 @@ pub(super) struct Entry {
 }
 
 /// Entries by stratum, and within each from the lowest score up.
-pub(super) struct Ranking(Vec<Entry>);
+pub(super) struct Ranking {
+    entries: Vec<Entry>,
+    /// Each one's row, and what it is the last of. Thousands of draws each go through these.
+    walk: Vec<(u32, Ends)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ends {
+    Nothing,
+    Ties,
+    Stratum,
+}
 
 impl Ranking {
     pub fn new(entries: impl Iterator<Item = Entry>) -> Self {
         let mut entries: Vec<Entry> = entries.collect();
         entries.sort_unstable_by(|a, b| a.stratum.cmp(&b.stratum).then(a.score.total_cmp(&b.score)));
-        Self(entries)
+        let step = |(place, entry): (usize, &Entry)| match entries.get(place + 1) {
+            Some(next) if next.stratum == entry.stratum && next.score == entry.score => {
+                (entry.row as u32, Ends::Nothing)
+            }
+            Some(next) if next.stratum == entry.stratum => (entry.row as u32, Ends::Ties),
+            _ => (entry.row as u32, Ends::Stratum),
+        };
+        Self { walk: entries.iter().enumerate().map(step).collect(), entries }
     }
 
     fn strata(&self) -> impl Iterator<Item = &[Entry]> {
-        self.0.chunk_by(|a, b| a.stratum == b.stratum)
+        self.entries.chunk_by(|a, b| a.stratum == b.stratum)
     }
 
     /// The pairs of a positive row and another in which the positive one scores higher. A tie counts a half.
     pub fn auc(&self, is_positive: impl Fn(usize) -> bool, weight: impl Fn(usize) -> f64) -> Share {
         let mut pairs = Share::default();
-        for entries in self.strata() {
-            let mut last = [0.0; 2];
-            for corner in corners(entries, &is_positive, &weight) {
-                pairs.part += (corner[0] - last[0]) * (corner[1] + last[1]) / 2.0;
-                last = corner;
+        // The weights of positive rows and of others: in the present run of ties, and before it in the stratum.
+        let ([mut positives, mut others], mut below) = ([0.0; 2], [0.0; 2]);
+        for &(row, ends) in &self.walk {
+            let (weight, share) = (weight(row as usize), f64::from(is_positive(row as usize)));
+            (positives, others) = (positives + weight * share, others + weight * (1.0 - share));
+            if ends != Ends::Nothing {
+                pairs.part += positives * (below[1] + 0.5 * others);
+                (below, positives, others) = ([below[0] + positives, below[1] + others], 0.0, 0.0);
             }
-            pairs.whole += last[0] * last[1];
+            if ends == Ends::Stratum {
+                pairs.whole += below[0] * below[1];
+                below = [0.0; 2];
+            }
         }
         pairs
     }
@@ -71,8 +95,8 @@ impl Ranking {
     ///
     /// Ranks within small folds pull Spearman's correlation down towards Kendall's, but can be tallied fold by fold.
     pub fn ranks(&self, levels: &[usize], within_strata: bool) -> Vec<[f64; 2]> {
-        let mut ranks = Vec::with_capacity(self.0.len());
-        for entries in self.0.chunk_by(|a, b| !within_strata || a.stratum == b.stratum) {
+        let mut ranks = Vec::with_capacity(self.entries.len());
+        for entries in self.entries.chunk_by(|a, b| !within_strata || a.stratum == b.stratum) {
             let scores = midranks(&Vec::from_iter(entries.iter().map(|entry| entry.score)));
             let outcomes = midranks(&Vec::from_iter(entries.iter().map(|entry| levels[entry.row] as f64)));
             let count = entries.len() as f64;
@@ -104,8 +128,7 @@ impl Ranking {
         let mut heights = vec![0.0; ROC_STEPS + 1];
         let mut pairs = 0.0;
         for entries in self.strata() {
-            let corners: Vec<_> =
-                std::iter::once([0.0; 2]).chain(corners(entries, &is_positive, |_| 1.0)).collect();
+            let corners: Vec<_> = std::iter::once([0.0; 2]).chain(corners(entries, &is_positive)).collect();
             let [negatives, positives] = corners[corners.len() - 1];
             pairs += negatives * positives;
             for (step, height) in heights.iter_mut().enumerate() {
@@ -124,14 +147,10 @@ impl Ranking {
     }
 }
 
-/// The corners of one stratum's ROC curve after the origin: the weight of negatives, then of positives, seen so far.
-fn corners(
-    entries: &[Entry],
-    is_positive: impl Fn(usize) -> bool,
-    weight: impl Fn(usize) -> f64,
-) -> impl Iterator<Item = [f64; 2]> {
+/// The corners of one stratum's ROC curve after the origin: the negatives, then the positives, seen so far.
+fn corners(entries: &[Entry], is_positive: impl Fn(usize) -> bool) -> impl Iterator<Item = [f64; 2]> {
     entries.chunk_by(|a, b| a.score == b.score).rev().scan([0.0; 2], move |seen, tied| {
-        tied.iter().for_each(|entry| seen[usize::from(is_positive(entry.row))] += weight(entry.row));
+        tied.iter().for_each(|entry| seen[usize::from(is_positive(entry.row))] += 1.0);
         Some(*seen)
     })
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::mean;
 use super::ranking::{Entry, Ranking};
-use crate::design::{Shuffler, p_value};
+use crate::design::{Shuffler, p_value, pick};
 use crate::linalg::argmax;
 use crate::linear::Output;
 use crate::{Design, Measure, Target};
@@ -67,22 +67,79 @@ impl AddAssign for Moments {
     }
 }
 
-/// The rows that one fold tests, and the row whose outcome each is given.
+/// The rows that one fold tests.
 #[derive(Clone, Copy)]
 pub(super) struct Tested<'a> {
     pub design: &'a Design,
     pub fold: usize,
     pub rows: &'a [usize],
-    pub sources: &'a [usize],
 }
 
 impl Tested<'_> {
     /// `score` is given each row's place in the fold.
     pub fn entries(self, score: impl Fn(usize) -> f64) -> impl Iterator<Item = Entry> {
-        self.rows.iter().zip(self.sources).enumerate().map(move |(place, (&row, &source))| {
+        self.rows.iter().enumerate().map(move |(place, &row)| {
             let group = if self.design.is_paired() { self.design.patients()[row] } else { 0 };
-            Entry { stratum: (self.fold, group), score: score(place), row: source }
+            Entry { stratum: (self.fold, group), score: score(place), row }
         })
+    }
+}
+
+/// A method's predictions of some rows, ranked once for any outcomes that those rows may be given.
+pub(super) struct Ranked<'a> {
+    design: &'a Design,
+    output: &'a Output,
+    /// The class that each row is named.
+    named: Vec<usize>,
+    /// Their entries know a row by its place in the fold. Two classes have the same AUC, so the first has none.
+    by_class: Vec<(usize, Ranking)>,
+    by_score: Ranking,
+}
+
+impl<'a> Ranked<'a> {
+    pub fn new(tested: Tested<'a>, output: &'a Output) -> Self {
+        let classes = tested.design.classes().len();
+        let ranking = |score: &dyn Fn(usize) -> f64, count: usize| {
+            Ranking::new(
+                tested.entries(score).take(count).enumerate().map(|(row, entry)| Entry { row, ..entry }),
+            )
+        };
+        let of_class = |class: usize| (class, ranking(&|place| output.classes[(place, class)], usize::MAX));
+        Self {
+            design: tested.design,
+            output,
+            named: output.classes.rows().into_iter().filter(|_| classes > 0).map(argmax).collect(),
+            by_class: (usize::from(classes == 2)..classes).map(of_class).collect(),
+            by_score: ranking(&|place| output.scores[place], output.scores.len()),
+        }
+    }
+
+    /// Given the row whose outcome each tested row takes.
+    pub fn tally(&self, sources: &[usize]) -> Tally {
+        let design = self.design;
+        let mut tally = Tally::default();
+        if !design.classes().is_empty() {
+            let labels = pick(design.labels(), sources);
+            let auc =
+                |(class, ranking): &(usize, Ranking)| ranking.auc(|place| labels[place] == *class, |_| 1.0);
+            tally.aucs = self.by_class.iter().map(auc).collect();
+            tally.recalls = vec![Share::default(); design.classes().len()];
+            for (place, (&label, &named)) in labels.iter().zip(&self.named).enumerate() {
+                tally.recalls[label] += Share { part: f64::from(named == label), whole: 1.0 };
+                tally.margins.add(self.output.classes[(place, label)], 1.0, 1.0);
+            }
+        }
+        let (ranking, levels) = (&self.by_score, || pick(design.levels(), sources));
+        match design.target() {
+            Target::Classes { .. } => {}
+            Target::Ordered { .. } | Target::Numbers(_) => {
+                tally.ranks = ranking.rank_moments(&ranking.ranks(&levels(), true), |_| 1.0);
+            }
+            Target::Survival { events, .. } => {
+                tally.concordance = ranking.concordance(&levels(), &pick(events, sources), |_| 1.0);
+            }
+        }
+        tally
     }
 }
 
@@ -100,45 +157,14 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn new(tested: Tested, output: &Output) -> Self {
-        let design = tested.design;
-        let (labels, classes) = (design.labels(), design.classes().len());
-        let mut tally = Self::default();
-        if classes > 0 {
-            let auc = |class: usize| {
-                let ranking = Ranking::new(tested.entries(|place| output.classes[(place, class)]));
-                ranking.auc(|row| labels[row] == class, |_| 1.0)
-            };
-            // Two classes have the same AUC.
-            tally.aucs = (usize::from(classes == 2)..classes).map(auc).collect();
-            tally.recalls = vec![Share::default(); classes];
-            for (&source, scores) in tested.sources.iter().zip(output.classes.rows()) {
-                let label = labels[source];
-                tally.recalls[label] += Share { part: f64::from(argmax(scores) == label), whole: 1.0 };
-                tally.margins.add(scores[label], 1.0, 1.0);
-            }
-        }
-        let ranking = || Ranking::new(tested.entries(|place| output.scores[place]));
-        match design.target() {
-            Target::Classes { .. } => {}
-            Target::Ordered { .. } | Target::Numbers(_) => {
-                let ranking = ranking();
-                tally.ranks = ranking.rank_moments(&ranking.ranks(design.levels(), true), |_| 1.0);
-            }
-            Target::Survival { events, .. } => {
-                tally.concordance = ranking().concordance(design.levels(), events, |_| 1.0);
-            }
-        }
-        tally
-    }
-
     /// Of fixed predictions of all the design's rows: under the true outcomes, and then under each permutation.
     pub fn of_shuffles(design: &Design, output: &Output, permutations: usize, seed: u64) -> Vec<Self> {
         let (shuffler, rows) = (Shuffler::new(design), &Vec::from_iter(0..design.rows()));
-        let tally = |draw| {
-            Self::new(Tested { design, fold: 0, rows, sources: &shuffler.sources(seed, draw) }, output)
-        };
-        (0..permutations + 1).into_par_iter().map(tally).collect()
+        let ranked = Ranked::new(Tested { design, fold: 0, rows }, output);
+        (0..permutations + 1)
+            .into_par_iter()
+            .map(|draw| ranked.tally(&shuffler.sources(seed, draw)))
+            .collect()
     }
 
     /// Adds another fold's.

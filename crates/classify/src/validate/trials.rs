@@ -5,7 +5,7 @@ use std::ops::Range;
 use mscat_progress::{Meter, Stage, Watcher, in_parallel, waves};
 
 use super::fold::{Fits, FoldMethods};
-use super::tally::{Tally, Tested};
+use super::tally::{Ranked, Tally, Tested};
 use super::{FeatureView, batches};
 use crate::design::{Shuffler, Splines, check_samples, pick};
 use crate::error::check_setting;
@@ -130,7 +130,8 @@ impl<'a> Trials<'a> {
             let fits = methods.fit(&sources, slow_draws.saturating_sub(draws.start))?;
             let tested: Vec<_> = sources.iter().map(|sources| pick(sources, &fold.test)).collect();
             let tally = |(output, sources): (&Output, &Vec<usize>)| {
-                Tally::new(Tested { design: self.design, fold: position, rows: &fold.test, sources }, output)
+                Ranked::new(Tested { design: self.design, fold: position, rows: &fold.test }, output)
+                    .tally(sources)
             };
             let tallies =
                 fits.outputs.iter().map(|method| method.iter().zip(&tested).map(tally).collect()).collect();
