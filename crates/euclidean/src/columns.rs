@@ -144,7 +144,10 @@ impl<T: Real> ColumnFft<T> {
     ) -> &'a [Vector<T>] {
         let strip = cast_slice_mut::<_, T>(&mut scratch[..PAIRS * self.length()]).as_chunks_mut::<LANES>().0;
         // The last rows may end before the strip does.
-        let whole = (values.len() + width).saturating_sub(first + LANES) / width;
+        let mut whole = strip.len();
+        while whole > 0 && (whole - 1) * width + first + LANES > values.len() {
+            whole -= 1;
+        }
         let (strip, last) = strip.split_at_mut(whole);
         vectorised!({
             for (index, row) in strip.iter_mut().enumerate() {
@@ -152,7 +155,9 @@ impl<T: Real> ColumnFft<T> {
             }
         });
         for (row, index) in last.iter_mut().zip(whole..) {
-            *row = from_fn(|lane| values.get(index * width + first + lane).copied().unwrap_or(T::zero()));
+            let rest = &values[index * width + first..];
+            *row = [T::zero(); LANES];
+            row[..rest.len()].copy_from_slice(rest);
         }
         self.of_strip(scratch).as_chunks().0
     }

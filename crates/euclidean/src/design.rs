@@ -3,12 +3,14 @@
 //! A signal at *level* `l` keeps every `2^l`-th sample.
 
 use std::f64::consts::{LN_2, PI, TAU};
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, at_most};
 use crate::limits;
 use crate::morlet::Morlet;
+use crate::real::gaussian_reach;
 use crate::settings::{Border, ImageSettings, SeriesSettings};
 
 /// A Gaussian's support is this many deviations wide: all but 2e-5 of its energy.
@@ -210,8 +212,16 @@ fn bank(lowpass: &Morlet, quality: usize, rotations: Option<usize>) -> Result<Ve
 fn non_expansive_gain(lowpass: &Morlet, members: &[Member]) -> f64 {
     let steps = |count: i32| (-count..=count).map(|step| f64::from(step) / 5.0);
     let sideways = if lowpass.across.is_some() { 4 } else { 0 };
+    // Most wavelets are far from any one frequency, from its negative and from their aliases.
+    let extents: Vec<_> =
+        members.iter().map(|member| member.filter.extent(1, gaussian_reach::<f64>())).collect();
     let room = |at: [f64; 2]| {
-        let taken: f64 = members.iter().map(|member| member.filter.power(at)).sum();
+        let distance = (at[1] - at[1].round()).abs();
+        let is_near = |extent: &RangeInclusive<f64>| {
+            [distance, -distance, 1.0 - distance, distance - 1.0].iter().any(|alias| extent.contains(alias))
+        };
+        let near = members.iter().zip(&extents).filter(|(_, extent)| is_near(extent));
+        let taken: f64 = near.map(|(member, _)| member.filter.power(at)).sum();
         // At zero frequency both terms vanish.
         if taken > 1e-9 { (1.0 - lowpass.power(at)) / taken } else { f64::INFINITY }
     };

@@ -23,7 +23,7 @@ use crate::fourier::Fourier;
 use crate::morlet::Morlet;
 use crate::real::aligned_zeros;
 use crate::settings::Border;
-use crate::simd::{count_above, inner_product, multiply, unit_phases};
+use crate::simd::{count_above, inner_product, multiply, take_arcsines_of_roots, unit_phases};
 use crate::spectrum::FilterSpectrum;
 
 /// Scales step by half an octave, from this frequency down.
@@ -95,11 +95,18 @@ impl ShapeBank {
         };
         let drawn: Vec<_> = examples.par_iter().map(|series| draw(series.as_ref())).collect();
         let of_trace = |trace: usize| {
-            let mut values: Vec<f32> = drawn.iter().flat_map(|example| &example[trace]).copied().collect();
-            values.sort_unstable_by(f32::total_cmp);
-            let quantile = |level: usize| {
+            // Integers in the order of the numbers are compared faster. The map is its own inverse.
+            let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
+            let mut values = Vec::new();
+            drawn
+                .iter()
+                .for_each(|example| values.extend(example[trace].iter().map(|x| flip(x.to_bits() as i32))));
+            let mut below = 0;
+            let mut quantile = |level: usize| {
                 let share = (FRAC_PI_2 * (level as f64 + 0.5) / count as f64).sin().powi(2);
-                values.get((share * values.len() as f64) as usize).copied()
+                let place = ((share * values.len() as f64) as usize).min(values.len().checked_sub(1)?);
+                let start = std::mem::replace(&mut below, place);
+                Some(f32::from_bits(flip(*values[start..].select_nth_unstable(place - start).1) as u32))
             };
             (0..count).map(|level| quantile(level).unwrap_or(0.0) + CLEARANCE).collect()
         };
@@ -115,9 +122,7 @@ impl ShapeBank {
             for &level in levels.next().into_iter().flatten() {
                 let [first, second] = [early, late].map(|half| count_above(half, level) as f32);
                 let totals = [(first + second, trace.len()), (first, early.len()), (second, late.len())];
-                exceedances.extend(
-                    totals.map(|(above, length)| (above / length.max(1) as f32).min(1.0).sqrt().asin()),
-                );
+                exceedances.extend(totals.map(|(above, length)| above / length.max(1) as f32));
             }
         };
         // The phases of the last few scales, the latest first.
@@ -135,6 +140,7 @@ impl ShapeBank {
             finer.truncate(FARTHEST);
         };
         self.walk(series, count, compare);
+        take_arcsines_of_roots(&mut exceedances);
         Shape { exceedances, phase_harmonics }
     }
 

@@ -1,11 +1,15 @@
 //! The inner loops, compiled for each instruction set and chosen at run time.
 //!
-//! They work on fixed arrays of [`LANES`] values, so the order of every sum is the same everywhere.
+//! Most work on fixed arrays of [`LANES`] values, whatever the width of the processor's vectors.
 
 use std::array::from_fn;
+use std::f32::consts::FRAC_PI_2;
 
+use bytemuck::{Zeroable, cast_slice};
 use num_complex::{Complex, Complex32};
+use pulp::{Arch, Simd, WithSimd};
 
+use crate::lanes::{Lanes, Vector};
 use crate::real::Real;
 
 pub(crate) const LANES: usize = 16;
@@ -19,7 +23,7 @@ pub(crate) const FRAMES: usize = 4;
 /// inlined, and then silently runs without the vector instructions.
 #[inline(always)]
 pub(crate) fn dispatch(work: impl FnOnce()) {
-    pulp::Arch::new().dispatch(work);
+    Arch::new().dispatch(work);
 }
 
 macro_rules! vectorised {
@@ -124,14 +128,24 @@ pub(crate) fn multiply(values: &mut [Complex32], factors: &[Complex32]) {
 
 /// The sum of `a` times the conjugate of `b`.
 pub(crate) fn inner_product(a: &[Complex32], b: &[Complex32]) -> Complex32 {
-    let ((a, rest_of_a), (b, rest_of_b)) = (a.as_chunks::<PAIRS>(), b.as_chunks::<PAIRS>());
-    let mut sums = [Complex32::ZERO; PAIRS];
-    let out = &mut sums;
-    vectorised!({
-        *out =
-            a.iter().zip(b).fold(*out, |sums, (a, b)| from_fn(|lane| sums[lane] + a[lane] * b[lane].conj()));
-    });
-    sums.into_iter().chain(rest_of_a.iter().zip(rest_of_b).map(|(a, b)| a * b.conj())).sum()
+    Arch::new().dispatch(InnerProduct(a, b))
+}
+
+struct InnerProduct<'a>(&'a [Complex32], &'a [Complex32]);
+
+impl WithSimd for InnerProduct<'_> {
+    type Output = Complex32;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Complex32 {
+        let ((a, rest_of_a), (b, rest_of_b)) = (S::as_simd_c32s(self.0), S::as_simd_c32s(self.1));
+        let mut sums =
+            simd.conj_mul_e_c32s(simd.partial_load_c32s(rest_of_b), simd.partial_load_c32s(rest_of_a));
+        for (&a, &b) in a.iter().zip(b) {
+            sums = simd.add_c32s(sums, simd.conj_mul_e_c32s(b, a));
+        }
+        simd.reduce_sum_c32s(sums)
+    }
 }
 
 pub(crate) fn count_above(values: &[f32], level: f32) -> u32 {
@@ -139,6 +153,32 @@ pub(crate) fn count_above(values: &[f32], level: f32) -> u32 {
     let out = &mut count;
     vectorised!({ *out = values.iter().map(|&value| u32::from(value > level)).sum() });
     count
+}
+
+/// Replaces each share by the arcsine of its root, which is half the arccosine of `1 - 2 * share`.
+pub(crate) fn take_arcsines_of_roots(shares: &mut [f32]) {
+    // acos(x) / sqrt(1 - x) on 0 ≤ x ≤ 1, from the highest power down (Abramowitz and Stegun, 4.4.46).
+    const SERIES: [f32; 8] = [
+        -0.001_262_491_1,
+        0.006_670_09,
+        -0.017_088_126,
+        0.030_891_88,
+        -0.050_174_303,
+        0.088_978_99,
+        -0.214_598_8,
+        FRAC_PI_2,
+    ];
+    vectorised!({
+        for share in shares {
+            let least = if *share < 0.5 { *share } else { (1.0 - *share).max(0.0) };
+            let mut series = 0.0;
+            for coefficient in SERIES {
+                series = series * (1.0 - 2.0 * least) + coefficient;
+            }
+            let angle = (0.5 * least).sqrt() * series;
+            *share = if *share < 0.5 { angle } else { FRAC_PI_2 - angle };
+        }
+    })
 }
 
 /// Writes the conjugates of `values` backwards.
@@ -192,29 +232,70 @@ pub(crate) fn filter_columns<T: Real>(
     values: &[T],
     out: &mut [T],
 ) {
-    vectorised!({
-        for (first, start) in starts.enumerate().step_by(FRAMES) {
-            let (head, tail) = taps.split_at(taps.len().min(rows - start));
-            // From the right, so that what hangs over the end of a frame is written before the next frame's start.
-            for column in (0..columns).step_by(LANES).rev() {
-                // Apart, the sums stay in registers; in an array they do not.
-                let [mut a, mut b, mut c, mut d] = [[T::zero(); LANES]; FRAMES];
-                for (taps, mut at) in [(head, start * columns + column), (tail, column)] {
-                    for taps in taps {
-                        let values = *load::<T, LANES>(values, at);
-                        a = add(a, scaled(values, taps[0]));
-                        b = add(b, scaled(values, taps[1]));
-                        c = add(c, scaled(values, taps[2]));
-                        d = add(d, scaled(values, taps[3]));
-                        at += columns;
+    for (frames, start) in
+        (0..count).step_by(FRAMES).map(|first| first..count.min(first + FRAMES)).zip(starts.step_by(FRAMES))
+    {
+        let (head, tail) = taps.split_at(taps.len().min(rows - start));
+        let runs = [(head, &values[start * columns..]), (tail, values)];
+        Arch::new().dispatch(Frames {
+            runs,
+            columns,
+            count: frames.len(),
+            out: &mut out[frames.start * columns..],
+        });
+    }
+}
+
+/// Up to [`FRAMES`] frames of an image.
+struct Frames<'a, T> {
+    /// Taps, and the rows that they weight.
+    runs: [(&'a [[T; FRAMES]], &'a [T]); 2],
+    columns: usize,
+    count: usize,
+    out: &'a mut [T],
+}
+
+impl<T: Real> WithSimd for Frames<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        // Where there are registers for it, two strips at a time hide the latency of each sum.
+        let is_wide = S::REGISTER_COUNT * size_of::<S::f32s>() >= 4 * FRAMES * size_of::<Vector<T>>();
+        // From the right, so that what hangs over the end of a frame is written before the next frame's start.
+        let mut left = self.columns.div_ceil(LANES);
+        while is_wide && left >= 2 {
+            left -= 2;
+            self.strips::<2>(Lanes(simd), left * LANES);
+        }
+        for strip in (0..left).rev() {
+            self.strips::<1>(Lanes(simd), strip * LANES);
+        }
+    }
+}
+
+impl<T: Real> Frames<'_, T> {
+    #[inline(always)]
+    fn strips<const STRIPS: usize>(&mut self, v: Lanes<impl Simd>, column: usize) {
+        let mut sums = [[Vector::<T>::zeroed(); STRIPS]; FRAMES];
+        for (taps, rows) in self.runs {
+            for (row, taps) in taps.iter().enumerate() {
+                let values: &[Vector<T>] = cast_slice(&rows[row * self.columns + column..][..STRIPS * LANES]);
+                for frame in 0..FRAMES {
+                    for strip in 0..STRIPS {
+                        sums[frame][strip] = v.add_scaled(sums[frame][strip], values[strip], taps[frame]);
                     }
-                }
-                for (frame, sum) in (first..count).zip([a, b, c, d]) {
-                    out[frame * columns + column..][..LANES].copy_from_slice(&sum);
                 }
             }
         }
-    })
+        for frame in 0..FRAMES {
+            if frame < self.count {
+                let sums = sums[frame];
+                self.out[frame * self.columns + column..][..STRIPS * LANES]
+                    .copy_from_slice(cast_slice(&sums));
+            }
+        }
+    }
 }
 
 /// The adjoint of [`filter_values`], added to `values`, round the circle.
@@ -271,4 +352,17 @@ pub(crate) fn spread_columns<T: Real>(
 /// Writes the transpose of a matrix of the given shape.
 pub(crate) fn transpose<V: Copy>(values: &[V], [rows, columns]: [usize; 2], out: &mut [V]) {
     transpose::transpose(&values[..rows * columns], &mut out[..rows * columns], columns, rows);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn arcsines_of_roots_are_the_standard_librarys() {
+        let shares: Vec<f32> = (0..=1000).map(|count| count as f32 / 1000.0).collect();
+        let mut angles = shares.clone();
+        super::take_arcsines_of_roots(&mut angles);
+        for (angle, share) in angles.into_iter().zip(shares) {
+            assert!((f64::from(angle) - f64::from(share).sqrt().asin()).abs() < 3e-7, "{share}");
+        }
+    }
 }

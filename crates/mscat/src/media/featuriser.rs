@@ -285,7 +285,9 @@ impl<T: Real> PreparedFeaturiser<'_, T> {
     }
 
     pub(crate) fn row_of(&self, media: Media) -> Result<Array1<f64>, MediaError> {
-        let mut row: Array1<f64> = self.features_in_units(media)?.into_iter().map(Into::into).collect();
+        let features = self.features_in_units(media)?;
+        let mut row: Array1<f64> =
+            features.as_slice().expect("the layout is standard").iter().map(|&x| x.into()).collect();
         self.restore_units(row.as_slice_mut().expect("the layout is standard"));
         Ok(row)
     }
