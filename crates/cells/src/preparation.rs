@@ -80,6 +80,7 @@ impl Preparation {
             dialect: self.dialect,
             data_set: self.data_set,
             renaming: self.panel.clone(),
+            cell_type: self.cell_type.clone(),
             ..Access::default()
         }
     }

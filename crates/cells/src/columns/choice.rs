@@ -191,8 +191,11 @@ impl Choice {
 
     fn checked(mut self, layout: &Layout) -> Result<Self> {
         if self.markers.is_empty() && self.cell_type.is_none() {
-            if layout.columns.iter().any(|column| column.numeric) || layout.columns.is_empty() {
+            if layout.columns.iter().any(|column| column.numeric) || layout.width == 0 {
                 return Err(Error::Nothing("markers among the columns; name them with `markers`"));
+            }
+            if layout.cell_type().is_some() {
+                return Err(Error::Nothing("markers, nor two cell types in any sample"));
             }
             // With no column of numbers, reading the text gives an error that shows what stands there.
             self.markers = self.shown(layout);

@@ -35,6 +35,8 @@ pub(crate) struct Layout {
     pub format: Option<Format>,
     /// Columns of a long table that were seen to have one value in each sample.
     pub constant: Vec<usize>,
+    /// The column that the user has named as that of the cells' types.
+    pub named_types: Option<usize>,
     /// Whether it is an FCS file, or has very many columns that are named for detectors.
     pub is_cytometers: bool,
     /// Whether it has the many columns of genes, whose names are taken as they are.
@@ -87,6 +89,7 @@ impl Layout {
             has_names,
             format,
             constant: Vec::new(),
+            named_types: None,
             is_cytometers,
             has_genes,
             namings: OnceLock::new(),
@@ -169,9 +172,11 @@ impl Layout {
         self.search(name, false)
     }
 
-    /// The column that a condition tests. `cell_type` stands for any usual name of the cells' types.
+    /// The column that a condition tests. `cell_type` stands for the cells' types, whatever their column's name.
     pub fn find_tested(&self, name: &str) -> Result<usize> {
-        let cell_type = || self.cell_type().filter(|_| Topic::of(name) == Some(Topic::CellType));
+        let cell_type = || {
+            self.named_types.or_else(|| self.cell_type()).filter(|_| Topic::of(name) == Some(Topic::CellType))
+        };
         self.find(name).or_else(|error| cell_type().ok_or(error))
     }
 

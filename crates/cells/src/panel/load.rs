@@ -175,7 +175,13 @@ fn faults(
     let mut faults = Vec::new();
     let is_dense_sound = vectorised(
         #[inline(always)]
-        || dense.fold(true, |all, value| all & value.is_finite()),
+        || {
+            let mut is_sound = true;
+            for value in dense.as_slice_memory_order().expect("a table that was read is contiguous") {
+                is_sound &= value.is_finite();
+            }
+            is_sound
+        },
     );
     if is_dense_sound && sparse.is_empty() {
         return faults;

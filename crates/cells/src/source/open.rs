@@ -18,6 +18,9 @@ pub(crate) struct Access {
     pub dialect: Dialect,
     pub data_set: Option<usize>,
     pub renaming: Option<PanelFile>,
+    /// The column of cell types, if it was named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell_type: Option<String>,
     /// Whether a value that is missing or not finite is an error. Otherwise its cell is left out.
     pub is_strict: bool,
     /// Whether a mesh's vertices at one place become one.
@@ -89,6 +92,13 @@ impl Source {
         }
         if let Some(panel) = &access.renaming {
             file.head.layout = Arc::new(panel.renamed(&file.head.layout));
+        }
+        let layout = &file.head.layout;
+        let named_types = access.cell_type.as_ref().and_then(|name| layout.find(name).ok());
+        if named_types.is_some() && named_types != layout.named_types {
+            let mut layout = layout.with_columns(layout.columns.clone());
+            layout.named_types = named_types;
+            file.head.layout = Arc::new(layout);
         }
         Ok(file)
     }

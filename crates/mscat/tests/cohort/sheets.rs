@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mscat::cohort::{Cohort, Config, Preparation, Result};
+use mscat::cohort::{Cohort, Config, Preparation, Result, Study};
 
 use crate::{assert_refused, noise, quick};
 
@@ -133,4 +133,34 @@ fn a_10x_folder_is_a_sample() {
             (vec!["CD3E".into(), "LYZ".into()], ndarray::array![[4.0, 0.0], [0.0, 5.0]])
         );
     }
+}
+
+#[test]
+fn a_filter_on_cell_type_means_the_column_that_is_named_for_the_types() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows: String = (0..4).map(|index| cells(&format!("s{index},a,"), index)).collect();
+    let long = write(folder.path(), "cells.csv", format!("sample,label,CD3,CD4,kind\n{rows}"));
+    let mut config = filtered(&["cell_type=B"]);
+    config.preparation.cell_type = Some("kind".into());
+    let sizes: Vec<_> = Cohort::read(long, &config)
+        .unwrap()
+        .samples()
+        .iter()
+        .map(|own| own.source.rows().map(<[_]>::len))
+        .collect();
+    assert_eq!(sizes, [Some(4); 4]);
+}
+
+#[test]
+fn one_type_with_no_markers_leaves_nothing_to_study() {
+    let folder = tempfile::tempdir().unwrap();
+    for index in 0..2 {
+        write(folder.path(), &format!("s{index}.csv"), format!("cell_type\n{}", "B\nT\n".repeat(30 + index)));
+    }
+    let sheet = write(folder.path(), "samples.csv", "file,label\ns0.csv,a\ns1.csv,b\n");
+    let config = filtered(&["cell_type=B"]);
+    assert_refused(
+        Study::new(&Cohort::read(sheet, &config).unwrap(), &config),
+        &["no markers, nor two cell types"],
+    );
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use mscat_cells::{Condition, FEWEST_CELLS, LongTable, Source, Topic};
-use mscat_formats::{Cause, Dialect, Format, Sheet, TableFile, is_missing};
+use mscat_formats::{Cause, Dialect, Format, Sheet, TableFile, extension, is_missing};
 
 use super::{Cohort, Filtering, Sample, long, windows};
 use crate::cohort::config::Config;
@@ -12,7 +12,7 @@ use crate::cohort::error::{Error, Result};
 
 /// The file as a sheet, if it is one. A dialect that is stated may be meant for the samples' files alone.
 pub(super) fn open(path: &Path, config: &Config) -> Result<Option<Sheet>> {
-    if !matches!(Format::of(path)?, Format::Text | Format::Workbook) {
+    if extension(path) == "ts" || !matches!(Format::of(path)?, Format::Text | Format::Workbook) {
         return Ok(None);
     }
     let mut dialects = vec![Dialect::default(), config.preparation.dialect];
