@@ -7,11 +7,13 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::versus::workbench::workspace;
+
 const TOOLS: [&str; 2] = ["maturin==1.17.3", "ziglang==0.15.2"];
 const IS_LINUX: bool = cfg!(target_os = "linux");
 
 pub fn run() -> Result<()> {
-    env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
+    env::set_current_dir(workspace())?;
     let folder = Path::new("target/dist");
     if folder.exists() {
         fs::remove_dir_all(folder)?;

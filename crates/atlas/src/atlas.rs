@@ -1,8 +1,6 @@
 //! Fitting an atlas, and counting cells on it.
 
-use mscat_classify::Fold;
 use mscat_graph::{SparseGraph, Sparsity};
-use mscat_progress::{Watcher, in_parallel, poll};
 use ndarray::{Array2, ArrayView2, Axis};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -31,7 +29,7 @@ const KNN: usize = 5;
 /// Cells handed to a thread at a time: enough to fill the vectors of most regions.
 const CHUNK: usize = 8192;
 
-/// How many cells to draw from each sample of a cohort, both to fit atlases and to describe populations.
+/// How many cells to draw from each of this many samples, to fit an atlas to them or to describe populations.
 pub fn cells_to_draw(samples: usize) -> usize {
     (COHORT_DRAW / samples.max(1)).max(30)
 }
@@ -128,21 +126,6 @@ impl Atlas {
             .collect();
         let depth = pools.iter().map(|pool| pool.cells).min().expect("there is a pool");
         Parts { scale, regions, landmarks, clusters, depth }.try_into()
-    }
-
-    /// One atlas per fold, each fitted to that fold's training samples alone.
-    pub fn fit_folds(
-        pools: &[Pool],
-        folds: &[Fold],
-        settings: &Settings,
-        watcher: Watcher,
-    ) -> Result<Vec<Self>> {
-        let last = folds.iter().flat_map(|fold| &fold.train).max();
-        check_count("pools", pools.len().max(last.map_or(0, |last| last + 1)), pools.len())?;
-        in_parallel(folds, |fold| {
-            poll(watcher)?;
-            Self::fit(&fold.train.iter().map(|&sample| pools[sample]).collect::<Vec<_>>(), settings)
-        })
     }
 
     /// The number of landmarks.

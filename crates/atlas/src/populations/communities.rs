@@ -53,19 +53,10 @@ impl<'a> Cloud<'a> {
         shares.dot(&(&places - shares.dot(&places)).pow2())
     }
 
-    /// Whether the smaller set also stands out in the column in which the larger stands out most.
-    fn are_akin(&self, a: &[usize], b: &[usize]) -> bool {
-        let (larger, smaller) = if self.cells(a) >= self.cells(b) { (a, b) } else { (b, a) };
-        let columns = self.centre(larger).into_iter().zip(self.centre(smaller));
-        let leading = columns.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
-        leading.is_some_and(|(larger, smaller)| larger.abs() >= ALIKE && smaller / larger >= AKIN)
-    }
-
-    /// Whether the cells thin out somewhere on the `gap` from the centre of `b` to that of `a`.
-    fn thin_out(&self, a: &[usize], b: &[usize], gap: ArrayView1<f32>) -> bool {
-        let both = [a, b].concat();
-        let places = (self.points.select(Axis(0), &both) - self.centre(b)).dot(&gap) / gap.dot(&gap);
-        let cells = self.cells.select(Axis(0), &both);
+    /// Whether the cells at some landmarks thin out somewhere on the `gap` that begins at `start`.
+    fn thin_out(&self, landmarks: &[usize], start: &Array1<f32>, gap: &Array1<f32>) -> bool {
+        let places = (self.points.select(Axis(0), landmarks) - start).dot(gap) / gap.dot(gap);
+        let cells = self.cells.select(Axis(0), landmarks);
         let density = |at: f32| cells.dot(&places.mapv(|place| (-(8.0 * (place - at)).powi(2) / 2.0).exp()));
         let least = [0.25, 0.375, 0.5, 0.625, 0.75].map(density).into_iter().fold(f32::INFINITY, f32::min);
         least <= THINNED * density(0.0).min(density(1.0))
@@ -73,15 +64,23 @@ impl<'a> Cloud<'a> {
 
     /// Whether two sets of landmarks are different kinds of cell.
     pub fn are_apart(&self, a: &[usize], b: &[usize]) -> bool {
-        let gap = self.centre(a) - self.centre(b);
+        let (a, b) = if self.cells(a) >= self.cells(b) { (a, b) } else { (b, a) };
+        let (larger, smaller) = (self.centre(a), self.centre(b));
+        let gap = &larger - &smaller;
         let spread = || self.variance(a, gap.view()).midpoint(self.variance(b, gap.view())).sqrt();
         let share = self.cells(a) / (self.cells(a) + self.cells(b));
         let balance = (4.0 * share * (1.0 - share)).powi(2) as f32;
         let valley = VALLEY[0] + balance * (VALLEY[1] - VALLEY[0]);
         gap.iter().any(|step| step.abs() >= ALIKE)
             && gap.dot(&gap) >= valley * spread()
-            && (!self.are_akin(a, b) || self.thin_out(a, b, gap.view()))
+            && (!are_akin(&larger, &smaller) || self.thin_out(&[a, b].concat(), &smaller, &gap))
     }
+}
+
+/// Whether the smaller group's centre also stands out in the column in which the larger's stands out most.
+fn are_akin(larger: &Array1<f32>, smaller: &Array1<f32>) -> bool {
+    let leading = larger.iter().zip(smaller).max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
+    leading.is_some_and(|(larger, smaller)| larger.abs() >= ALIKE && smaller / larger >= AKIN)
 }
 
 struct Group {

@@ -1,5 +1,4 @@
-use mscat_atlas::classify::Splitting;
-use mscat_atlas::{Atlas, Counts, Error, Pool, STEPS, Settings, UNWATCHED};
+use mscat_atlas::{Atlas, Counts, Error, Pool, STEPS, Settings};
 use ndarray::{Array2, Axis, s};
 use serde_json::{Value, json};
 
@@ -59,19 +58,6 @@ fn a_saved_atlas_holds_no_cell_and_opens_unchanged() {
         damaged[part] = value;
         assert!(serde_json::from_value::<Atlas>(damaged).unwrap_err().to_string().contains("damaged"));
     }
-}
-
-#[test]
-fn a_folds_atlas_knows_nothing_of_its_test_samples() {
-    let mut cohort = plain(3, 8, 100);
-    let folds = alternating(8).folds(&Splitting { repeats: 1, ..Splitting::default() }).unwrap();
-    let fit = |cohort: &Cohort| {
-        Atlas::fit_folds(&cohort.pools(100), &folds, &Settings::default(), UNWATCHED).unwrap()
-    };
-    let before = fit(&cohort);
-    cohort.samples[folds[0].test[0]] = 9.0 * plain(4, 1, 30).stacked();
-    let after = fit(&cohort);
-    assert!(before[0] == after[0] && before[1] != after[1]);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Which cells: the populations of each tube's atlas that follow the outcome, and each cell's part in them.
 
-use mscat_atlas::{Atlas, Discovery, Draw, MappedCell, Membership, Population, Search, find_populations};
-use mscat_cells::{Reading, SampleStats, Values};
+use mscat_atlas::{
+    Atlas, Discovery, Draw, MappedCell, Membership, Population, Search, cells_to_draw, find_populations,
+};
+use mscat_cells::{Reading, Values};
 use mscat_progress::Watcher;
 use ndarray::{Array2, Axis};
 
@@ -86,8 +88,10 @@ pub fn search(
             association.class = association.class.and_then(|contrast| labelling.class_of(contrast));
             association.p_value = (association.p_value * searched).min(1.0);
         }
-        let stats = tube.stats();
-        let pools = stats.iter().map(|own| own.pool.points(featuriser.reduction.as_ref()));
+        let each = cells_to_draw(tube.samples.len());
+        let drawn: Vec<_> =
+            tube.stats().iter().map(|own| [&own.raw_pool, &own.pool].map(|pool| pool.head(each))).collect();
+        let pools = drawn.iter().map(|[_, pool]| pool.points(featuriser.reduction.as_ref()));
         let points = stack(pools.collect::<Result<_, _>>()?);
         if search.map.is_empty() {
             search.map = discovery.map(atlas, points.view())?;
@@ -95,18 +99,19 @@ pub fn search(
         search.neighbourhoods += discovery.neighbourhoods;
         search.p_value = search.p_value.min(discovery.p_value * searched);
         let first = populations.len();
-        populations.extend(describe(&discovery, atlas, featuriser, &stats, &points)?);
+        populations.extend(describe(&discovery, atlas, featuriser, &drawn, &points)?);
         search.tubes.push(Some(Charted { atlas: atlas.clone(), membership: discovery.membership, first }));
     }
     Ok((searched > 0.0).then_some((search, populations)))
 }
 
-/// Names and gates in terms of the markers or, for genes, the variable ones.
+/// Names and gates in terms of the markers or, for genes, the variable ones. Each sample's `drawn` cells come raw
+/// and transformed.
 fn describe(
     discovery: &Discovery,
     atlas: &Atlas,
     featuriser: &PointFeaturiser,
-    stats: &[&SampleStats],
+    drawn: &[[Values; 2]],
     points: &Array2<f64>,
 ) -> Result<Vec<Population>> {
     if discovery.associations.is_empty() {
@@ -117,8 +122,8 @@ fn describe(
         None => (0..featuriser.panel.markers.len()).collect(),
     };
     let names: Vec<String> = columns.iter().map(|&marker| featuriser.panel.gate_name(marker)).collect();
-    let raw = stack(stats.iter().map(|own| dense(&own.raw_pool, &columns)).collect());
-    let transformed = stack(stats.iter().map(|own| dense(&own.pool, &columns)).collect());
+    let [raw, transformed] =
+        [0, 1].map(|scale| stack(drawn.iter().map(|own| dense(&own[scale], &columns)).collect()));
     let draw =
         Draw { points: points.view(), names: &names, raw: raw.view(), transformed: transformed.view() };
     Ok(discovery.describe(atlas, &draw)?)

@@ -13,6 +13,7 @@ use crate::cohort::error::{Error, Result};
 use crate::cohort::featurise::{Domain, Featuriser, PointFeaturiser};
 use crate::cohort::input::{Cohort, Sample};
 use crate::cohort::note::Note;
+use crate::cohort::views::pool_size;
 use crate::options::CellCount;
 use crate::quantile::quantile;
 use crate::{Method, RowNames};
@@ -37,7 +38,7 @@ pub fn inspect(
         reserved: config.design_columns().cloned().collect(),
         wants_log_l1: config.preset.recipe().takes_log_l1,
         are_signals: config.shares_a_domain(),
-        pool: Some(mscat_atlas::cells_to_draw(all.len())),
+        pool: Some(pool_size(all.len())),
     };
     let named: Vec<(&str, &Source)> =
         all.iter().map(|sample| (sample.name.as_str(), &sample.source)).collect();

@@ -3,12 +3,13 @@
 use std::iter::once;
 use std::sync::Arc;
 
-use mscat_atlas::{Atlas, Counts, Pool, Settings};
+use mscat_atlas::{Atlas, Counts, Settings};
 use mscat_cells::{Matrix, Reduction};
 use mscat_classify::Fold;
 use mscat_progress::{Watcher, in_parallel};
-use ndarray::{Array2, s};
+use ndarray::Array2;
 
+use super::atlases::Atlases;
 use super::spaces::Spaces;
 use super::table::{Measurements, fill_gaps, filling, pooled, stacked, summed};
 use super::view::{Describer, Known, Rows, SampleRow, Training, View};
@@ -36,7 +37,7 @@ pub struct Measuring<'a> {
 struct Learnt {
     /// One for each view that has rows of samples.
     describers: Vec<Option<Describer>>,
-    atlases: Vec<Atlas>,
+    atlases: Atlases,
 }
 
 /// What one sample gave in one space: the rows of each view, and the counts on each atlas.
@@ -73,7 +74,7 @@ pub fn measure(tube: &Tube, measuring: &Measuring<'_>) -> Result<Measurements> {
         described.features = (measuring.keeps_features && space == 0).then_some(features);
         Ok(described)
     })?;
-    let atlases = spaces.by_fit(learnt.into_iter().map(|learnt| learnt.atlases));
+    let atlases = spaces.by_fit(learnt.iter().map(|learnt| learnt.atlases.each()));
     let described = described.into_iter().map(|each| Described::of_all_fits(each, &spaces)).collect();
     Ok(tabulate(tube, measuring, &sets, atlases.into_iter(), described))
 }
@@ -99,20 +100,14 @@ fn learn(
     };
     let describers = measuring.views.iter().map(describer).collect::<Result<_>>()?;
 
-    let mut atlases = Vec::new();
+    let mut atlases = Atlases::default();
     if measuring.views.iter().any(|view| matches!(view.rows, Rows::Atlas(_))) {
-        // Where samples are cut to one size, a large one must not weigh more in the atlas either.
-        let used = tube.sizes().into_iter().map(|size| featuriser.used(size));
-        let pools = pools.iter().zip(used);
-        let pools: Vec<Pool> = pools
-            .map(|(all, cells)| Pool { points: all.slice(s![..cells.min(all.nrows()), ..]), cells })
-            .collect();
+        let used: Vec<usize> = tube.sizes().into_iter().map(|size| featuriser.used(size)).collect();
         let is_embedding =
             featuriser.points().is_some_and(|points| matches!(points.panel.matrix, Matrix::Obsm(_)));
         let settings =
             Settings { shared_scale: reduction.is_some() || is_embedding, seed: config.transform.seed };
-        let sets: Vec<Fold> = sets.iter().map(|set| Fold { train: set.clone(), test: Vec::new() }).collect();
-        atlases = Atlas::fit_folds(&pools, &sets, &settings, measuring.watcher)?;
+        atlases = Atlases::fit(&pools, &used, sets, &settings, measuring.watcher)?;
     }
     Ok(Learnt { describers, atlases })
 }
@@ -140,7 +135,7 @@ impl Learnt {
         };
         Ok(Described {
             rows: views.iter().zip(&self.describers).map(rows).collect::<Result<_>>()?,
-            counts: Atlas::count_on_each(&self.atlases, cells.values.view())?,
+            counts: self.atlases.count(cells.values.view())?,
             features: None,
         })
     }

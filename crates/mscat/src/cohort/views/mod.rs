@@ -1,6 +1,7 @@
 //! The ways to describe a sample, and their tables. To add one, write its file and add it to [`VIEWS`].
 
 mod abundances;
+mod atlases;
 mod cell_types;
 mod clusters;
 mod controls;
@@ -9,12 +10,14 @@ mod measure;
 mod quantiles;
 mod scattering;
 mod shapes;
+mod sharing;
 mod spaces;
 mod spatial;
 mod summaries;
 mod table;
 mod view;
 
+pub(super) use atlases::pool_size;
 pub(super) use cell_types::{CELL_TYPE_MEANS, CELL_TYPES, log_share};
 pub(super) use measure::{Measuring, measure};
 pub(super) use spatial::{SPATIAL, SPATIAL_SHUFFLED};

@@ -1,15 +1,16 @@
 //! Each marker's distribution, as its quantiles.
 
 use mscat_classify::Learner;
-use ndarray::{ArrayView2, Axis};
+use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::view::{Role, Rows, View};
 
 const SHARES: [f64; 9] = [0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98];
-/// Columns that share a cache line are copied together, this many rows at a time.
+/// Values are first counted in up to this many bins, so that only those in a quantile's bin need be ordered.
+const MOST_BINS: usize = 1024;
+/// Columns that share a cache line are taken together.
 const TOGETHER: usize = 8;
-const TILE: usize = 128;
 
 pub const MARKER_QUANTILES: View = View {
     name: "marker_quantiles",
@@ -32,29 +33,81 @@ pub const MARKER_QUANTILES: View = View {
 
 /// The quantiles of the first column, then those of the second, and so on.
 fn quantiles(values: ArrayView2<f64>) -> Vec<f64> {
-    // Integers in the order of the numbers are compared faster. The map is its own inverse.
-    let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
-    let mut columns: Vec<Vec<i64>> =
-        (0..values.ncols()).map(|_| Vec::with_capacity(values.nrows())).collect();
-    for tile in values.axis_chunks_iter(Axis(0), TILE) {
-        for (keys, column) in columns.iter_mut().zip(tile.columns()) {
-            keys.extend((0..column.len()).map(|row| flip(column[row].to_bits() as i64)));
-        }
-    }
-    let places = SHARES.map(|share| (share * values.nrows() as f64) as usize);
-    let of_column = |mut keys: Vec<i64>| {
-        select(&mut keys, &places, 0);
-        places.map(|place| f64::from_bits(flip(keys[place]) as u64))
+    let bins = (values.nrows() / 16).clamp(1, MOST_BINS);
+    // The bins span a draw of the values, and the outer ones take what lies beyond.
+    let span = |column: ArrayView1<f64>| {
+        let drawn = column.iter().step_by(column.len().div_ceil(MOST_BINS));
+        let [low, high] = drawn.fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)]);
+        (low, (bins as f64 / (high - low)).min(f64::MAX))
     };
-    columns.into_iter().flat_map(of_column).collect()
+    let spans: Vec<_> = values.columns().into_iter().map(span).collect();
+    let for_each_binned = |visit: &mut dyn FnMut(usize, &[f64], &[u16])| {
+        let (mut column, mut binned) = (Vec::new(), Vec::new());
+        for tile in values.axis_chunks_iter(Axis(0), 256) {
+            for (place, (values, &(low, scale))) in tile.columns().into_iter().zip(&spans).enumerate() {
+                column.clear();
+                column.extend((0..values.len()).map(|row| values[row]));
+                binned.clear();
+                binned.extend(column.iter().map(|x| bin((x - low) * scale, bins)));
+                visit(place, &column, &binned);
+            }
+        }
+    };
+
+    let mut counts = vec![[0_u32; MOST_BINS]; values.ncols()];
+    for_each_binned(&mut |column, _, binned| {
+        let counts = &mut counts[column];
+        binned.iter().for_each(|&bin| counts[usize::from(bin) % MOST_BINS] += 1);
+    });
+    let mut searches: Vec<Search> = counts.iter().map(|counts| Search::new(counts, values.nrows())).collect();
+    for_each_binned(&mut |column, values, binned| {
+        let Search { is_wanted, kept, .. } = &mut searches[column];
+        let wanted = values.iter().zip(binned).filter(|&(_, &bin)| is_wanted[usize::from(bin) % MOST_BINS]);
+        kept.extend(wanted.map(|(value, _)| value));
+    });
+    searches.into_iter().flat_map(Search::finish).collect()
 }
 
-/// Puts the right value at each of these rising places, which are counted from `start`, without a whole sort.
-fn select(values: &mut [i64], places: &[usize], start: usize) {
-    let Some(&middle) = places.get(places.len() / 2) else { return };
-    let (below, _, above) = values.select_nth_unstable(middle - start);
-    select(below, &places[..places.partition_point(|&place| place < middle)], start);
-    select(above, &places[places.partition_point(|&place| place <= middle)..], middle + 1);
+/// The nearest of the bins, which are at whole numbers. It has no branch, so that loops over it vectorise.
+fn bin(place: f64, bins: usize) -> u16 {
+    // Adding this rounds to an integer, and leaves it in the lowest bits.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    let (place, last) = (if place > 0.0 { place } else { 0.0 }, (bins - 1) as f64);
+    (if place < last { place } else { last } + ROUNDER).to_bits() as u16
+}
+
+/// The values of one column that lie in the bins of its quantiles.
+struct Search {
+    is_wanted: [bool; MOST_BINS],
+    kept: Vec<f64>,
+    /// Each quantile's place among them, once they are in order.
+    places: [usize; SHARES.len()],
+}
+
+impl Search {
+    fn new(counts: &[u32], total: usize) -> Self {
+        let mut is_wanted = [false; MOST_BINS];
+        let (mut bin, mut below, mut passed_over) = (0, 0, 0);
+        let places = SHARES.map(|share| {
+            let place = (share * total as f64) as usize;
+            while below + counts[bin] as usize <= place {
+                below += counts[bin] as usize;
+                passed_over += if is_wanted[bin] { 0 } else { counts[bin] as usize };
+                bin += 1;
+            }
+            is_wanted[bin] = true;
+            place - passed_over
+        });
+        Self { is_wanted, kept: Vec::new(), places }
+    }
+
+    fn finish(mut self) -> [f64; SHARES.len()] {
+        let mut start = 0;
+        self.places.map(|place| {
+            let below = std::mem::replace(&mut start, place);
+            *self.kept[below..].select_nth_unstable_by(place - below, f64::total_cmp).1
+        })
+    }
 }
 
 #[cfg(test)]
@@ -71,6 +124,27 @@ mod tests {
                 quantiles(ndarray::Array2::from_shape_fn((count, 2), value).view()),
                 expected.concat()
             );
+        }
+    }
+
+    #[test]
+    fn ties_and_far_values_do_not_move_them() {
+        let value = |(row, column): (usize, usize)| {
+            let spread = ((row * 7919) % 5003) as f64;
+            [
+                0.0,
+                spread.min(40.0),
+                (spread / 8.0).exp() - 9.0,
+                1e308 * (spread / 2502.0 - 1.0),
+                spread * 1e-320,
+            ][column]
+        };
+        let values = ndarray::Array2::from_shape_fn((5003, 5), value);
+        for (column, found) in values.columns().into_iter().zip(quantiles(values.view()).chunks(SHARES.len()))
+        {
+            let mut sorted = column.to_vec();
+            sorted.sort_by(f64::total_cmp);
+            assert_eq!(found, SHARES.map(|share| sorted[(share * 5003.0) as usize]));
         }
     }
 }
