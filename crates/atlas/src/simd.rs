@@ -1,5 +1,6 @@
 //! The crate's vector code: the nearest of some centres, for many cells at once.
 
+use mscat_diffusion::lowlevel::transpose;
 use ndarray::Array2;
 use pulp::bytemuck::{cast, cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
@@ -30,11 +31,16 @@ pub(crate) struct Nearest {
 impl Nearest {
     pub fn new(cells: &Grid, rows: Vec<u32>) -> Self {
         let panels = rows.len().div_ceil(LANES);
-        let mut coordinates = vec![Strip([0; LANES]); panels * cells.width()];
-        for (panel, rows) in coordinates.chunks_mut(cells.width()).zip(rows.chunks(LANES)) {
-            for (lane, &cell) in (0..LANES).zip(rows) {
-                panel.iter_mut().zip(cells.pairs(cell)).for_each(|(strip, &pair)| strip.0[lane] = cast(pair));
+        let (width, padded) = (cells.width(), cells.width().next_multiple_of(4));
+        let mut coordinates = Vec::with_capacity(panels * width);
+        let [mut by_cell, mut by_pair] = [(); 2].map(|()| vec![Pair::default(); LANES * padded]);
+        for rows in rows.chunks(LANES) {
+            for (pairs, &cell) in by_cell.chunks_exact_mut(padded).zip(rows) {
+                pairs[..width].copy_from_slice(cells.pairs(cell));
             }
+            transpose(&by_cell, &mut by_pair, padded, LANES);
+            coordinates
+                .extend(by_pair.as_chunks::<LANES>().0[..width].iter().map(|&strip| Strip(cast(strip))));
         }
         let scores = vec![Strip([i32::MIN as u32; LANES]); panels];
         Self { rows, coordinates, scores, centres: vec![Strip([0; LANES]); panels] }

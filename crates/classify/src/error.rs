@@ -77,7 +77,19 @@ pub(crate) fn check_table<T: Copy + Into<f64>>(table: ArrayView2<T>) -> Result<(
         return Err(Error::Empty { rows: table.nrows(), columns: table.ncols() });
     }
     let usable = |value: &T| is_usable((*value).into());
-    if table.fold(true, |all, value| all & usable(value)) {
+    let all_of = |values: &[T]| {
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let mut all = true;
+                for value in values {
+                    all &= usable(value);
+                }
+                all
+            },
+        )
+    };
+    if table.as_slice_memory_order().is_some_and(all_of) {
         return Ok(());
     }
     let fault = table.indexed_iter().find(|(_, value)| !usable(value));

@@ -128,15 +128,20 @@ impl KMeans {
             let tile = tile.as_standard_layout().mapv(Into::into);
             let closeness = product(directions.view(), tile.t());
             let (mut best, mut nearest) = (vec![f64::MIN; tile.nrows()], vec![0; tile.nrows()]);
-            for (cluster, &midway) in midway.iter().enumerate() {
-                for ((best, nearest), closeness) in
-                    best.iter_mut().zip(&mut nearest).zip(row(&closeness, cluster))
-                {
-                    // Clusters come in rising order, so a maximum can stand in for an unpredictable branch.
-                    *nearest = (usize::from(closeness - midway > *best) * cluster).max(*nearest);
-                    *best = best.max(closeness - midway);
-                }
-            }
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for (cluster, &midway) in midway.iter().enumerate() {
+                        for ((best, nearest), closeness) in
+                            best.iter_mut().zip(&mut nearest).zip(row(&closeness, cluster))
+                        {
+                            let is_nearer = closeness - midway > *best;
+                            *nearest = if is_nearer { cluster } else { *nearest };
+                            *best = if is_nearer { closeness - midway } else { *best };
+                        }
+                    }
+                },
+            );
             work(tile, nearest)
         };
         points.axis_chunks_iter(Axis(0), TILE).into_par_iter().map(tile).collect()

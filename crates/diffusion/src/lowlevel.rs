@@ -8,6 +8,7 @@
 //! For an operator of your own, implement [`Affinities`], and [`Diffusion`](crate::Diffusion) by calling
 //! [`FilterBank::of_walk`]. Such a bank keeps the operator's order.
 
+pub use crate::algebra::simd::transpose;
 pub use crate::algebra::{Block, Precision, TILE};
 pub use crate::bank::{Affinities, FilterBank, Filtered, Workload};
 pub use crate::strategy::Forecast;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 /// The bytes of items that may be in flight together. A larger item goes alone.
 const IN_FLIGHT: usize = 128 << 20;
-/// Where each item is worked on by itself, each of up to this many threads may hold as much.
+/// Where each item is worked on by itself, each thread may hold twice as much, up to this many times it in all.
 const MOST_SHARES: usize = 6;
 
 /// Cuts the positions of `bytes` into runs that fit in memory together. They do not depend on the number of threads.
@@ -38,7 +38,7 @@ pub fn in_waves<T: Send, E: Send>(
     work: impl Fn(usize) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {
     let mut results = Vec::new();
-    for wave in waves_within(IN_FLIGHT * rayon::current_num_threads().min(MOST_SHARES), bytes) {
+    for wave in waves_within(IN_FLIGHT * (2 * rayon::current_num_threads()).min(MOST_SHARES), bytes) {
         results.extend(in_parallel(&wave, |&index| work(index))?);
     }
     Ok(results)

@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 
 use crate::Result;
 use crate::eigen::Eigenpairs;
-use crate::linalg::{definite_inverse, product};
+use crate::linalg::{definite_inverse, product, row, row_mut};
 
 /// The inverse of each group's block.
 pub(super) struct LeaveOut {
@@ -52,16 +52,20 @@ impl LeaveOut {
     pub fn apply(&self, residuals: &mut Array2<f64>) {
         *residuals *= &self.factors;
         for (rows, inverse) in &self.blocks {
-            let shape = (rows.len(), residuals.nrows());
-            let own = Array2::from_shape_fn(shape, |(place, fit)| residuals[(fit, rows[place])]);
+            let mut own = Array2::zeros((residuals.nrows(), rows.len()));
+            for fit in 0..residuals.nrows() {
+                let residuals = row(residuals, fit);
+                row_mut(&mut own, fit).iter_mut().zip(rows).for_each(|(own, &row)| *own = residuals[row]);
+            }
             let errors = match inverse {
-                Inverse::Matrix(matrix) => product(matrix.view(), own.view()),
+                Inverse::Matrix(matrix) => product(own.view(), matrix.t()),
                 Inverse::LowRank(left, right) => {
-                    product(left.view(), product(right.view(), own.view()).view()) + own
+                    product(product(own.view(), right.t()).view(), left.t()) + own
                 }
             };
-            for (&row, errors) in rows.iter().zip(errors.rows()) {
-                residuals.column_mut(row).assign(&errors);
+            for fit in 0..residuals.nrows() {
+                let residuals = row_mut(residuals, fit);
+                rows.iter().zip(row(&errors, fit)).for_each(|(&row, &error)| residuals[row] = error);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! From a linear model's scores to classes and numbers. The rule is learnt from held-out training predictions, and
 //! is the same in a fold as in a saved model.
 
-use ndarray::{Array2, ArrayView2, Axis, array};
+use ndarray::{Array2, ArrayView2, Axis, array, azip};
 use serde::{Deserialize, Serialize};
 
 use super::small::{inner_products, raised_inverse};
@@ -126,14 +126,19 @@ impl Discriminant {
     /// For each row and class, its margin against the strongest other class. Takes outputs × rows.
     pub fn scores(&self, outputs: ArrayView2<f64>) -> Array2<f64> {
         let along = inner_products(outputs.t(), self.directions.view());
-        Array2::from_shape_fn(along.dim(), |(row, own)| {
-            let margin = |other: usize| {
-                let midpoint =
-                    |direction| self.centres[(direction, own)].midpoint(self.centres[(direction, other)]);
-                (along[(row, own)] - midpoint(own)) - (along[(row, other)] - midpoint(other))
-            };
-            (0..along.ncols()).filter(|&other| other != own).map(margin).fold(f64::INFINITY, f64::min)
-        })
+        let classes = along.ncols();
+        let (along, mut margins) = (along.t(), Array2::from_elem((classes, along.nrows()), f64::INFINITY));
+        for (own, other) in
+            ndarray::indices((classes, classes)).into_iter().filter(|(own, other)| own != other)
+        {
+            let [ours, theirs] = [own, other]
+                .map(|direction| self.centres[(direction, own)].midpoint(self.centres[(direction, other)]));
+            azip!((least in margins.row_mut(own), &a in along.row(own), &b in along.row(other)) {
+                let margin = (a - ours) - (b - theirs);
+                *least = if margin < *least { margin } else { *least };
+            });
+        }
+        margins.reversed_axes().as_standard_layout().into_owned()
     }
 }
 

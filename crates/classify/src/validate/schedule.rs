@@ -16,7 +16,7 @@ const BLIND_REPEATS: usize = 5;
 const BLIND_GROUPS: usize = 100;
 /// Permutations are tried on as many repeats as test about this many groups in all. More would add little power.
 const PERMUTED_GROUPS: usize = 600;
-/// Beyond this many groups, models are fitted afresh to fewer of the permutations, but to no fewer than the second.
+/// Beyond this many rows, models are fitted afresh to fewer of the permutations, but to no fewer than the second.
 const LARGE_COHORT: usize = 200;
 const FEWEST_REFITS: usize = 99;
 /// A tree or an SVM costs a whole fit per permutation. These are its fewest and its most, on as many repeats as test
@@ -108,7 +108,7 @@ impl<'a> Schedule<'a> {
 
     /// As many of the permutations as cost no more than all of them would in a cohort of [`LARGE_COHORT`].
     fn affordable(&self, permutations: usize, fewest: usize) -> usize {
-        (permutations * LARGE_COHORT / self.design.patient_names().len()).max(fewest).min(permutations)
+        (permutations * LARGE_COHORT / self.design.rows()).max(fewest).min(permutations)
     }
 
     fn permuting(&self, folds: &[Fold], seed: u64) -> Permuting {

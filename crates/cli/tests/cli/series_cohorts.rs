@@ -284,3 +284,14 @@ fn the_default_model_competes_on_the_archives_series() {
     assert!(four.iter().sum::<f64>() / 4.0 >= 0.9, "{four:?}");
     assert!(accuracy("JapaneseVowels") >= 0.95);
 }
+
+#[test]
+fn columns_that_are_named_as_instants_need_show_no_order() {
+    let header = format!("label,{}\n", Vec::from_iter((0..200).map(|time| format!("t{time}"))).join(","));
+    let hiss = noise(&[ALL, 200]);
+    let scratch = in_one_file("csv", &header, |index| {
+        let values = Array1::from_shape_fn(200, |time| hiss[[index, time]] * [1.0, 3.0][index % 2]);
+        format!("{},{}", label(index), joined(&values, ","))
+    });
+    predicted(&scratch, "csv", "");
+}

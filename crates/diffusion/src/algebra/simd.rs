@@ -312,9 +312,14 @@ pub(crate) fn scale_rows<T: Copy + Mul<Output = T>>(out: &mut [T], rows: &[T], f
     );
 }
 
-/// Writes the columns of `from`, whose rows are `from_width` long, as the rows of `to`. Both widths are whole cache lines.
-pub(crate) fn transpose<T: Pod>(from: &[T], to: &mut [T], from_width: usize, to_width: usize) {
-    assert!(from.len() == from_width * to_width && to.len() == from.len());
+/// Writes the columns of `from`, whose rows are `from_width` long, as the rows of `to`.
+///
+/// # Panics
+/// Unless both widths are multiples of four, and both slices hold their product.
+pub fn transpose<T: Pod>(from: &[T], to: &mut [T], from_width: usize, to_width: usize) {
+    assert!(
+        from.len() == from_width * to_width && to.len() == from.len() && (from_width | to_width) % 4 == 0
+    );
     for (band, rows) in to.chunks_exact_mut(4 * to_width).enumerate() {
         for (strip, lines) in from.chunks_exact(4 * from_width).enumerate() {
             let line = |line: usize| lines[line * from_width..].as_chunks().0[band];

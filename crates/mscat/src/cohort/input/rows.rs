@@ -97,7 +97,14 @@ fn of_table(path: &Path, config: &Config) -> Result<Option<(Vec<Sample>, Declare
     }
     let is_labelled =
         may_hide_label || names.iter().any(|name| is_label(name) || Topic::of(name) == Some(Topic::Outcome));
-    if repeats || (config.kind.is_none() && !(is_labelled && order_of(&probed) == Order::Serial)) {
+    // Columns that are named as instants or pixels need show no order, unless the table could be a long one.
+    let is_pixels = stem.to_lowercase().starts_with("pixel");
+    let is_named = (is_pixels || tells_time(stem.trim_matches('_')))
+        && naming.is_none()
+        && Topic::Patient.first(&names).is_none();
+    if repeats
+        || (config.kind.is_none() && !(is_labelled && (is_named || order_of(&probed) == Order::Serial)))
+    {
         return Ok(None);
     }
 
@@ -143,7 +150,7 @@ fn of_table(path: &Path, config: &Config) -> Result<Option<(Vec<Sample>, Declare
         has_classes = true;
     }
 
-    let is_image = config.kind.map_or(stem.to_lowercase().starts_with("pixel"), |kind| kind == Kind::Images);
+    let is_image = config.kind.map_or(is_pixels, |kind| kind == Kind::Images);
     let sample = |(row, values): (usize, ArrayView1<f64>)| {
         let name = naming.map_or_else(|| name(path, row), |place| text[place].values[row].clone());
         let points = if is_image { square(values) } else { series(values, runs.len()) };
