@@ -56,7 +56,7 @@ pub use panel::{ChannelState, Compensation, Panel, PanelV1, Reading, Scale, Spil
 pub use preparation::Preparation;
 pub use reduction::Reduction;
 pub use source::{Points, Source, SparseMatrix};
-pub use values::{Values, drawn, select_rows, shuffled};
+pub use values::{Values, drawn, quantile, select_rows, shuffled};
 
 // Callers need the same version of this.
 pub use ndarray;

@@ -201,7 +201,7 @@ pub(crate) fn select(values: &Array2<f64>, rows: &[usize], columns: &[usize]) ->
 }
 
 /// The value that this share of the others lie below, if there are any.
-pub(crate) fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64> {
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();
     let place = ((share * values.len() as f64) as usize).min(values.len().checked_sub(1)?);
     Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)

@@ -86,7 +86,7 @@ impl Method {
         if matches!(method.spectrum(), Some(Spectrum { time: None, .. })) && !clouds.is_empty() {
             let time_of =
                 |&cloud: &Cloud<'_>| natural_time(&method.eigenpairs_watched(cloud, tolerance, watcher)?);
-            method.set_time(median(clouds.iter().map(time_of).collect::<Result<_, _>>()?));
+            method.set_time(median(clouds.iter().map(time_of).collect::<Result<Vec<_>, _>>()?));
         }
         Ok(method)
     }
@@ -109,7 +109,8 @@ impl Method {
                 let estimate = |cloud: &Cloud<'_>| {
                     estimate_geometry(watched(cloud.points, watcher)).map(|own| (own.epsilon, own.dimension))
                 };
-                let (epsilons, dimensions) = clouds.iter().map(estimate).collect::<Result<_, _>>()?;
+                let (epsilons, dimensions): (Vec<_>, Vec<_>) =
+                    clouds.iter().map(estimate).collect::<Result<_, _>>()?;
                 epsilon.get_or_insert(median(epsilons));
                 dimension.get_or_insert(median(dimensions).round() as usize);
             }

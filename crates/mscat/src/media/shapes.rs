@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::collection::{Member, Outline};
 use super::{Media, MediaError, MediaTransform};
+use crate::quantile::median;
 
 /// The slowest wavelet has a period of the usual length, but at most this.
 const LONGEST_SPAN: usize = 1024;
@@ -97,10 +98,4 @@ impl Channel {
             .map(|value| ((value - self.centre) / self.unit).clamp(-FARTHEST, FARTHEST) as f32)
             .collect()
     }
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }

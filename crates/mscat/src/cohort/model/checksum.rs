@@ -4,18 +4,18 @@
 //! must never change.
 
 use serde_json::Value;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 pub fn checksum(document: &Value) -> String {
-    let mut hash = Xxh3::new();
-    feed(&mut hash, document);
-    format!("{:016x}", hash.digest())
+    let mut bytes = Vec::new();
+    feed(&mut bytes, document);
+    format!("{:016x}", xxh3_64(&bytes))
 }
 
-fn feed(hash: &mut Xxh3, value: &Value) {
+fn feed(bytes: &mut Vec<u8>, value: &Value) {
     let mut tagged = |tag: u8, word: u64| {
-        hash.update(&[tag]);
-        hash.update(&word.to_le_bytes());
+        bytes.push(tag);
+        bytes.extend(word.to_le_bytes());
     };
     match value {
         Value::Null => tagged(b'0', 0),
@@ -23,17 +23,17 @@ fn feed(hash: &mut Xxh3, value: &Value) {
         Value::Number(number) => tagged(b'n', number.as_f64().map_or(0, |number| (number + 0.0).to_bits())),
         Value::String(text) => {
             tagged(b's', text.len() as u64);
-            hash.update(text.as_bytes());
+            bytes.extend(text.as_bytes());
         }
         Value::Array(items) => {
             tagged(b'a', items.len() as u64);
-            items.iter().for_each(|item| feed(hash, item));
+            items.iter().for_each(|item| feed(bytes, item));
         }
         Value::Object(fields) => {
             tagged(b'o', fields.len() as u64);
             for (key, field) in fields.iter().collect::<std::collections::BTreeMap<_, _>>() {
-                feed(hash, &key.as_str().into());
-                feed(hash, field);
+                feed(bytes, &key.as_str().into());
+                feed(bytes, field);
             }
         }
     }

@@ -28,8 +28,6 @@ struct Document<'a> {
     version: u32,
     #[serde(flatten)]
     record: &'a Record,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    checksum: Option<String>,
 }
 
 impl Model {
@@ -42,11 +40,14 @@ impl Model {
     }
 
     /// Writes the model as JSON, with a checksum.
-    pub fn write(&self, writer: impl Write) -> std::io::Result<()> {
-        let mut document = Document { format: FORMAT, version: VERSION, record: &self.0, checksum: None };
+    pub fn write(&self, mut writer: impl Write) -> std::io::Result<()> {
+        let mut text = serde_json::to_vec(&Document { format: FORMAT, version: VERSION, record: &self.0 })?;
         // The sum is of the numbers as they will be read, which for single precision is not as they are held.
-        document.checksum = Some(checksum(&serde_json::from_slice(&serde_json::to_vec(&document)?)?));
-        Ok(serde_json::to_writer(writer, &document)?)
+        let sum = checksum(&serde_json::from_slice(&text)?);
+        // It goes before the closing brace.
+        text.pop();
+        writer.write_all(&text)?;
+        write!(writer, r#","checksum":"{sum}"}}"#)
     }
 
     /// Saves the model. The file appears whole or not at all.
