@@ -1,5 +1,7 @@
 """Tissue in AnnData."""
 
+from pathlib import Path
+
 import mscat
 import numpy as np
 import pandas as pd
@@ -36,7 +38,7 @@ def test_neighbourhoods_are_the_shares_around_each_cell() -> None:
     assert adata.obs["niche"].iloc[202] != adata.obs["niche"].iloc[207]
 
 
-def test_types_and_positions_need_no_matrix(tmp_path):
+def test_types_and_positions_need_no_matrix(tmp_path: Path) -> None:
     whole = concat([image(index) for index in range(12)])
     bare = AnnData(obs=whole.obs, obsm={"spatial": whole.obsm["spatial"]})
     bare.write_h5ad(tmp_path / "bare.h5ad")
