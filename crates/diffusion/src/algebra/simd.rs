@@ -318,7 +318,9 @@ pub(crate) fn scale_rows<T: Copy + Mul<Output = T>>(out: &mut [T], rows: &[T], f
 /// Unless both widths are multiples of four, and both slices hold their product.
 pub fn transpose<T: Pod>(from: &[T], to: &mut [T], from_width: usize, to_width: usize) {
     assert!(
-        from.len() == from_width * to_width && to.len() == from.len() && (from_width | to_width) % 4 == 0
+        from.len() == from_width * to_width
+            && to.len() == from.len()
+            && (from_width | to_width).is_multiple_of(4)
     );
     for (band, rows) in to.chunks_exact_mut(4 * to_width).enumerate() {
         for (strip, lines) in from.chunks_exact(4 * from_width).enumerate() {

@@ -31,6 +31,9 @@ pub const MARKER_QUANTILES: View = View {
     learner: |_| Learner::sparse(),
 };
 
+/// Takes a column's place, some of its values, and their bins.
+type Visitor<'a> = dyn FnMut(usize, &[f64], &[u16]) + 'a;
+
 /// The quantiles of the first column, then those of the second, and so on.
 fn quantiles(values: ArrayView2<f64>) -> Vec<f64> {
     let bins = (values.nrows() / 16).clamp(1, MOST_BINS);
@@ -41,7 +44,7 @@ fn quantiles(values: ArrayView2<f64>) -> Vec<f64> {
         (low, (bins as f64 / (high - low)).min(f64::MAX))
     };
     let spans: Vec<_> = values.columns().into_iter().map(span).collect();
-    let for_each_binned = |visit: &mut dyn FnMut(usize, &[f64], &[u16])| {
+    let for_each_binned = |visit: &mut Visitor| {
         let (mut column, mut binned) = (Vec::new(), Vec::new());
         for tile in values.axis_chunks_iter(Axis(0), 256) {
             for (place, (values, &(low, scale))) in tile.columns().into_iter().zip(&spans).enumerate() {
