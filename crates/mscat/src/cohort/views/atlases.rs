@@ -34,7 +34,7 @@ impl Atlases {
         watcher: Watcher<'_>,
     ) -> Result<Self> {
         let is_large = used.iter().sum::<usize>() > MANY_CELLS;
-        let groups = shared(sets, if is_large { FEWEST_SAMPLES } else { usize::MAX });
+        let groups = shared(sets, pools.len(), if is_large { FEWEST_SAMPLES } else { usize::MAX });
         let distinct = in_parallel(&groups, |(fits, samples)| -> Result<Atlas> {
             poll(watcher)?;
             let each = cells_to_draw(if fits.len() > 1 { samples.len() } else { pools.len() });
@@ -82,15 +82,18 @@ mod tests {
         let before: Vec<_> = (0..60).map(|sample| white_noise(10, 3, sample)).collect();
         let mut after = before.clone();
         after[7] *= 9.0;
-        for (cells, distinct) in [(10, 21..22), (MANY_CELLS, 2..10)] {
+        // The folds that share the components of genes come without the fit of all samples.
+        for (cells, sets, distinct) in
+            [(10, &sets[..], 21..22), (MANY_CELLS, &sets[..], 2..10), (MANY_CELLS, &sets[1..], 2..10)]
+        {
             let fit =
-                |pools| Atlases::fit(pools, &[cells; 60], &sets, &Settings::default(), UNWATCHED).unwrap();
+                |pools| Atlases::fit(pools, &[cells; 60], sets, &Settings::default(), UNWATCHED).unwrap();
             let (before, after) = (fit(&before), fit(&after));
             assert!(distinct.contains(&before.distinct.len()), "{}", before.distinct.len());
-            for ((before, after), set) in before.each().iter().zip(after.each()).zip(&sets) {
+            for ((before, after), set) in before.each().iter().zip(after.each()).zip(sets) {
                 assert!(set.contains(&7) || *before == after);
             }
-            assert!(before.each()[0] != after.each()[0]);
+            assert!(before.each() != after.each());
         }
     }
 }

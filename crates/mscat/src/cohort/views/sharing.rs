@@ -5,9 +5,8 @@ pub const LEAST_SHARE: f64 = 0.2;
 
 /// Groups of fits, each with the samples that are in all its training sets. The first fit stays alone.
 ///
-/// Fits share only if that leaves the `fewest` samples, and a fifth of all.
-pub fn shared(sets: &[Vec<usize>], fewest: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
-    let all = sets[0].len();
+/// Fits share only if that leaves the `fewest` samples, and a fifth of `all`.
+pub fn shared(sets: &[Vec<usize>], all: usize, fewest: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
     let fewest = fewest.max((LEAST_SHARE * all as f64) as usize);
     let mut groups = vec![(vec![0], sets[0].clone())];
     for (fit, set) in sets.iter().enumerate().skip(1) {
@@ -43,7 +42,8 @@ mod tests {
             let design = Design::independent(&Vec::from_iter((0..samples).map(|sample| sample % 2))).unwrap();
             let folds = design.folds(&Splitting::default()).unwrap();
             let sets = folds.iter().map(|fold| fold.train.clone());
-            let groups = shared(&std::iter::once((0..samples).collect()).chain(sets).collect::<Vec<_>>(), 10);
+            let groups =
+                shared(&std::iter::once((0..samples).collect()).chain(sets).collect::<Vec<_>>(), samples, 10);
             assert!(groups.len() <= most_spaces && groups[0].0 == [0], "{} spaces", groups.len());
             for (fits, seen) in &groups[1..] {
                 assert!(seen.len() >= 10.min(3 * samples / 4));

@@ -28,7 +28,8 @@ impl Spaces {
         let Some(PointFeaturiser { panel, reduction: Some(all), .. }) = tube.featuriser.points() else {
             return Ok(Self { fits: vec![(0..sets.len()).collect()], reductions: Vec::new() });
         };
-        let (fits, samples): (Vec<_>, Vec<_>) = shared(sets, FEWEST_SAMPLES).into_iter().unzip();
+        let (fits, samples): (Vec<_>, Vec<_>) =
+            shared(sets, tube.samples.len(), FEWEST_SAMPLES).into_iter().unzip();
         let stats = tube.stats();
         let reductions = in_waves(samples.iter().map(|_| Reduction::bytes(COMPONENT_CELLS)), |space| {
             poll(watcher)?;
