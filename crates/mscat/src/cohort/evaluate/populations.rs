@@ -6,6 +6,7 @@ use mscat_atlas::{
 use mscat_cells::{Reading, Values};
 use mscat_progress::Watcher;
 use ndarray::{Array2, Axis};
+use rayon::prelude::*;
 
 use crate::cohort::LEVEL;
 use crate::cohort::config::Config;
@@ -89,9 +90,12 @@ pub fn search(
             association.p_value = (association.p_value * searched).min(1.0);
         }
         let each = cells_to_draw(tube.samples.len());
-        let drawn: Vec<_> =
-            tube.stats().iter().map(|own| [&own.raw_pool, &own.pool].map(|pool| pool.head(each))).collect();
-        let pools = drawn.iter().map(|[_, pool]| pool.points(featuriser.reduction.as_ref()));
+        let drawn: Vec<_> = tube
+            .stats()
+            .par_iter()
+            .map(|own| [&own.raw_pool, &own.pool].map(|pool| pool.head(each)))
+            .collect();
+        let pools = drawn.par_iter().map(|[_, pool]| pool.points(featuriser.reduction.as_ref()));
         let points = stack(pools.collect::<Result<_, _>>()?);
         if search.map.is_empty() {
             search.map = discovery.map(atlas, points.view())?;
@@ -123,7 +127,7 @@ fn describe(
     };
     let names: Vec<String> = columns.iter().map(|&marker| featuriser.panel.gate_name(marker)).collect();
     let [raw, transformed] =
-        [0, 1].map(|scale| stack(drawn.iter().map(|own| dense(&own[scale], &columns)).collect()));
+        [0, 1].map(|scale| stack(drawn.par_iter().map(|own| dense(&own[scale], &columns)).collect()));
     let draw =
         Draw { points: points.view(), names: &names, raw: raw.view(), transformed: transformed.view() };
     Ok(discovery.describe(atlas, &draw)?)
@@ -142,9 +146,13 @@ fn dense(values: &Values, columns: &[usize]) -> Array2<f32> {
         }
         Values::Sparse(rows) => {
             let mut table = Array2::zeros((rows.len(), columns.len()));
+            let mut places = vec![None; columns.last().map_or(0, |last| last + 1)];
+            columns.iter().enumerate().for_each(|(place, &column)| places[column] = Some(place));
             for (mut cell, entries) in table.outer_iter_mut().zip(rows) {
                 for &(column, value) in entries {
-                    columns.binary_search(&(column as usize)).into_iter().for_each(|at| cell[at] = value);
+                    if let Some(&Some(place)) = places.get(column as usize) {
+                        cell[place] = value;
+                    }
                 }
             }
             table
