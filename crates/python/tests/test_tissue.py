@@ -1,7 +1,5 @@
 """Tissue in AnnData."""
 
-from pathlib import Path
-
 import mscat
 import numpy as np
 import pandas as pd
@@ -36,13 +34,3 @@ def test_neighbourhoods_are_the_shares_around_each_cell() -> None:
     weights = np.clip((4 - ((GRID[:, None] - GRID) ** 2).sum(axis=2)) / 3, 0, 1)
     np.testing.assert_allclose(shares, weights @ (adata.obs.cell_type == "tumour") / weights.sum(axis=1), atol=1e-5)
     assert adata.obs["niche"].iloc[202] != adata.obs["niche"].iloc[207]
-
-
-def test_types_and_positions_need_no_matrix(tmp_path: Path) -> None:
-    whole = concat([image(index) for index in range(12)])
-    bare = AnnData(obs=whole.obs, obsm={"spatial": whole.obsm["spatial"]})
-    bare.write_h5ad(tmp_path / "bare.h5ad")
-    for cohort in [bare, tmp_path / "bare.h5ad"]:
-        rows = mscat.evaluate(cohort, repeats=2, permutations=19).findings["rows"]
-        aucs = {row["name"]: row["auc"] for row in rows}
-        assert aucs["spatial"] == 1 and "scattering" not in aucs

@@ -74,7 +74,7 @@ impl Matrix {
             Ok(())
         };
         let tile = match &self.storage {
-            Storage::Dense { chunk_rows, .. } => self.dense_block(*chunk_rows) / self.columns.max(1),
+            Storage::Dense { chunk_rows, .. } => self.dense_block(*chunk_rows) / self.columns,
             Storage::ByRow(sparse) => VALUES_IN_A_BLOCK * self.rows / sparse.entries().max(1),
             Storage::ByColumn(_) => rows.len(),
         };

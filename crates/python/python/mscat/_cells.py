@@ -94,9 +94,6 @@ def of_anndata(adata: "AnnData", place: str, name: str) -> Cells:
 def _matrix(adata: "AnnData", place: str, name: str) -> tuple[Any, pd.DataFrame | None]:
     if place in ("X", "raw"):
         owner = adata.raw if place == "raw" else adata
-        if owner is adata and adata.n_vars == 0 and set(adata.obsm) <= {"spatial"}:
-            # Annotations alone can still give the cells' types and positions.
-            return np.empty((adata.n_obs, 0)), None
         if owner is None or owner.X is None:
             raise ValueError(f"the AnnData has no {place}")
         return owner.X, owner.var

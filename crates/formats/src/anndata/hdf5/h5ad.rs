@@ -16,16 +16,6 @@ use crate::error::{Cause, malformed};
 pub(super) fn open(root: &Group, slot: &Slot, held: u64) -> Result<Contents, Cause> {
     let obs = Frame::open(root, "obs")?;
     let matrices = matrices(root);
-    let is_data =
-        |(found, ..): &(Slot, Group, String)| ![Slot::X, Slot::Obsm("spatial".into())].contains(found);
-    if *slot == Slot::X && !matrices.iter().any(is_data) && has_no_variables(root) {
-        // Annotations alone can still give the cells' types and positions.
-        let rows =
-            obs.index()?.map(|names| names.len()).filter(|&rows| rows > 0).ok_or(Cause::Empty("cells"))?;
-        let storage = Storage::Dense { values: Box::new(Vec::<f64>::new()), chunk_rows: None };
-        let matrix = Matrix { rows, columns: 0, storage };
-        return Ok(Contents { matrix, columns: Some(Vec::new()), obs: Box::new(obs) });
-    }
     let Some((_, parent, key)) = matrices.iter().find(|(found, ..)| found == slot) else {
         let available = matrices.iter().map(|(slot, ..)| slot.to_string()).collect();
         return Err(Cause::Missing { name: slot.to_string(), available });
@@ -37,11 +27,6 @@ pub(super) fn open(root: &Group, slot: &Slot, held: u64) -> Result<Contents, Cau
         Slot::Obsm(_) => None,
     };
     Ok(Contents { matrix, columns, obs: Box::new(obs) })
-}
-
-fn has_no_variables(root: &Group) -> bool {
-    let index = |var: Group| var.dataset(&var.attribute("_index").ok()?.read_string().ok()?).ok();
-    root.group("var").ok().and_then(index).is_some_and(|index| index.shape() == [0])
 }
 
 /// Every matrix of the file, with the group and the key under which it is stored.
