@@ -36,14 +36,14 @@ impl Ranking {
     pub fn new(entries: impl Iterator<Item = Entry>) -> Self {
         let mut entries: Vec<Entry> = entries.collect();
         entries.sort_unstable_by(|a, b| a.stratum.cmp(&b.stratum).then(a.score.total_cmp(&b.score)));
-        let step = |(place, entry): (usize, &Entry)| match entries.get(place + 1) {
-            Some(next) if next.stratum == entry.stratum && next.score == entry.score => {
-                (entry.row as u32, Ends::Nothing)
-            }
-            Some(next) if next.stratum == entry.stratum => (entry.row as u32, Ends::Ties),
-            _ => (entry.row as u32, Ends::Stratum),
+        let ends = |place: usize| match entries.get(place + 1) {
+            Some(next) if next.stratum != entries[place].stratum => Ends::Stratum,
+            Some(next) if next.score == entries[place].score => Ends::Nothing,
+            Some(_) => Ends::Ties,
+            None => Ends::Stratum,
         };
-        Self { walk: entries.iter().enumerate().map(step).collect(), entries }
+        let walk = entries.iter().enumerate().map(|(place, entry)| (entry.row as u32, ends(place))).collect();
+        Self { entries, walk }
     }
 
     fn strata(&self) -> impl Iterator<Item = &[Entry]> {

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use ndarray::ArrayView1;
 use rayon::prelude::*;
 
 use super::mean;
@@ -99,18 +100,18 @@ pub(super) struct Ranked<'a> {
 impl<'a> Ranked<'a> {
     pub fn new(tested: Tested<'a>, output: &'a Output) -> Self {
         let classes = tested.design.classes().len();
-        let ranking = |score: &dyn Fn(usize) -> f64, count: usize| {
-            Ranking::new(
-                tested.entries(score).take(count).enumerate().map(|(row, entry)| Entry { row, ..entry }),
-            )
+        let ranking = |scores: ArrayView1<f64>| {
+            // Classes that have no order have no single score.
+            let entries = tested.entries(|place| scores[place]).take(scores.len());
+            Ranking::new(entries.enumerate().map(|(row, entry)| Entry { row, ..entry }))
         };
-        let of_class = |class: usize| (class, ranking(&|place| output.classes[(place, class)], usize::MAX));
+        let of_class = |class: usize| (class, ranking(output.classes.column(class)));
         Self {
             design: tested.design,
             output,
             named: output.classes.rows().into_iter().filter(|_| classes > 0).map(argmax).collect(),
             by_class: (usize::from(classes == 2)..classes).map(of_class).collect(),
-            by_score: ranking(&|place| output.scores[place], output.scores.len()),
+            by_score: ranking(ArrayView1::from(&output.scores)),
         }
     }
 

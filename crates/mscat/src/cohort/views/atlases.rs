@@ -4,7 +4,7 @@ use mscat_atlas::{Atlas, Counts, Pool, Settings, cells_to_draw};
 use mscat_progress::{Watcher, in_parallel, poll};
 use ndarray::{Array2, ArrayView2, s};
 
-use super::sharing::{LEAST_SHARE, shared};
+use super::sharing::{least_in_common, shared};
 use crate::cohort::error::Result;
 
 /// With more cells than this, counting them all on an atlas for every fold would take a third of a study's time.
@@ -14,7 +14,7 @@ const FEWEST_SAMPLES: usize = 20;
 
 /// The cells to keep of each sample, so that even a shared atlas is fitted to as many as any other.
 pub fn pool_size(samples: usize) -> usize {
-    cells_to_draw(FEWEST_SAMPLES.max((LEAST_SHARE * samples as f64) as usize).min(samples))
+    cells_to_draw(least_in_common(samples, FEWEST_SAMPLES).min(samples))
 }
 
 #[derive(Default)]

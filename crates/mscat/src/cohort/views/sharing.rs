@@ -1,13 +1,18 @@
 //! Where what is learnt from cells is costly to apply, several folds share it. It is then learnt from the samples
 //! that all of them train on, so that it has seen no test sample of any.
 
-pub const LEAST_SHARE: f64 = 0.2;
+const LEAST_SHARE: f64 = 0.2;
+
+/// The samples that fits must have in common to share: the `fewest`, and a fifth of `all`.
+pub fn least_in_common(all: usize, fewest: usize) -> usize {
+    fewest.max((LEAST_SHARE * all as f64) as usize)
+}
 
 /// Groups of fits, each with the samples that are in all its training sets. The first fit stays alone.
 ///
-/// Fits share only if that leaves the `fewest` samples, and a fifth of `all`.
+/// Fits share only if that leaves the [`least_in_common`].
 pub fn shared(sets: &[Vec<usize>], all: usize, fewest: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
-    let fewest = fewest.max((LEAST_SHARE * all as f64) as usize);
+    let fewest = least_in_common(all, fewest);
     let mut groups = vec![(vec![0], sets[0].clone())];
     for (fit, set) in sets.iter().enumerate().skip(1) {
         let mut trains = vec![false; all];
