@@ -168,8 +168,11 @@ impl<T: Real> Backward<'_, T> {
         if points >= LONG_PATH {
             self.meter.advance(0)?;
         }
-        band.apply(&parent.spectrum, &mut buffers.first);
-        fourier.inverse(&mut buffers.first, &mut tapes[0].response, &mut buffers.fft);
+        fourier.response(
+            band,
+            &parent.spectrum,
+            [&mut tapes[0].response, &mut buffers.first, &mut buffers.fft],
+        );
         if !self.cascade.nodes[node].children.is_empty() {
             modulus(&tapes[0].response[..points], cast_slice_mut(&mut buffers.first));
         }

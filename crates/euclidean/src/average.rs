@@ -1,7 +1,8 @@
 //! The low-pass filter.
 //!
 //! It is applied directly, and only at the frames that are kept: a few products per sample, far fewer than two FFTs.
-//! Only where oversampling has made the frames dense is it applied to the spectrum.
+//! It is applied to the spectrum only where oversampling has made the frames dense, or where it has a long tail, as
+//! Kymatio's image filter has at its last level.
 
 use aligned_vec::AVec;
 use bytemuck::cast_slice_mut;
@@ -9,21 +10,27 @@ use num_complex::{Complex, Complex64};
 
 use crate::axis::Kept;
 use crate::band::{Band, SLACK};
+use crate::columns::ColumnFft;
 use crate::design::Design;
 use crate::fourier::{Buffers, Fourier};
 use crate::morlet::Morlet;
 use crate::real::{Real, aligned_zeros};
-use crate::simd::{FRAMES, LANES, filter_columns, filter_values, spread_columns, spread_values, transpose};
+use crate::simd::{FRAMES, LANES, filter_columns, filter_values, spread_columns, spread_values};
 use crate::spectrum::FilterSpectrum;
+use crate::transpose::transpose;
 
 /// The products per sample beyond which FFTs are quicker.
 const MOST_PRODUCTS: usize = 128;
+/// What it costs, in products per sample, to gather an image's columns and fold their spectra.
+const FOLDING: usize = 12;
 
 /// The low-pass along one axis.
 pub(crate) struct Kernel<T> {
     taps: Vec<T>,
     /// For images, each sample's weight in some frames in a row, from the first one's first tap on.
     blocked: Vec<[T; FRAMES]>,
+    /// For images, where the taps would cost more: the gains, the transform, and its inverse at the frames' rate.
+    spectral: Option<(Vec<T>, [ColumnFft<T>; 2])>,
     /// The taps ahead of the central one.
     radius: usize,
     /// The samples in the window, and from one frame to the next.
@@ -40,6 +47,7 @@ impl<T: Real> Kernel<T> {
         for (place, gain) in spectrum.gains().into_iter().enumerate() {
             circle[spectrum.along.bin(place)].re = gain / length as f64;
         }
+        let gains = circle.iter().map(|gain| T::of(gain.re)).collect();
         f64::complex_fft(length, true).process(&mut circle);
 
         let matters = |tap: &Complex64| tap.re.abs() > T::NEGLIGIBLE * circle[0].re;
@@ -56,7 +64,36 @@ impl<T: Real> Kernel<T> {
         } else {
             taps.resize(taps.len().next_multiple_of(2 * LANES), T::zero());
         }
-        Self { taps, blocked, radius, length, step }
+        let spectral = (design.is_planar() && length.is_multiple_of(step))
+            .then(|| (gains, [ColumnFft::new(length, false), ColumnFft::new(length / step, true)]))
+            .filter(|(_, [forward, inverse])| {
+                blocked.len() > (forward.cost() + FOLDING) * step + inverse.cost()
+            });
+        Self { taps, blocked, spectral, radius, length, step }
+    }
+
+    /// The frames of each of the `width` columns of an image.
+    fn filter_columns(
+        &self,
+        values: &[T],
+        width: usize,
+        frames: Kept,
+        out: &mut [T],
+        fft: &mut [Complex<T>],
+    ) {
+        if let Some((gains, [forward, inverse])) = &self.spectral {
+            let rows = frames.first..frames.first + frames.count;
+            forward.filter_real((gains, inverse), &values[..self.length * width], width, (rows, out), fft);
+        } else {
+            filter_columns(
+                &self.blocked,
+                self.starts(frames),
+                frames.count,
+                [self.length, width],
+                values,
+                out,
+            );
+        }
     }
 
     /// For each frame, the sample under the first tap.
@@ -81,7 +118,7 @@ impl<T: Real> Average<T> {
         if horizontal.taps.len() > MOST_PRODUCTS * horizontal.step {
             let filter = FilterSpectrum::new::<T>(&design.lowpass, window, level, design.convention);
             let transforms = [level, design.level].map(|level| Fourier::new(window, level));
-            Self::Spectral(Band::new(&filter, design.level - level), transforms)
+            Self::Spectral(Band::new(&filter, design.level - level, &transforms[1]), transforms)
         } else if design.is_planar() {
             Self::Image([Kernel::new(design, 1.0, window[0], level), horizontal])
         } else {
@@ -89,9 +126,17 @@ impl<T: Real> Average<T> {
         }
     }
 
+    /// What it needs of the buffers' scratch.
+    pub fn scratch_length(&self) -> usize {
+        let Self::Image(kernels) = self else { return 0 };
+        let transforms =
+            kernels.iter().flat_map(|kernel| &kernel.spectral).flat_map(|(_, transforms)| transforms);
+        transforms.map(ColumnFft::scratch_length).sum()
+    }
+
     /// The frames of the scalogram in the buffers, which is left as it is.
     pub fn apply<'a>(&self, buffers: &'a mut Buffers<T>, [down, across]: [Kept; 2]) -> &'a [T] {
-        let Buffers { first, second, .. } = buffers;
+        let Buffers { first, second, fft } = buffers;
         let (values, room) = (cast_slice_mut::<_, T>(first), second.len());
         match self {
             Self::Series(kernel @ Kernel { taps, length, .. }) => {
@@ -103,33 +148,18 @@ impl<T: Real> Average<T> {
             }
             Self::Image([vertical, horizontal]) => {
                 let ((out, spare), columns) = (cast_slice_mut(second).split_at_mut(room), horizontal.length);
-                filter_columns(
-                    &vertical.blocked,
-                    vertical.starts(down),
-                    down.count,
-                    [vertical.length, columns],
-                    values,
-                    spare,
-                );
+                vertical.filter_columns(values, columns, down, spare, fft);
                 transpose(spare, [down.count, columns], out);
-                filter_columns(
-                    &horizontal.blocked,
-                    horizontal.starts(across),
-                    across.count,
-                    [columns, down.count],
-                    out,
-                    spare,
-                );
+                horizontal.filter_columns(out, down.count, across, spare, fft);
                 transpose(spare, [across.count, down.count], out);
             }
             Self::Spectral(band, transforms @ [fine, coarse]) => {
-                let [mut spectrum, mut spare, mut fft] = spectral_buffers(transforms);
+                let [mut spectrum, mut grid, mut fft] = spectral_buffers(transforms);
                 let (values, copy) = values.split_at_mut(fine.points());
                 copy[..fine.points()].copy_from_slice(values);
                 fine.forward(copy, &mut spectrum[SLACK..], &mut fft);
-                band.apply(&spectrum, &mut spare);
-                coarse.inverse(&mut spare, &mut spectrum, &mut fft);
-                let lines = spectrum.chunks(coarse.shape[1]).skip(down.first).take(down.count);
+                coarse.response(band, &spectrum, [&mut grid, second, &mut fft]);
+                let lines = grid.chunks(coarse.shape[1]).skip(down.first).take(down.count);
                 for (out, line) in cast_slice_mut::<_, T>(second).chunks_mut(across.count).zip(lines) {
                     out.iter_mut().zip(&line[across.first..]).for_each(|(out, value)| *out = value.re);
                 }
@@ -188,6 +218,6 @@ impl<T: Real> Average<T> {
 
 /// Two windows at the finer level, and the transforms' scratch.
 fn spectral_buffers<T: Real>([fine, coarse]: &[Fourier<T>; 2]) -> [AVec<Complex<T>>; 3] {
-    let points = fine.points() + 2 * LANES;
+    let points = fine.room() + 2 * LANES;
     [points, points, fine.scratch_length().max(coarse.scratch_length())].map(aligned_zeros)
 }

@@ -3,6 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 
+use crate::fourier::Fourier;
 use crate::real::Real;
 use crate::simd::{PAIRS, Term, add_products, spread_products};
 use crate::spectrum::FilterSpectrum;
@@ -18,8 +19,8 @@ pub(crate) struct Band<T> {
 }
 
 impl<T: Real> Band<T> {
-    /// The filter, followed by so many halvings of the rate, with the inverse FFT's factor.
-    pub fn new(filter: &FilterSpectrum, halvings: u32) -> Self {
+    /// The filter, followed by so many halvings of the rate, with the factor and the layout of the `inverse` FFT.
+    pub fn new(filter: &FilterSpectrum, halvings: u32, inverse: &Fourier<T>) -> Self {
         let FilterSpectrum { lines, along, .. } = filter;
         let [new_lines, new_length] = [lines.kept, along.kept].map(|kept| (kept >> halvings).max(1));
         let gains = filter.gains();
@@ -29,9 +30,9 @@ impl<T: Real> Band<T> {
         let mut terms = Vec::new();
         for (line, mut rest) in gains.chunks(along.count().max(1)).enumerate() {
             let (line, mut bin) = (lines.bin(line), along.bin(0));
-            let (new_start, mut new_bin) = (line % new_lines * new_length, bin % new_length);
+            let (new_line, mut new_bin) = (line % new_lines, bin % new_length);
             while !rest.is_empty() {
-                let (vector, lane) = ((new_start + new_bin) / PAIRS, (new_start + new_bin) % PAIRS);
+                let lane = new_bin % PAIRS;
                 let run;
                 (run, rest) = rest.split_at(rest.len().min(PAIRS - lane).min(new_length - new_bin));
                 if run.iter().any(|gain| gain.abs() > least) {
@@ -40,7 +41,9 @@ impl<T: Real> Band<T> {
                         *weight = T::of(if gain.abs() > least { gain * factor } else { 0.0 });
                     }
                     let start = 2 * (SLACK + line * along.kept + bin - lane);
-                    terms.push(Term { weights, start: start as u32, vector: vector as u32 });
+                    let vector = (inverse.place(new_line, new_bin) / PAIRS) as u32;
+                    let plain = 2 * (new_line * new_length + new_bin - lane) as u32;
+                    terms.push(Term { weights, start: start as u32, vector, plain });
                 }
                 let onward =
                     |bin: usize, end: usize| if bin + run.len() == end { 0 } else { bin + run.len() };
@@ -48,7 +51,7 @@ impl<T: Real> Band<T> {
             }
         }
         terms.shrink_to_fit();
-        Self { terms, points: (new_lines * new_length).next_multiple_of(PAIRS) }
+        Self { terms, points: new_lines * new_length.next_multiple_of(PAIRS) }
     }
 
     /// `spectrum` includes its slack, and `out` is rounded up to whole vectors.
@@ -56,7 +59,7 @@ impl<T: Real> Band<T> {
         add_products(&self.terms, cast_slice(spectrum), cast_slice_mut(&mut out[..self.points]));
     }
 
-    /// Adds the adjoint of [`Self::apply`] to `spectrum`.
+    /// Adds the adjoint of [`Self::apply`] to `spectrum`. The gradient is in plain order.
     pub fn add_adjoint(&self, gradient: &[Complex<T>], spectrum: &mut [Complex<T>]) {
         spread_products(&self.terms, cast_slice(&gradient[..self.points]), cast_slice_mut(spectrum));
     }

@@ -61,20 +61,21 @@ impl<T: Real> Cascade<T> {
             let (from, to) = (nodes[node.parent].level, node.level);
             *known.entry((kinds[node.order - 1], node.wavelet, from, to)).or_insert_with(|| {
                 let filter = &design.banks[node.order - 1][node.wavelet].filter;
-                recipes.push((FilterSpectrum::new::<T>(filter, window, from, design.convention), to - from));
+                recipes.push((FilterSpectrum::new::<T>(filter, window, from, design.convention), from, to));
                 recipes.len() - 1
             })
         });
         let band_of = band_of.collect();
-        let size = recipes.iter().map(|(filter, _)| filter.size()).sum();
+        let size = recipes.iter().map(|(filter, ..)| filter.size()).sum();
         at_most("filter values", size, limits::VALUES, SHRINK_WINDOW)?;
 
         let deepest = nodes.iter().map(|node| node.level).fold(0, u32::max);
         let level = |level| (Fourier::new(window, level), Average::new(&design, window, level));
+        let levels: Vec<_> = (0..=deepest).into_par_iter().map(level).collect();
         // The finest filters come first and cost the most, so they are shared out one by one.
-        let bands = recipes.par_iter().with_max_len(1).map(|(filter, halvings)| Band::new(filter, *halvings));
-        let (bands, levels) =
-            rayon::join(|| bands.collect(), || (0..=deepest).into_par_iter().map(level).collect());
+        let bands = recipes.par_iter().with_max_len(1);
+        let bands =
+            bands.map(|(filter, from, to)| Band::new(filter, to - from, &levels[*to as usize].0)).collect();
         let shelves = (0..rayon::current_num_threads()).map(|_| Shelf(Mutex::default())).collect();
         Ok(Self { design, window, nodes, levels, bands, band_of, shelves })
     }
@@ -90,7 +91,7 @@ impl<T: Real> Cascade<T> {
 
     /// Room for a window, and for vectors that hang over it.
     pub fn buffer(&self) -> AVec<Complex<T>> {
-        aligned_zeros(self.points() + 2 * LANES)
+        aligned_zeros(self.levels[0].0.room() + 2 * LANES)
     }
 
     /// Lends a workspace. It is kept for the next item, which then allocates nothing large.
@@ -98,7 +99,11 @@ impl<T: Real> Cascade<T> {
         let Shelf(shelf) = &self.shelves[rayon::current_thread_index().unwrap_or(0) % self.shelves.len()];
         let idle = lock(shelf).pop();
         let mut workspace = idle.unwrap_or_else(|| {
-            let fft = self.levels.iter().map(|(fourier, _)| fourier.scratch_length()).fold(0, usize::max);
+            let needs = self
+                .levels
+                .iter()
+                .map(|(fourier, average)| fourier.scratch_length().max(average.scratch_length()));
+            let fft = needs.fold(0, usize::max);
             Workspace {
                 spectra: self.design.banks.iter().map(|_| AVec::new(0)).collect(),
                 tapes: Vec::new(),

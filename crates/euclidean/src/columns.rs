@@ -1,76 +1,127 @@
-//! Fourier transforms of the columns of a matrix, several columns at a time.
+//! Fourier transforms of the columns of a matrix, a strip of several columns at a time.
 //!
-//! A library transforms one line after another, and is quick only at lengths with small factors. Here each value of
-//! Stockham's mixed-radix FFT is a vector of neighbouring columns, so every length fills the vector unit.
+//! A library transforms one line after another, and is quick only at lengths with small factors. Here each value is a
+//! vector of neighbouring columns, so every length fills the vector unit. The powers of different primes are the axes
+//! of a prime-factor algorithm (Good, 1958), which needs no twiddles between them. It takes and leaves the rows in
+//! orders of its own, which costs nothing since they are copied anyway.
 
-use std::array::from_fn;
 use std::f64::consts::TAU;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use pulp::{Arch, Simd, WithSimd};
 use rustfft::Fft;
 
-use crate::lanes::{Lanes, Vector};
+use crate::butterflies::{LARGEST_RADIX, Stage, Stages};
+use crate::lanes::{Vector, on_lanes};
 use crate::real::Real;
-use crate::simd::{LANES, PAIRS, vectorised};
+use crate::simd::{LANES, PAIRS, add_multiple, copy_start, copy_vectors, vectorised};
+use crate::transpose::{SIDE, Shuffles, transpose, transpose_rows};
 
-/// A stage costs in proportion to its radix. Beyond this, the library's algorithms for primes are quicker.
-const LARGEST_RADIX: usize = 150;
+/// A strip stays in the first-level cache through all its stages.
+const STRIP_BYTES: usize = 20 << 10;
 
-pub(crate) enum ColumnFft<T> {
-    Stages { length: usize, stages: Vec<Stage<T>> },
+pub(crate) struct ColumnFft<T> {
+    method: Method<T>,
+    /// The row of the strip that each input goes to.
+    inputs: Vec<usize>,
+    /// The row of the strip that each output is left in.
+    outputs: Vec<usize>,
+    /// The complex columns of a strip: a power of two.
+    strip_width: usize,
+}
+
+enum Method<T> {
+    Stages(Vec<Stage<T>>),
     Library(Arc<dyn Fft<T>>),
 }
 
-pub(crate) struct Stage<T> {
-    radix: usize,
-    /// The butterfly's root of unity to the power `j * k`, for two outputs `k` at a time, and each `j` from 1 to half
-    /// the radix.
-    roots: Vec<[Complex<T>; 2]>,
-    /// The factors on each butterfly's outputs.
-    twiddles: Vec<Complex<T>>,
+/// For each prime that divides `length`, the radices that make up its power. None if a prime is too large.
+fn radices(mut length: usize) -> Option<Vec<Vec<usize>>> {
+    let mut axes = Vec::new();
+    while length > 1 {
+        let prime = (2..=LARGEST_RADIX).find(|&prime| length.is_multiple_of(prime))?;
+        let mut own = Vec::new();
+        while length.is_multiple_of(prime) {
+            let divides = |radix: &usize| radix.is_multiple_of(prime) && length.is_multiple_of(*radix);
+            // Four and four are quicker than eight and two.
+            let radix = if length.trailing_zeros() == 4 {
+                4
+            } else {
+                [9, 8, 4].into_iter().find(divides).unwrap_or(prime)
+            };
+            own.push(radix);
+            length /= radix;
+        }
+        axes.push(own);
+    }
+    Some(axes)
 }
 
 impl<T: Real> ColumnFft<T> {
     pub fn new(length: usize, inverse: bool) -> Self {
-        let root = |power: usize, of: usize| {
-            let angle = TAU * (power % of) as f64 / of as f64;
-            Complex::new(T::of(angle.cos()), T::of(if inverse { angle.sin() } else { -angle.sin() }))
+        let strip_width = PAIRS << (STRIP_BYTES / size_of::<Vector<T>>() / length).max(1).ilog2();
+        let Some(axes) = radices(length) else {
+            let (method, rows) =
+                (Method::Library(T::complex_fft(length, inverse)), Vec::from_iter(0..length));
+            return Self { method, inputs: rows.clone(), outputs: rows, strip_width };
         };
-        let (mut radices, mut left) = (Vec::new(), length);
-        while left > 1 {
-            match [4].into_iter().chain(2..=LARGEST_RADIX).find(|&radix| left.is_multiple_of(radix)) {
-                Some(radix) => radices.push(radix),
-                None => return Self::Library(T::complex_fft(length, inverse)),
+        let (mut stages, mut sources, mut outputs, mut step) = (Vec::new(), vec![0], vec![0; length], length);
+        for radices in axes {
+            let power: usize = radices.iter().product();
+            let along =
+                |source: usize| (0..power).map(move |index| (source + index * (length / power)) % length);
+            sources = sources.into_iter().flat_map(along).collect();
+            step /= power;
+            let mut left = power;
+            for radix in radices {
+                stages.push(Stage::new(radix, left, step, if inverse { TAU } else { -TAU }));
+                for (output, row) in outputs.iter_mut().enumerate() {
+                    *row = *row * radix + output / (power / left) % radix;
+                }
+                left /= radix;
             }
-            left /= radices[radices.len() - 1];
         }
-        // The first stage has the shortest loops, which matters least for a large radix.
-        left = length;
-        let stage = |&radix: &usize| {
-            let half = 1..=radix / 2;
-            let pair = |k: usize| half.clone().map(move |j| [k, k + 1].map(|k| root(j * k, radix)));
-            let twiddles = (0..left).map(|at| root(at / radix * (at % radix), left)).collect();
-            left /= radix;
-            Stage { radix, roots: half.clone().step_by(2).flat_map(pair).collect(), twiddles }
-        };
-        let stages = radices.iter().rev().map(stage).collect();
-        Self::Stages { length, stages }
+        let mut inputs = vec![0; length];
+        sources.into_iter().enumerate().for_each(|(row, source)| inputs[source] = row);
+        Self { method: Method::Stages(stages), inputs, outputs, strip_width }
     }
 
     fn length(&self) -> usize {
-        match self {
-            Self::Stages { length, .. } => *length,
-            Self::Library(fft) => fft.len(),
+        self.inputs.len()
+    }
+
+    /// Where a value of a matrix lies when that is arranged in strips, ready to be transformed in place.
+    pub fn place(&self, row: usize, column: usize, width: usize) -> usize {
+        let [start, stride] = self.locate(column, width);
+        start + self.inputs[row] * stride
+    }
+
+    /// Where an arranged column starts, and the length of its strip's rows.
+    #[inline(always)]
+    fn locate(&self, column: usize, width: usize) -> [usize; 2] {
+        let first = column & !(self.strip_width - 1);
+        [first * self.length() + column - first, self.strip_width.min(width.next_multiple_of(PAIRS) - first)]
+    }
+
+    /// About how many products it takes for each value, with its copying.
+    pub fn cost(&self) -> usize {
+        match &self.method {
+            Method::Stages(stages) => stages.iter().map(|stage| 3 + stage.radix / 2).sum(),
+            Method::Library(_) => LARGEST_RADIX,
         }
     }
 
+    /// The first `count` complex columns, a strip at a time.
+    fn strips(&self, count: usize) -> impl Iterator<Item = Range<usize>> + use<T> {
+        let width = self.strip_width;
+        (0..count).step_by(width).map(move |first| first..count.min(first + width))
+    }
+
     pub fn scratch_length(&self) -> usize {
-        let spare =
-            if let Self::Library(fft) = self { fft.get_inplace_scratch_len() } else { PAIRS * LARGEST_RADIX };
-        2 * PAIRS * self.length() + spare
+        let spare = if let Method::Library(fft) = &self.method { fft.get_inplace_scratch_len() } else { 0 };
+        2 * self.strip_width * (self.length() + 1) + spare
     }
 
     /// Transforms each of the `width` columns of `values`, and writes it as a row of `out`.
@@ -81,12 +132,11 @@ impl<T: Real> ColumnFft<T> {
         out: &mut [Complex<T>],
         scratch: &mut [Complex<T>],
     ) {
-        let length = self.length();
-        for first in (0..width).step_by(PAIRS) {
-            let strip = self.transformed(cast_slice(values), 2 * width, 2 * first, scratch);
-            for (lane, line) in (0..PAIRS).zip(out[first * length..width * length].chunks_exact_mut(length)) {
-                line.iter_mut().zip(strip).for_each(|(out, row)| *out = row[lane]);
-            }
+        let (length, outputs) = (self.length(), &self.outputs[..]);
+        for columns in self.strips(width) {
+            let (strip, stride, _) = self.transformed(cast_slice(values), 2 * width, &columns, scratch);
+            let row = move |output: usize| &strip[outputs[output] * stride..];
+            transpose_rows(row, [length, columns.len()], &mut out[columns.start * length..], length);
         }
     }
 
@@ -94,25 +144,37 @@ impl<T: Real> ColumnFft<T> {
     /// Two neighbouring columns are transformed as one complex column, and are told apart by that symmetry.
     pub fn turn_real(&self, values: &[T], width: usize, out: &mut [Complex<T>], scratch: &mut [Complex<T>]) {
         let (length, half) = (self.length(), T::of(0.5));
-        for first in (0..width).step_by(LANES) {
-            let strip = self.transformed(values, width, first, scratch);
-            for (column, line) in (0..LANES).zip(out[first * length..width * length].chunks_exact_mut(length))
-            {
-                let pair = |own: &Vector<T>, opposite: &Vector<T>| {
-                    let (a, b) = (own[column / 2] * half, opposite[column / 2] * half);
-                    if column % 2 == 0 { a + b.conj() } else { Complex::new(a.im + b.im, b.re - a.re) }
-                };
-                line[0] = pair(&strip[0], &strip[0]);
-                let rows = strip[1..].iter().zip(strip.iter().rev());
-                line[1..=length / 2]
-                    .iter_mut()
-                    .zip(rows)
-                    .for_each(|(out, (own, opposite))| *out = pair(own, opposite));
-            }
+        for pairs in self.strips(width.div_ceil(2)) {
+            let (strip, stride, spare) = self.transformed(values, width, &pairs, scratch);
+            let opposites = self.outputs[..1].iter().chain(self.outputs.iter().rev());
+            let rows = spare.chunks_exact_mut(2 * stride).zip(&self.outputs[..=length / 2]).zip(opposites);
+            vectorised!({
+                for ((parted, &own), &opposite) in rows {
+                    let [own, opposite] =
+                        [own, opposite].map(|row| strip[row * stride..].as_chunks::<PAIRS>().0);
+                    for ((parted, &own), &opposite) in
+                        parted.as_chunks_mut::<LANES>().0.iter_mut().zip(own).zip(opposite)
+                    {
+                        for (pair, (a, b)) in
+                            parted.as_chunks_mut().0.iter_mut().zip(own.iter().zip(&opposite))
+                        {
+                            *pair = [(a + b.conj()) * half, Complex::new(a.im + b.im, b.re - a.re) * half];
+                        }
+                    }
+                }
+            });
+            let (parted, first) = (&*spare, 2 * pairs.start);
+            let shape = [length / 2 + 1, width.min(2 * pairs.end) - first];
+            transpose_rows(
+                move |output| &parted[2 * output * stride..],
+                shape,
+                &mut out[first * length..],
+                length,
+            );
         }
     }
 
-    /// Transforms at least the first `count` of the `width` columns of `values`.
+    /// Transforms the first `count` of the `width` columns of `values`.
     pub fn in_place(
         &self,
         values: &mut [Complex<T>],
@@ -120,202 +182,177 @@ impl<T: Real> ColumnFft<T> {
         count: usize,
         scratch: &mut [Complex<T>],
     ) {
-        for first in (0..count).step_by(PAIRS) {
-            let strip = self.transformed(cast_slice(values), 2 * width, 2 * first, scratch);
-            let rows = values.chunks_exact_mut(width).zip(strip);
-            match width - first {
-                PAIRS.. => vectorised!({
-                    for (line, row) in rows {
-                        line[first..][..PAIRS].copy_from_slice(row);
-                    }
-                }),
-                left => rows.for_each(|(line, row)| line[first..].copy_from_slice(&row[..left])),
-            }
+        for columns in self.strips(count) {
+            let (strip, stride, _) = self.transformed(cast_slice(values), 2 * width, &columns, scratch);
+            copy_out::<T>(
+                cast_slice(strip),
+                2 * stride,
+                &self.outputs,
+                cast_slice_mut(values),
+                2 * width,
+                &columns,
+            );
         }
     }
 
-    /// The transform of the strip from the real column `first` on. Past the last column it holds other values.
+    /// Transforms the columns of a matrix that is [arranged](Self::place), and then its rows by `other`. It leaves the
+    /// transpose of the result in `values`, in plain order. Both buffers need room for rows of whole vectors.
+    pub fn of_arranged(
+        &self,
+        other: &Self,
+        values: &mut [Complex<T>],
+        spare: &mut [Complex<T>],
+        scratch: &mut [Complex<T>],
+    ) {
+        let (length, width, outputs) = (self.length(), other.length(), &self.outputs[..]);
+        for columns in self.strips(width) {
+            let stride = columns.len().next_multiple_of(PAIRS);
+            let strip = &mut values[columns.start * length..][..stride * length];
+            self.transform(strip, scratch);
+            let (strip, out) = (strip.as_chunks::<SIDE>().0, spare.as_chunks_mut::<SIDE>().0);
+            let (lines, shuffles) = (&other.inputs[columns], Shuffles::new());
+            let (whole, rest) = lines.as_chunks::<SIDE>();
+            vectorised!({
+                for top in (0..length.next_multiple_of(PAIRS)).step_by(SIDE) {
+                    // The last row is repeated to fill up the vectors.
+                    let row = |row: usize| {
+                        &strip[outputs[(top + row).min(length - 1)] * (stride / SIDE)..][..stride / SIDE]
+                    };
+                    let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+                    let [start, step] = other.locate(top, length);
+                    let (out, step) = (&mut out[start / SIDE..], step / SIDE);
+                    for ((((lines, a), b), c), d) in whole.iter().zip(a).zip(b).zip(c).zip(d) {
+                        [
+                            out[lines[0] * step],
+                            out[lines[1] * step],
+                            out[lines[2] * step],
+                            out[lines[3] * step],
+                        ] = shuffles.turn([a, b, c, d]);
+                    }
+                    let at = whole.len();
+                    for (lane, line) in rest.iter().enumerate() {
+                        out[line * step] = [a[at][lane], b[at][lane], c[at][lane], d[at][lane]];
+                    }
+                }
+            });
+        }
+        for columns in other.strips(length) {
+            let stride = columns.len().next_multiple_of(PAIRS);
+            let strip = &mut spare[columns.start * width..][..stride * width];
+            other.transform(strip, scratch);
+            copy_out::<T>(
+                cast_slice(strip),
+                2 * stride,
+                &other.outputs,
+                cast_slice_mut(values),
+                2 * length,
+                &columns,
+            );
+        }
+    }
+
+    /// Multiplies the spectrum of each of the `width` real columns of `values` by even `gains`, and keeps as many
+    /// evenly spaced rows as `inverse` is long. Of those, `out` receives `rows`.
+    pub fn filter_real(
+        &self,
+        (gains, inverse): (&[T], &Self),
+        values: &[T],
+        width: usize,
+        (rows, out): (Range<usize>, &mut [T]),
+        scratch: &mut [Complex<T>],
+    ) {
+        for pairs in self.strips(width.div_ceil(2)) {
+            let (strip, stride, spare) = self.transformed(values, width, &pairs, scratch);
+            let (folded, spare) = spare.split_at_mut(inverse.length() * stride);
+            let (spectrum, sums) = (cast_slice::<_, T>(strip), cast_slice_mut::<_, T>(folded));
+            vectorised!({
+                sums.fill(T::zero());
+                for (outputs, gains) in
+                    self.outputs.chunks(inverse.length()).zip(gains.chunks(inverse.length()))
+                {
+                    for ((&from, &to), &gain) in outputs.iter().zip(&inverse.inputs).zip(gains) {
+                        let (from, to) =
+                            (&spectrum[2 * from * stride..], &mut sums[2 * to * stride..][..2 * stride]);
+                        add_multiple(to, from, gain);
+                    }
+                }
+            });
+            inverse.transform(folded, spare);
+            copy_out(cast_slice(folded), 2 * stride, &inverse.outputs[rows.clone()], out, width, &pairs);
+        }
+    }
+
+    /// The transform of some complex columns of a matrix that is `width` real values wide, the length of its rows, and
+    /// what is left of the scratch. The rows are filled up to whole vectors with other values.
     fn transformed<'a>(
         &self,
         values: &[T],
         width: usize,
-        first: usize,
+        columns: &Range<usize>,
         scratch: &'a mut [Complex<T>],
-    ) -> &'a [Vector<T>] {
-        let strip = cast_slice_mut::<_, T>(&mut scratch[..PAIRS * self.length()]).as_chunks_mut::<LANES>().0;
-        // The last rows may end before the strip does.
-        let mut whole = strip.len();
-        while whole > 0 && (whole - 1) * width + first + LANES > values.len() {
-            whole -= 1;
-        }
-        let (strip, last) = strip.split_at_mut(whole);
+    ) -> (&'a [Complex<T>], usize, &'a mut [Complex<T>]) {
+        let stride = columns.len().next_multiple_of(PAIRS);
+        let (strip, spare) = scratch.split_at_mut(stride * self.length());
+        let (rows, values) = (cast_slice_mut::<_, T>(strip), &values[2 * columns.start..]);
         vectorised!({
-            for (index, row) in strip.iter_mut().enumerate() {
-                row.copy_from_slice(&values[index * width + first..][..LANES]);
+            for (index, &row) in self.inputs.iter().enumerate() {
+                let (line, row) = (&values[index * width..], &mut rows[2 * row * stride..][..2 * stride]);
+                if line.len() >= row.len() {
+                    copy_vectors(line, row);
+                } else {
+                    row.fill(T::zero());
+                    row[..line.len()].copy_from_slice(line);
+                }
             }
         });
-        for (row, index) in last.iter_mut().zip(whole..) {
-            let rest = &values[index * width + first..];
-            *row = [T::zero(); LANES];
-            row[..rest.len()].copy_from_slice(rest);
-        }
-        self.of_strip(scratch).as_chunks().0
+        self.transform(strip, spare);
+        (strip, stride, spare)
     }
 
-    /// The transform of the strip that `scratch` starts with.
-    fn of_strip<'a>(&self, scratch: &'a mut [Complex<T>]) -> &'a [Complex<T>] {
-        let (mut from, rest) = scratch.split_at_mut(PAIRS * self.length());
-        let (mut to, spare) = rest.split_at_mut(from.len());
-        match self {
-            Self::Stages { stages, .. } => {
-                for stage in stages {
-                    let [from_rows, to_rows, spare] =
-                        [&mut *from, &mut *to, &mut *spare].map(|own| own.as_chunks_mut().0);
-                    Arch::new().dispatch(Step { stage, from: from_rows, to: to_rows, spare });
-                    (from, to) = (to, from);
-                }
+    fn transform(&self, strip: &mut [Complex<T>], spare: &mut [Complex<T>]) {
+        let (length, stride) = (self.length(), strip.len() / self.length());
+        match &self.method {
+            Method::Stages(stages) => on_lanes(Stages { stages, strip, stride, spare }),
+            Method::Library(fft) => {
+                let (lines, spare) = spare.split_at_mut(strip.len());
+                transpose(strip, [length, stride], lines);
+                fft.process_with_scratch(lines, spare);
+                transpose(lines, [stride, length], strip);
             }
-            Self::Library(fft) => {
-                transpose::transpose(from, to, PAIRS, fft.len());
-                fft.process_with_scratch(to, spare);
-                transpose::transpose(to, from, fft.len(), PAIRS);
-            }
-        }
-        from
-    }
-}
-
-/// One stage's work on a strip.
-struct Step<'a, T> {
-    stage: &'a Stage<T>,
-    from: &'a [Vector<T>],
-    to: &'a mut [Vector<T>],
-    spare: &'a mut [Vector<T>],
-}
-
-impl<T: Real> WithSimd for Step<'_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let (Self { stage, from, to, spare }, v) = (self, Lanes(simd));
-        let [root, square] = stage.roots[0];
-        macro_rules! butterfly {
-            ($inputs:pat => $outputs:expr) => {
-                stage.small(
-                    v,
-                    from,
-                    to,
-                    #[inline(always)]
-                    |$inputs| $outputs,
-                )
-            };
-        }
-        match stage.radix {
-            2 => butterfly!([a, b] => [v.add(a, b), v.subtract(a, b)]),
-            3 => butterfly!([a, b, c] => {
-                let (real, imaginary) = (v.add_scaled(a, v.add(b, c), root.re), v.turned(v.subtract(b, c), root.im));
-                [v.add(a, v.add(b, c)), v.add(real, imaginary), v.subtract(real, imaginary)]
-            }),
-            4 => butterfly!([a, b, c, d] => {
-                let (even, odd) = (v.add(a, c), v.add(b, d));
-                let (real, imaginary) = (v.subtract(a, c), v.turned(v.subtract(b, d), root.im));
-                [v.add(even, odd), v.add(real, imaginary), v.subtract(even, odd), v.subtract(real, imaginary)]
-            }),
-            5 => butterfly!([a, b, c, d, e] => {
-                let (outer, inner) = (v.add(b, e), v.add(c, d));
-                let (outer_gap, inner_gap) = (v.subtract(b, e), v.turned(v.subtract(c, d), T::one()));
-                let near = v.add_scaled(v.add_scaled(a, outer, root.re), inner, square.re);
-                let far = v.add_scaled(v.add_scaled(a, outer, square.re), inner, root.re);
-                let up = v.add_scaled(v.turned(outer_gap, root.im), inner_gap, square.im);
-                let over = v.add_scaled(v.turned(outer_gap, square.im), inner_gap, -root.im);
-                let total = v.add(a, v.add(outer, inner));
-                [total, v.add(near, up), v.add(far, over), v.subtract(far, over), v.subtract(near, up)]
-            }),
-            _ => stage.odd(v, from, to, spare),
         }
     }
 }
 
-impl<T: Real> Stage<T> {
-    #[inline(always)]
-    fn small<const RADIX: usize>(
-        &self,
-        v: Lanes<impl Simd>,
-        from: &[Vector<T>],
-        to: &mut [Vector<T>],
-        butterfly: impl Fn([Vector<T>; RADIX]) -> [Vector<T>; RADIX],
-    ) {
-        let (run, apart) = (from.len() / self.twiddles.len(), from.len() / RADIX);
-        let groups = self.twiddles.as_chunks::<RADIX>().0.iter().zip(to.chunks_exact_mut(RADIX * run));
-        for (group, (twiddles, to)) in groups.enumerate() {
-            let inputs: [&[Vector<T>]; RADIX] = from_fn(|input| &from[group * run + input * apart..][..run]);
-            let mut outputs = to.chunks_exact_mut(run);
-            let outputs: [&mut [Vector<T>]; RADIX] =
-                from_fn(|_| &mut outputs.next().expect("counted above")[..run]);
-            for within in 0..run {
-                let results = butterfly(from_fn(|input| inputs[input][within]));
-                // Written out, since a loop here would not be unrolled.
-                macro_rules! put {
-                    ($($output:literal)*) => {$(
-                        if $output < RADIX {
-                            let (at, is_plain) = ($output % RADIX, $output == 0 || group == 0);
-                            outputs[at][within] = if is_plain { results[at] } else { v.times(results[at], twiddles[at]) };
-                        }
-                    )*};
-                }
-                put!(0 1 2 3 4);
-            }
+/// Copies some `rows` of a strip, which start `stride` apart, to its pairs of columns in a matrix of `width` real ones.
+fn copy_out<T: Real>(
+    strip: &[T],
+    stride: usize,
+    rows: &[usize],
+    out: &mut [T],
+    width: usize,
+    pairs: &Range<usize>,
+) {
+    let columns = 2 * pairs.start..width.min(2 * pairs.end);
+    vectorised!({
+        for (line, &row) in out.chunks_exact_mut(width).zip(rows) {
+            copy_start(&strip[row * stride..], &mut line[columns.clone()]);
         }
-    }
-
-    /// Opposite inputs meet conjugate roots, so their sums and differences need half the products.
-    #[inline(always)]
-    fn odd(&self, v: Lanes<impl Simd>, from: &[Vector<T>], to: &mut [Vector<T>], spare: &mut [Vector<T>]) {
-        let radix = self.radix;
-        let (run, apart, half) = (from.len() / self.twiddles.len(), from.len() / radix, radix / 2);
-        let pairs = &mut spare.as_chunks_mut::<2>().0[..half];
-        for (group, twiddles) in self.twiddles.chunks_exact(radix).enumerate() {
-            for within in 0..run {
-                let (from, to) = (&from[group * run + within..], &mut to[group * radix * run + within..]);
-                let mut total = from[0];
-                for (pair, j) in pairs.iter_mut().zip(1..) {
-                    let (one, other) = (from[j * apart], from[(radix - j) * apart]);
-                    *pair = [v.add(one, other), v.turned(v.subtract(one, other), T::one())];
-                    total = v.add(total, pair[0]);
-                }
-                to[0] = total;
-                for step in 0..half.div_ceil(2) {
-                    let [mut real, mut next_real] = [from[0]; 2];
-                    let [mut imaginary, mut next_imaginary] = [[Complex::from(T::zero()); PAIRS]; 2];
-                    for (&[sum, gap], [root, next]) in pairs.iter().zip(&self.roots[step * half..][..half]) {
-                        real = v.add_scaled(real, sum, root.re);
-                        imaginary = v.add_scaled(imaginary, gap, root.im);
-                        next_real = v.add_scaled(next_real, sum, next.re);
-                        next_imaginary = v.add_scaled(next_imaginary, gap, next.im);
-                    }
-                    let k = 2 * step + 1;
-                    to[k * run] = v.times(v.add(real, imaginary), twiddles[k]);
-                    to[(radix - k) * run] = v.times(v.subtract(real, imaginary), twiddles[radix - k]);
-                    if k < half {
-                        to[(k + 1) * run] = v.times(v.add(next_real, next_imaginary), twiddles[k + 1]);
-                        to[(radix - k - 1) * run] =
-                            v.times(v.subtract(next_real, next_imaginary), twiddles[radix - k - 1]);
-                    }
-                }
-            }
-        }
-    }
+    });
 }
 
 #[cfg(test)]
 mod tests {
+    use std::array::from_fn;
+
+    use pulp::Simd;
+
     use super::*;
 
     #[test]
     fn every_length_and_width_gives_the_librarys_transform() {
-        for (length, inverse) in
-            (1..=80).chain([149, 2 * 151, 1024]).flat_map(|length| [(length, false), (length, true)])
+        for (length, inverse) in (1..=80)
+            .chain([81, 149, 154, 169, 289, 2 * 151, 360, 1024])
+            .flat_map(|length| [(length, false), (length, true)])
         {
             let (width, fft) = (1 + length % 19, ColumnFft::<f64>::new(length, inverse));
             let value = |at: usize| Complex::new(((at * at) as f64).sin(), (at as f64).sqrt().cos());
@@ -325,18 +362,42 @@ mod tests {
             fft.in_place(&mut straight, width, width, scratch);
             fft.turn(&values, width, &mut turned, scratch);
 
-            transpose::transpose(&values, &mut expected, width, length);
+            transpose(&values, [length, width], &mut expected);
             f64::complex_fft(length, inverse).process(&mut expected);
             for (at, expected) in expected.iter().enumerate() {
                 assert!((turned[at] - expected).norm() < 1e-11, "{length} by {width}");
                 assert_eq!(turned[at], straight[at % length * width + at / length]);
             }
 
+            // Arranged in strips, and transformed along both axes.
+            let (other, room) = (ColumnFft::new(width, inverse), (length + PAIRS) * (width + PAIRS));
+            let [mut arranged, mut spare] = from_fn(|_| vec![Complex::ZERO; room]);
+            (0..values.len()).for_each(|at| arranged[fft.place(at / width, at % width, width)] = values[at]);
+            let both = &mut vec![Complex::ZERO; fft.scratch_length().max(other.scratch_length())];
+            fft.of_arranged(&other, &mut arranged, &mut spare, both);
+            other.in_place(&mut turned, length, length, both);
+            assert_eq!(arranged[..turned.len()], turned, "{length} by {width}");
+
             let real: Vec<f64> = values.iter().map(|value| value.re).collect();
             fft.turn(&Vec::from_iter(real.iter().map(Complex::from)), width, &mut expected, scratch);
             fft.turn_real(&real, width, &mut turned, scratch);
             let mut halves = (0..turned.len()).filter(|at| at % length <= length / 2);
             assert!(halves.all(|at| (turned[at] - expected[at]).norm() < 1e-11), "{length} by {width}");
+        }
+    }
+
+    /// The other tests meet only the widest instructions that the processor has.
+    #[test]
+    fn a_processor_without_vectors_agrees() {
+        for radix in [2, 3, 4, 8, 9, 13, 17] {
+            let stages = &[Stage::<f32>::new(radix, 2 * radix, 1, TAU)];
+            let value = |at: usize| Complex::cis((at * at) as f32);
+            let [mut wide, mut plain] = from_fn(|_| Vec::from_iter((0..2 * radix * PAIRS).map(value)));
+            let spare = &mut wide.clone();
+            on_lanes(Stages { stages, strip: &mut wide, stride: PAIRS, spare });
+            pulp::Scalar128b.vectorize(Stages { stages, strip: &mut plain, stride: PAIRS, spare });
+            let mut pairs = wide.iter().zip(&plain);
+            assert!(pairs.all(|(wide, plain)| (wide - plain).norm() < 1e-5), "{radix}");
         }
     }
 }

@@ -9,9 +9,10 @@ use num_complex::Complex;
 use realfft::RealToComplex;
 use rustfft::Fft;
 
+use crate::band::Band;
 use crate::columns::ColumnFft;
 use crate::real::Real;
-use crate::simd::mirror;
+use crate::simd::{PAIRS, mirror};
 
 /// The working memory of the transforms.
 pub(crate) struct Buffers<T> {
@@ -60,6 +61,22 @@ impl<T: Real> Fourier<T> {
         self.shape[0] * self.shape[1]
     }
 
+    /// The values that a buffer must hold: an image's lines are filled up to whole vectors.
+    pub fn room(&self) -> usize {
+        match self.plans {
+            Plans::Series { .. } => self.points().next_multiple_of(PAIRS),
+            Plans::Image { .. } => self.shape.map(|side| side.next_multiple_of(PAIRS)).iter().product(),
+        }
+    }
+
+    /// Where [`Self::response`] wants a bin of a line of the spectrum.
+    pub fn place(&self, line: usize, bin: usize) -> usize {
+        match &self.plans {
+            Plans::Series { .. } => bin,
+            Plans::Image { inverse: [across, _], .. } => across.place(line, bin, self.shape[0]),
+        }
+    }
+
     pub fn scratch_length(&self) -> usize {
         match &self.plans {
             Plans::Series { real, forward, inverse } => [forward, inverse]
@@ -95,6 +112,22 @@ impl<T: Real> Fourier<T> {
                     mirror(known, rest);
                 }
             }
+        }
+    }
+
+    /// The inverse transform of what a band makes of a spectrum.
+    pub fn response(
+        &self,
+        band: &Band<T>,
+        spectrum: &[Complex<T>],
+        [out, spare, scratch]: [&mut [Complex<T>]; 3],
+    ) {
+        if let Plans::Image { inverse: [across, down], .. } = &self.plans {
+            band.apply(spectrum, out);
+            across.of_arranged(down, out, spare, scratch);
+        } else {
+            band.apply(spectrum, spare);
+            self.inverse(spare, out, scratch);
         }
     }
 

@@ -1,85 +1,83 @@
-//! Arithmetic on a few complex values at once, in the instructions of the processor at hand.
+//! Arithmetic on one register of complex values, in the instructions of the processor at hand.
 //!
 //! Left to itself, the compiler takes the real and imaginary parts of such values apart and together again at each step.
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
+use std::marker::PhantomData;
+
+use bytemuck::cast;
 use num_complex::Complex;
-use pulp::Simd;
+use pulp::{Arch, Scalar128b, Simd, WithSimd};
 
 use crate::real::Real;
 use crate::simd::PAIRS;
 
 pub(crate) type Vector<T> = [Complex<T>; PAIRS];
+/// Part of a [`Vector`] of either precision.
+pub(crate) type Register<S> = <S as Simd>::f32s;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Lanes<S>(pub S);
-
-/// Applies one expression for each precision to the registers of two vectors.
-macro_rules! by_register {
-    ($a:ident, $b:ident, $single:expr, $double:expr) => {{
-        let mut out = $a;
-        if size_of::<T>() == size_of::<f32>() {
-            for (out, &$b) in
-                cast_slice_mut::<_, S::c32s>(&mut out).iter_mut().zip(cast_slice::<_, S::c32s>(&$b))
-            {
-                let $a = *out;
-                *out = cast($single);
-            }
-        } else {
-            for (out, &$b) in
-                cast_slice_mut::<_, S::c64s>(&mut out).iter_mut().zip(cast_slice::<_, S::c64s>(&$b))
-            {
-                let $a = *out;
-                *out = cast($double);
-            }
-        }
-        out
-    }};
+/// Runs `work` with the processor's widest registers, or with arrays that hold a complex value where it has none.
+pub(crate) fn on_lanes(work: impl WithSimd<Output = ()>) {
+    match Arch::new() {
+        Arch::Scalar => Scalar128b.vectorize(work),
+        arch => arch.dispatch(work),
+    }
 }
 
-impl<S: Simd> Lanes<S> {
+/// A complex number, laid out to multiply by.
+#[derive(Clone, Copy)]
+pub(crate) struct Factor<T> {
+    pub real: T,
+    /// The factors on a value whose parts are [swapped](Lanes::swapped).
+    pub imaginary: Complex<T>,
+}
+
+impl<T: Real> Factor<T> {
+    pub fn of_angle(angle: f64) -> Self {
+        let (sine, cosine) = angle.sin_cos();
+        Self { real: T::of(cosine), imaginary: Complex::new(T::of(-sine), T::of(sine)) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<S, T>(S, PhantomData<T>);
+
+/// Defines each operation by its names in the two precisions.
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) = $single:ident, $double:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self, $($argument: $type),*) -> Register<S> {
+            if size_of::<T>() == size_of::<f32>() {
+                cast(self.0.$single($(cast($argument)),*))
+            } else {
+                cast(self.0.$double($(cast($argument)),*))
+            }
+        }
+    )*};
+}
+
+impl<S: Simd, T: Real> Lanes<S, T> {
     #[inline(always)]
-    pub fn add<T: Real>(self, a: Vector<T>, b: Vector<T>) -> Vector<T> {
-        by_register!(a, b, self.0.add_c32s(a, b), self.0.add_c64s(a, b))
+    pub fn new(simd: S) -> Self {
+        Self(simd, PhantomData)
+    }
+
+    operations! {
+        splat(value: T) = splat_f32s, splat_f64s;
+        splat_pair(value: Complex<T>) = splat_c32s, splat_c64s;
+        add(a: Register<S>, b: Register<S>) = add_f32s, add_f64s;
+        subtract(a: Register<S>, b: Register<S>) = sub_f32s, sub_f64s;
+        /// Part by part, and not as complex numbers.
+        multiply(a: Register<S>, b: Register<S>) = mul_f32s, mul_f64s;
+        product_plus(a: Register<S>, b: Register<S>, sum: Register<S>) = mul_add_e_f32s, mul_add_e_f64s;
+        minus_product_plus(a: Register<S>, b: Register<S>, sum: Register<S>) = negate_mul_add_e_f32s, negate_mul_add_e_f64s;
+        /// With each value's real and imaginary parts exchanged.
+        swapped(a: Register<S>) = swap_re_im_c32s, swap_re_im_c64s;
     }
 
     #[inline(always)]
-    pub fn subtract<T: Real>(self, a: Vector<T>, b: Vector<T>) -> Vector<T> {
-        by_register!(a, b, self.0.sub_c32s(a, b), self.0.sub_c64s(a, b))
-    }
-
-    /// `a + b * factor`.
-    #[inline(always)]
-    pub fn add_scaled<T: Real>(self, a: Vector<T>, b: Vector<T>, factor: T) -> Vector<T> {
-        let simd = self.0;
-        by_register!(
-            a,
-            b,
-            simd.mul_add_e_f32s(cast(b), simd.splat_f32s(cast(factor)), cast(a)),
-            simd.mul_add_e_f64s(cast(b), simd.splat_f64s(cast(factor)), cast(a))
-        )
-    }
-
-    #[inline(always)]
-    pub fn times<T: Real>(self, a: Vector<T>, factor: Complex<T>) -> Vector<T> {
-        let (simd, _b) = (self.0, a);
-        by_register!(
-            a,
-            _b,
-            simd.mul_e_c32s(simd.splat_c32s(cast(factor)), a),
-            simd.mul_e_c64s(simd.splat_c64s(cast(factor)), a)
-        )
-    }
-
-    /// `a * i * factor`.
-    #[inline(always)]
-    pub fn turned<T: Real>(self, a: Vector<T>, factor: T) -> Vector<T> {
-        let (simd, signs) = (self.0, [Complex::new(-factor, factor); PAIRS]);
-        by_register!(
-            a,
-            signs,
-            simd.mul_f32s(cast(simd.swap_re_im_c32s(a)), cast(signs)),
-            simd.mul_f64s(cast(simd.swap_re_im_c64s(a)), cast(signs))
-        )
+    pub fn times(self, a: Register<S>, factor: Factor<T>) -> Register<S> {
+        let real = self.multiply(a, self.splat(factor.real));
+        self.product_plus(self.swapped(a), self.splat_pair(factor.imaginary), real)
     }
 }

@@ -58,6 +58,7 @@ mod average;
 mod axis;
 mod band;
 mod batch;
+mod butterflies;
 mod cascade;
 mod columns;
 mod design;
@@ -79,6 +80,7 @@ mod settings;
 mod shape;
 mod simd;
 mod spectrum;
+mod transpose;
 
 pub use error::Error;
 pub use inspect::{Responses, Waveforms};

@@ -112,8 +112,11 @@ impl<T: Real> Pass<'_, '_, T> {
         if fourier.points() >= LONG_PATH {
             self.meter.advance(0)?;
         }
-        self.cascade.band(node).apply(parent, &mut buffers.first);
-        fourier.inverse(&mut buffers.first, &mut buffers.second, &mut buffers.fft);
+        fourier.response(
+            self.cascade.band(node),
+            parent,
+            [&mut buffers.second, &mut buffers.first, &mut buffers.fft],
+        );
         modulus(&buffers.second[..fourier.points()], cast_slice_mut(&mut buffers.first));
         self.record(node, level, buffers, block);
         self.descend(node, spectra, buffers, block)

@@ -175,8 +175,7 @@ impl ShapeBank {
             [room, room, room, fourier.scratch_length()].map(aligned_zeros);
         fourier.forward(&mut padded, &mut spectrum[SLACK..], &mut scratch);
         for band in bands {
-            band.apply(&spectrum, &mut filtered);
-            fourier.inverse(&mut filtered, &mut out, &mut scratch);
+            fourier.response(band, &spectrum, [&mut out, &mut filtered, &mut scratch]);
             let inside = &out[axis.before..][..series.len()];
             values.iter_mut().zip(inside).for_each(|(out, z)| *out = z.re);
             trace(&values);
@@ -187,11 +186,12 @@ impl ShapeBank {
     }
 
     fn sampled(&self, window: usize) -> Arc<Sampled> {
-        let band =
-            |wavelet| Band::new(&FilterSpectrum::new::<f32>(wavelet, [1, window], 0, Convention::Own), 0);
-        let build = || Sampled {
-            fourier: Fourier::new([1, window], 0),
-            bands: self.wavelets.iter().map(band).collect(),
+        let build = || {
+            let fourier = Fourier::new([1, window], 0);
+            let spectrum = |wavelet| FilterSpectrum::new::<f32>(wavelet, [1, window], 0, Convention::Own);
+            let bands =
+                self.wavelets.iter().map(|wavelet| Band::new(&spectrum(wavelet), 0, &fourier)).collect();
+            Sampled { fourier, bands }
         };
         lock(&self.windows).entry(window).or_insert_with(|| Arc::new(build())).clone()
     }

@@ -5,11 +5,11 @@
 use std::array::from_fn;
 use std::f32::consts::FRAC_PI_2;
 
-use bytemuck::{Zeroable, cast_slice};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use num_complex::{Complex, Complex32};
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::lanes::{Lanes, Vector};
+use crate::lanes::{Lanes, Register, Vector, on_lanes};
 use crate::real::Real;
 
 pub(crate) const LANES: usize = 16;
@@ -52,6 +52,37 @@ fn scaled<T: Real>(values: [T; LANES], factor: T) -> [T; LANES] {
     from_fn(|lane| values[lane] * factor)
 }
 
+/// Fills the whole vectors of `out` from the start of `values`.
+#[inline(always)]
+pub(crate) fn copy_vectors<T: Real>(values: &[T], out: &mut [T]) {
+    for (out, values) in out.as_chunks_mut::<LANES>().0.iter_mut().zip(values.as_chunks().0) {
+        *out = *values;
+        // Left alone, the compiler calls `memcpy`, which is slow for a few vectors.
+        std::hint::black_box(());
+    }
+}
+
+/// Fills all of `out` from the start of `values`.
+#[inline(always)]
+pub(crate) fn copy_start<T: Real>(values: &[T], out: &mut [T]) {
+    let values = &values[..out.len()];
+    copy_vectors(values, out);
+    match (out.last_chunk_mut::<LANES>(), values.last_chunk()) {
+        (Some(out), Some(values)) => *out = *values,
+        _ => out.copy_from_slice(values),
+    }
+}
+
+/// Adds to the whole vectors of `sums` a multiple of the start of `values`.
+#[inline(always)]
+pub(crate) fn add_multiple<T: Real>(sums: &mut [T], values: &[T], factor: T) {
+    for (sums, &values) in sums.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
+        *sums = add(*sums, scaled(values, factor));
+        // Left alone, the compiler vectorises across the vectors too, with gathers.
+        std::hint::black_box(());
+    }
+}
+
 /// Real weights on a vector of complex values.
 pub(crate) struct Term<T> {
     pub weights: [T; PAIRS],
@@ -59,6 +90,8 @@ pub(crate) struct Term<T> {
     pub start: u32,
     /// The vector of the result that the products are added to.
     pub vector: u32,
+    /// Where that vector would start if the result were in plain order.
+    pub plain: u32,
 }
 
 /// Makes `out` the sum of the terms.
@@ -77,9 +110,8 @@ pub(crate) fn add_products<T: Real>(terms: &[Term<T>], values: &[T], out: &mut [
 /// The adjoint of [`add_products`], added to `values`.
 pub(crate) fn spread_products<T: Real>(terms: &[Term<T>], gradient: &[T], values: &mut [T]) {
     vectorised!({
-        let gradient = gradient.as_chunks::<LANES>().0;
         for term in terms {
-            let (from, weights) = (gradient[term.vector as usize], term.weights);
+            let (from, weights) = (*load::<T, LANES>(gradient, term.plain as usize), term.weights);
             let old = *load::<T, LANES>(values, term.start as usize);
             let new: [T; LANES] = from_fn(|lane| old[lane] + weights[lane / 2] * from[lane]);
             values[term.start as usize..][..LANES].copy_from_slice(&new);
@@ -237,12 +269,7 @@ pub(crate) fn filter_columns<T: Real>(
     {
         let (head, tail) = taps.split_at(taps.len().min(rows - start));
         let runs = [(head, &values[start * columns..]), (tail, values)];
-        Arch::new().dispatch(Frames {
-            runs,
-            columns,
-            count: frames.len(),
-            out: &mut out[frames.start * columns..],
-        });
+        on_lanes(Frames { runs, columns, count: frames.len(), out: &mut out[frames.start * columns..] });
     }
 }
 
@@ -266,24 +293,25 @@ impl<T: Real> WithSimd for Frames<'_, T> {
         let mut left = self.columns.div_ceil(LANES);
         while is_wide && left >= 2 {
             left -= 2;
-            self.strips::<2>(Lanes(simd), left * LANES);
+            self.strips::<S, 2>(Lanes::new(simd), left * LANES);
         }
         for strip in (0..left).rev() {
-            self.strips::<1>(Lanes(simd), strip * LANES);
+            self.strips::<S, 1>(Lanes::new(simd), strip * LANES);
         }
     }
 }
 
 impl<T: Real> Frames<'_, T> {
     #[inline(always)]
-    fn strips<const STRIPS: usize>(&mut self, v: Lanes<impl Simd>, column: usize) {
+    fn strips<S: Simd, const STRIPS: usize>(&mut self, v: Lanes<S, T>, column: usize) {
         let mut sums = [[Vector::<T>::zeroed(); STRIPS]; FRAMES];
         for (taps, rows) in self.runs {
             for (row, taps) in taps.iter().enumerate() {
-                let values: &[Vector<T>] = cast_slice(&rows[row * self.columns + column..][..STRIPS * LANES]);
+                let values: &[Register<S>] =
+                    cast_slice(&rows[row * self.columns + column..][..STRIPS * LANES]);
                 for frame in 0..FRAMES {
-                    for strip in 0..STRIPS {
-                        sums[frame][strip] = v.add_scaled(sums[frame][strip], values[strip], taps[frame]);
+                    for (sum, &value) in cast_slice_mut(&mut sums[frame]).iter_mut().zip(values) {
+                        *sum = v.product_plus(value, v.splat(taps[frame]), *sum);
                     }
                 }
             }
@@ -347,11 +375,6 @@ pub(crate) fn spread_columns<T: Real>(
             }
         }
     })
-}
-
-/// Writes the transpose of a matrix of the given shape.
-pub(crate) fn transpose<V: Copy>(values: &[V], [rows, columns]: [usize; 2], out: &mut [V]) {
-    transpose::transpose(&values[..rows * columns], &mut out[..rows * columns], columns, rows);
 }
 
 #[cfg(test)]
