@@ -75,6 +75,16 @@ impl<S: Simd, T: Real> Lanes<S, T> {
         swapped(a: Register<S>) = swap_re_im_c32s, swap_re_im_c64s;
     }
 
+    /// The sum of all parts.
+    #[inline(always)]
+    pub fn total(self, a: Register<S>) -> T {
+        if size_of::<T>() == size_of::<f32>() {
+            cast(self.0.reduce_sum_f32s(a))
+        } else {
+            cast(self.0.reduce_sum_f64s(cast(a)))
+        }
+    }
+
     #[inline(always)]
     pub fn times(self, a: Register<S>, factor: Factor<T>) -> Register<S> {
         let real = self.multiply(a, self.splat(factor.real));

@@ -8,6 +8,7 @@
 //! - *Phase harmonics* (Mallat, Zhang and Rochette, 2020): how the phase at each scale lines up with multiples of
 //!   the phase at coarser ones. That tells a step from a spike, and a rise from a fall.
 
+use std::array::from_fn;
 use std::collections::{BTreeMap, VecDeque};
 use std::f64::consts::FRAC_PI_2;
 use std::sync::{Arc, Mutex};
@@ -23,7 +24,7 @@ use crate::fourier::Fourier;
 use crate::morlet::Morlet;
 use crate::real::aligned_zeros;
 use crate::settings::Border;
-use crate::simd::{count_above, inner_product, multiply, take_arcsines_of_roots, unit_phases};
+use crate::simd::{LEVELS, count_above, inner_product, multiply, take_arcsines_of_roots, unit_phases};
 use crate::spectrum::FilterSpectrum;
 
 /// Scales step by half an octave, from this frequency down.
@@ -101,28 +102,34 @@ impl ShapeBank {
             drawn
                 .iter()
                 .for_each(|example| values.extend(example[trace].iter().map(|x| flip(x.to_bits() as i32))));
-            let mut below = 0;
-            let mut quantile = |level: usize| {
+            let place = |level: usize| {
                 let share = (FRAC_PI_2 * (level as f64 + 0.5) / count as f64).sin().powi(2);
-                let place = ((share * values.len() as f64) as usize).min(values.len().checked_sub(1)?);
-                let start = std::mem::replace(&mut below, place);
-                Some(f32::from_bits(flip(*values[start..].select_nth_unstable(place - start).1) as u32))
+                ((share * values.len() as f64) as usize).min(values.len().saturating_sub(1))
             };
-            (0..count).map(|level| quantile(level).unwrap_or(0.0) + CLEARANCE).collect()
+            let places: Vec<usize> = (0..count).map(place).collect();
+            settle(&mut values, 0, &places);
+            let level =
+                |&place: &usize| values.get(place).map_or(0.0, |&bits| f32::from_bits(flip(bits) as u32));
+            places.iter().map(|place| level(place) + CLEARANCE).collect()
         };
         (0..self.traces()).into_par_iter().map(of_trace).collect()
     }
 
     /// Describes a series, given each trace's [`levels`](Self::levels). Its length does not change the result's.
     pub fn describe(&self, series: &[f32], levels: &[Vec<f32>]) -> Shape {
-        let Shape { mut exceedances, mut phase_harmonics } = Shape::default();
+        let mut exceedances = Vec::with_capacity(3 * levels.iter().map(Vec::len).sum::<usize>());
+        let mut phase_harmonics = Vec::new();
         let mut levels = levels.iter();
         let count = |trace: &[f32]| {
             let (early, late) = trace.split_at(trace.len() / 2);
-            for &level in levels.next().into_iter().flatten() {
-                let [first, second] = [early, late].map(|half| count_above(half, level) as f32);
-                let totals = [(first + second, trace.len()), (first, early.len()), (second, late.len())];
-                exceedances.extend(totals.map(|(above, length)| above / length.max(1) as f32));
+            let lengths = [trace.len(), early.len(), late.len()].map(|length| length.max(1) as f32);
+            for levels in levels.next().into_iter().flat_map(|levels| levels.chunks(LEVELS)) {
+                let counts = count_above(early, levels).into_iter().zip(count_above(late, levels));
+                for (first, second) in counts.take(levels.len()) {
+                    exceedances.extend(from_fn::<_, 3, _>(|part| {
+                        [first + second, first, second][part] as f32 / lengths[part]
+                    }));
+                }
             }
         };
         // The phases of the last few scales, the latest first.
@@ -195,6 +202,20 @@ impl ShapeBank {
         };
         lock(&self.windows).entry(window).or_insert_with(|| Arc::new(build())).clone()
     }
+}
+
+/// Puts at each of the rising `places` the value that sorting would, where the first of `values` is at `start`.
+fn settle(values: &mut [i32], start: usize, places: &[usize]) {
+    let (earlier, later) = places.split_at(places.len() / 2);
+    let Some((&middle, later)) = later.split_first() else { return };
+    // A place that is repeated lies outside, and is settled already.
+    let at = middle.clamp(start, start + values.len()) - start;
+    if at < values.len() {
+        values.select_nth_unstable(at);
+    }
+    let (lower, upper) = values.split_at_mut(at);
+    settle(lower, start, earlier);
+    settle(upper.get_mut(1..).unwrap_or_default(), start + at + 1, later);
 }
 
 /// The mean of `a` times the conjugate of `b`: over the whole, each half and each quarter.

@@ -16,6 +16,9 @@ pub(crate) const LANES: usize = 16;
 /// The complex values in [`LANES`] real ones.
 pub(crate) const PAIRS: usize = LANES / 2;
 
+/// The levels that a trace is compared with together.
+pub(crate) const LEVELS: usize = 8;
+
 /// The frames of an image that are averaged together, so that each value is loaded once for them all.
 pub(crate) const FRAMES: usize = 4;
 
@@ -180,11 +183,19 @@ impl WithSimd for InnerProduct<'_> {
     }
 }
 
-pub(crate) fn count_above(values: &[f32], level: f32) -> u32 {
-    let mut count = 0;
-    let out = &mut count;
-    vectorised!({ *out = values.iter().map(|&value| u32::from(value > level)).sum() });
-    count
+/// How many of the values lie above each of up to [`LEVELS`] levels.
+pub(crate) fn count_above(values: &[f32], levels: &[f32]) -> [u32; LEVELS] {
+    let (mut counts, mut padded) = ([0; LEVELS], [0.0; LEVELS]);
+    padded[..levels.len()].copy_from_slice(levels);
+    let out = &mut counts;
+    vectorised!({
+        let mut counts = [0; LEVELS];
+        for &value in values {
+            counts = from_fn(|level| counts[level] + u32::from(value > padded[level]));
+        }
+        *out = counts;
+    });
+    counts
 }
 
 /// Replaces each share by the arcsine of its root, which is half the arccosine of `1 - 2 * share`.
@@ -222,15 +233,6 @@ pub(crate) fn mirror<T: Real>(values: &[Complex<T>], out: &mut [Complex<T>]) {
     })
 }
 
-/// Inlined, this would lead the compiler to narrow the vectors of the loop that fills `sums`.
-/// Taking `sums` by reference would narrow them too, in a crate that reuses another crate's copy of this function.
-#[inline(never)]
-fn total<T: Real>(sums: [T; 2 * LANES]) -> T {
-    let sums: [T; LANES] = from_fn(|lane| sums[lane] + sums[lane + LANES]);
-    let sums: [T; 4] = from_fn(|lane| (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12]));
-    (sums[0] + sums[2]) + (sums[1] + sums[3])
-}
-
 /// For each start, the sum of `taps`, which fill whole pairs of vectors, times the values from there on.
 pub(crate) fn filter_values<T: Real>(
     taps: &[T],
@@ -238,20 +240,32 @@ pub(crate) fn filter_values<T: Real>(
     values: &[T],
     out: &mut [T],
 ) {
-    const WIDTH: usize = 2 * LANES;
-    vectorised!({
-        for (out, start) in out.iter_mut().zip(starts) {
-            let mut sums = [T::zero(); WIDTH];
-            for (taps, values) in
-                taps.as_chunks::<WIDTH>().0.iter().zip(values[start..].as_chunks::<WIDTH>().0)
-            {
-                for lane in 0..WIDTH {
-                    sums[lane] += taps[lane] * values[lane];
-                }
+    on_lanes(SeriesFrames { taps, starts, values, out });
+}
+
+struct SeriesFrames<'a, T, I> {
+    taps: &'a [T],
+    starts: I,
+    values: &'a [T],
+    out: &'a mut [T],
+}
+
+impl<T: Real, I: Iterator<Item = usize>> WithSimd for SeriesFrames<'_, T, I> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (v, taps): (_, &[[Register<S>; 2]]) = (Lanes::<S, T>::new(simd), cast_slice(self.taps));
+        for (out, start) in self.out.iter_mut().zip(self.starts) {
+            let values: &[[Register<S>; 2]] = cast_slice(&self.values[start..][..self.taps.len()]);
+            let [mut even, mut odd] = [Register::<S>::zeroed(); 2];
+            for (taps, values) in taps.iter().zip(values) {
+                (even, odd) =
+                    (v.product_plus(taps[0], values[0], even), v.product_plus(taps[1], values[1], odd));
             }
-            *out = total(sums);
+            *out = v.total(v.add(even, odd));
         }
-    })
+    }
 }
 
 /// For each of `count` frames, the sum of `taps` times the rows from its start on, round the circle. Reads and writes
@@ -269,12 +283,12 @@ pub(crate) fn filter_columns<T: Real>(
     {
         let (head, tail) = taps.split_at(taps.len().min(rows - start));
         let runs = [(head, &values[start * columns..]), (tail, values)];
-        on_lanes(Frames { runs, columns, count: frames.len(), out: &mut out[frames.start * columns..] });
+        on_lanes(ImageFrames { runs, columns, count: frames.len(), out: &mut out[frames.start * columns..] });
     }
 }
 
 /// Up to [`FRAMES`] frames of an image.
-struct Frames<'a, T> {
+struct ImageFrames<'a, T> {
     /// Taps, and the rows that they weight.
     runs: [(&'a [[T; FRAMES]], &'a [T]); 2],
     columns: usize,
@@ -282,7 +296,7 @@ struct Frames<'a, T> {
     out: &'a mut [T],
 }
 
-impl<T: Real> WithSimd for Frames<'_, T> {
+impl<T: Real> WithSimd for ImageFrames<'_, T> {
     type Output = ();
 
     #[inline(always)]
@@ -301,7 +315,7 @@ impl<T: Real> WithSimd for Frames<'_, T> {
     }
 }
 
-impl<T: Real> Frames<'_, T> {
+impl<T: Real> ImageFrames<'_, T> {
     #[inline(always)]
     fn strips<S: Simd, const STRIPS: usize>(&mut self, v: Lanes<S, T>, column: usize) {
         let mut sums = [[Vector::<T>::zeroed(); STRIPS]; FRAMES];

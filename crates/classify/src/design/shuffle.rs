@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndarray::ArrayView1;
-use rand::seq::SliceRandom;
+use rand::RngCore;
 
 use super::{Design, generator, pick};
 use crate::Result;
@@ -96,10 +96,41 @@ impl Shuffler {
         let mut firsts = self.firsts.clone();
         for block in &self.blocks {
             let mut donors = block.clone();
-            donors.shuffle(&mut generator);
+            shuffle(&mut donors, &mut generator);
             block.iter().zip(donors).for_each(|(&unit, donor)| firsts[unit] = self.firsts[donor]);
         }
-        self.mixed.iter().for_each(|units| firsts[units.clone()].shuffle(&mut generator));
+        self.mixed.iter().for_each(|units| shuffle(&mut firsts[units.clone()], &mut generator));
         pick(&firsts, &self.units)
+    }
+}
+
+/// The shuffle of Fisher and Yates, with rand's own draws. rand branches on each draw that it rejects, and those
+/// mispredictions took a fifth of the time of a permutation test.
+fn shuffle(values: &mut [usize], generator: &mut impl RngCore) {
+    let mut left = values.len();
+    while left > 1 {
+        let product = u64::from(generator.next_u32()) * left as u64;
+        let is_accepted = (product as u32) < (left as u32) << (left as u32).leading_zeros();
+        values
+            .swap(left - 1, std::hint::select_unpredictable(is_accepted, (product >> 32) as usize, left - 1));
+        left -= usize::from(is_accepted);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+
+    use super::*;
+
+    #[test]
+    fn the_shuffle_is_rands() {
+        let (mut ours, mut theirs) = (generator(1, 2), generator(1, 2));
+        for count in (0..70).chain([1025]) {
+            let (mut values, mut expected) = (Vec::from_iter(0..count), Vec::from_iter(0..count));
+            shuffle(&mut values, &mut ours);
+            expected.shuffle(&mut theirs);
+            assert_eq!(values, expected);
+        }
     }
 }

@@ -117,16 +117,22 @@ impl Evaluation {
         let rankings: Vec<_> =
             (0..classes).map(|class| held_out.ranking(|fold, place| scores[fold][(place, class)])).collect();
 
+        // The tested rows of each class, and how often each is named rightly.
+        let mut rights = vec![Vec::new(); classes];
+        held_out.tested.iter().for_each(|&row| rights[labels[row]].push((row, votes[(row, labels[row])])));
+
         let (observed, draws) = held_out.bootstrap.figures(|weights| {
-            let mut recalls = vec![Share::default(); classes];
-            let mut accuracy = Share::default();
-            for &row in &held_out.tested {
-                let right = Share { part: weights[row] * votes[(row, labels[row])], whole: weights[row] };
-                recalls[labels[row]] += right;
-                accuracy += right;
-            }
-            let auc =
-                |class: usize| rankings[class].auc(|row| labels[row] == class, |row| weights[row]).value();
+            let recall = |rights: &Vec<(usize, f64)>| {
+                rights
+                    .iter()
+                    .map(|&(row, right)| Share { part: weights[row] * right, whole: weights[row] })
+                    .sum()
+            };
+            let recalls: Vec<Share> = rights.iter().map(recall).collect();
+            let accuracy: Share = recalls.iter().copied().sum();
+            let auc = |class: usize| {
+                rankings[class].weighted_auc(|row| labels[row] == class, |row| weights[row]).value()
+            };
             [
                 accuracy.value(),
                 mean(recalls.iter().filter_map(Share::value)),

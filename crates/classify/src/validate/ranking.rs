@@ -23,6 +23,8 @@ pub(super) struct Ranking {
     entries: Vec<Entry>,
     /// Each one's row, and what it is the last of. Thousands of draws each go through these.
     walk: Vec<(u32, Ends)>,
+    /// For each stratum, each one's row and twice its midrank.
+    doubled_ranks: Vec<Vec<[u32; 2]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +45,12 @@ impl Ranking {
             None => Ends::Stratum,
         };
         let walk = entries.iter().enumerate().map(|(place, entry)| (entry.row as u32, ends(place))).collect();
-        Self { entries, walk }
+        let doubled = |stratum: &[Entry]| {
+            let ranks = midranks(&Vec::from_iter(stratum.iter().map(|entry| entry.score)));
+            stratum.iter().zip(ranks).map(|(entry, rank)| [entry.row as u32, (2.0 * rank) as u32]).collect()
+        };
+        let doubled_ranks = entries.chunk_by(|a, b| a.stratum == b.stratum).map(doubled).collect();
+        Self { entries, walk, doubled_ranks }
     }
 
     fn strata(&self) -> impl Iterator<Item = &[Entry]> {
@@ -51,7 +58,23 @@ impl Ranking {
     }
 
     /// The pairs of a positive row and another in which the positive one scores higher. A tie counts a half.
-    pub fn auc(&self, is_positive: impl Fn(usize) -> bool, weight: impl Fn(usize) -> f64) -> Share {
+    /// They follow from the sum of the positive rows' ranks (Mann and Whitney, 1947).
+    pub fn auc(&self, is_positive: impl Fn(usize) -> bool) -> Share {
+        let mut pairs = Share::default();
+        for stratum in &self.doubled_ranks {
+            let (mut positives, mut doubled) = (0, 0);
+            for &[row, rank] in stratum {
+                let counts = u64::from(is_positive(row as usize));
+                (positives, doubled) = (positives + counts, doubled + counts * u64::from(rank));
+            }
+            pairs.part += (doubled - positives * (positives + 1)) as f64 / 2.0;
+            pairs.whole += (positives * (stratum.len() as u64 - positives)) as f64;
+        }
+        pairs
+    }
+
+    /// As [`Self::auc`], with each row counted any number of times.
+    pub fn weighted_auc(&self, is_positive: impl Fn(usize) -> bool, weight: impl Fn(usize) -> f64) -> Share {
         let mut pairs = Share::default();
         // The weights of positive rows and of others: in the present run of ties, and before it in the stratum.
         let ([mut positives, mut others], mut below) = ([0.0; 2], [0.0; 2]);

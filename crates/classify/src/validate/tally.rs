@@ -1,5 +1,6 @@
 //! Sums from which the figures follow. They add across folds, so that no permuted score need be kept.
 
+use std::iter::Sum;
 use std::ops::AddAssign;
 
 use ndarray::ArrayView1;
@@ -34,6 +35,15 @@ impl AddAssign for Share {
     fn add_assign(&mut self, other: Self) {
         self.part += other.part;
         self.whole += other.whole;
+    }
+}
+
+impl Sum for Share {
+    fn sum<I: Iterator<Item = Self>>(shares: I) -> Self {
+        shares.fold(Self::default(), |sum, share| Self {
+            part: sum.part + share.part,
+            whole: sum.whole + share.whole,
+        })
     }
 }
 
@@ -121,14 +131,16 @@ impl<'a> Ranked<'a> {
         let mut tally = Tally::default();
         if !design.classes().is_empty() {
             let labels = pick(design.labels(), sources);
-            let auc =
-                |(class, ranking): &(usize, Ranking)| ranking.auc(|place| labels[place] == *class, |_| 1.0);
+            let auc = |(class, ranking): &(usize, Ranking)| ranking.auc(|place| labels[place] == *class);
             tally.aucs = self.by_class.iter().map(auc).collect();
-            tally.recalls = vec![Share::default(); design.classes().len()];
+            let (mut counts, mut margins) = (vec![[0_u32; 2]; design.classes().len()], Moments::default());
             for (place, (&label, &named)) in labels.iter().zip(&self.named).enumerate() {
-                tally.recalls[label] += Share { part: f64::from(named == label), whole: 1.0 };
-                tally.margins.add(self.output.classes[(place, label)], 1.0, 1.0);
+                counts[label][usize::from(named == label)] += 1;
+                margins.add(self.output.classes[(place, label)], 1.0, 1.0);
             }
+            let recall =
+                |&[wrong, right]: &[u32; 2]| Share { part: right.into(), whole: (wrong + right).into() };
+            (tally.recalls, tally.margins) = (counts.iter().map(recall).collect(), margins);
         }
         let (ranking, levels) = (&self.by_score, || pick(design.levels(), sources));
         match design.target() {
@@ -188,9 +200,7 @@ impl Tally {
     }
 
     pub fn accuracy(&self) -> Option<f64> {
-        let mut all = Share::default();
-        self.recalls.iter().for_each(|&class| all += class);
-        all.value()
+        self.recalls.iter().copied().sum::<Share>().value()
     }
 
     pub fn balanced_accuracy(&self) -> Option<f64> {
