@@ -6,13 +6,15 @@ use crate::scale::FARTHEST;
 
 /// Rows that are rounded in one loop, which is then long enough for any vector.
 const RUN: usize = 32;
+/// The most values that are read beyond a row.
+const SPARE: usize = 7;
 
 /// Two coordinates, which one instruction multiplies by two others and sums.
 pub(crate) type Pair = [i16; 2];
 
 /// Points on a grid whose step is about a hundredth of a standard deviation in 50 columns, and finer in fewer.
 pub(crate) struct Grid {
-    /// Row after row, and then a zero.
+    /// Row after row, and then [`SPARE`] zeros.
     values: Vec<i16>,
     columns: usize,
 }
@@ -31,7 +33,7 @@ impl Grid {
         // A score, which is at most 1.5 times the greatest squared length, must fit 32 bits.
         let limit = (f64::from(i32::MAX) / (1.5 * columns as f64)).sqrt().floor().min(i16::MAX.into());
         let (means, factors, steps) = (means.repeat(RUN), factors.repeat(RUN), limit / FARTHEST);
-        let mut values = vec![0; points.len() + 1];
+        let mut values = vec![0; points.len() + SPARE];
         let runs =
             values.chunks_mut(means.len()).zip(points.as_slice().expect("standard").chunks(means.len()));
         pulp::Arch::new().dispatch(
@@ -52,7 +54,7 @@ impl Grid {
     }
 
     pub fn len(&self) -> usize {
-        self.values.len() / self.columns - usize::from(self.columns == 1)
+        (self.values.len() - SPARE) / self.columns
     }
 
     /// The pairs of a row.
@@ -64,6 +66,15 @@ impl Grid {
     #[inline(always)]
     pub fn pairs(&self, row: u32) -> &[Pair] {
         self.values[row as usize * self.columns..][..2 * self.width()].as_chunks().0
+    }
+
+    /// A row's pairs in fours, of which the last is filled up with values of no meaning.
+    pub fn quartets(&self, row: u32) -> &[[Pair; 4]] {
+        self.values[row as usize * self.columns..][..self.columns.next_multiple_of(8)]
+            .as_chunks()
+            .0
+            .as_chunks()
+            .0
     }
 
     pub fn squared_length(&self, row: u32) -> i32 {

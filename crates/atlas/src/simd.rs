@@ -1,8 +1,9 @@
 //! The crate's vector code: the nearest of some centres, for many cells at once.
 
 use mscat_diffusion::lowlevel::transpose;
+use mscat_graph::multiply_pairs;
 use ndarray::Array2;
-use pulp::bytemuck::{cast, cast_slice, cast_slice_mut};
+use pulp::bytemuck::cast;
 use pulp::{Simd, WithSimd};
 
 use crate::grid::{Centres, Grid, Pair};
@@ -36,7 +37,11 @@ impl Nearest {
         let [mut by_cell, mut by_pair] = [(); 2].map(|()| vec![Pair::default(); LANES * padded]);
         for rows in rows.chunks(LANES) {
             for (pairs, &cell) in by_cell.chunks_exact_mut(padded).zip(rows) {
-                pairs[..width].copy_from_slice(cells.pairs(cell));
+                for (pairs, own) in pairs.as_chunks_mut().0.iter_mut().zip(cells.quartets(cell)) {
+                    *pairs = *own;
+                    // Left alone, the compiler calls `memcpy`, which takes longer than so short a copy.
+                    std::hint::black_box(());
+                }
             }
             transpose(&by_cell, &mut by_pair, padded, LANES);
             coordinates
@@ -131,26 +136,6 @@ fn scores<S: Simd>(
         }
     }
     sums
-}
-
-/// In each lane, the inner product of two pairs.
-#[inline(always)]
-fn multiply_pairs<S: Simd>(simd: S, a: S::u32s, b: S::u32s) -> S::u32s {
-    #[cfg(target_arch = "x86_64")]
-    {
-        let any: &dyn std::any::Any = &simd;
-        if let Some(avx512) = any.downcast_ref::<pulp::x86::V4>() {
-            return cast(avx512.multiply_wrapping_add_adjacent_i16x32(cast(a), cast(b)));
-        } else if let Some(avx2) = any.downcast_ref::<pulp::x86::V3>() {
-            return cast(avx2.multiply_wrapping_add_adjacent_i16x16(cast(a), cast(b)));
-        }
-    }
-    let (mut products, factors) = ([simd.splat_u32s(0)], [[a], [b]]);
-    let (a, b): (&[Pair], &[Pair]) = (cast_slice(&factors[0]), cast_slice(&factors[1]));
-    for (product, (a, b)) in cast_slice_mut::<_, i32>(&mut products).iter_mut().zip(a.iter().zip(b)) {
-        *product = i32::from(a[0]) * i32::from(b[0]) + i32::from(a[1]) * i32::from(b[1]);
-    }
-    products[0]
 }
 
 #[cfg(test)]

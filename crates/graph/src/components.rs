@@ -5,7 +5,7 @@ use sprs::{CsMatViewI, SpIndex};
 /// The connected components of a graph.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ConnectedComponents {
-    /// Each vertex's component. ConnectedComponents are numbered in the order of their first vertices.
+    /// Each vertex's component. They are numbered in the order of their first vertices.
     pub labels: Vec<usize>,
     /// The number of vertices in each component.
     pub sizes: Vec<usize>,

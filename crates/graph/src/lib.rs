@@ -59,6 +59,8 @@ pub use neighbours::{Neighbours, Search, locality_order, nearest_neighbours};
 pub use normals::estimate_normals;
 pub use pruned::PrunedKernel;
 pub use shot::{SHOT_LENGTH, shot};
+#[doc(hidden)]
+pub use simd::multiply_pairs;
 pub use sparse::{SparseGraph, Sparsity};
 pub use sphere::{fibonacci_sphere, icosphere};
 

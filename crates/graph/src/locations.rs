@@ -47,13 +47,16 @@ impl Locations {
             sorted.par_sort_unstable_by(compare);
         }
 
-        let mut coordinates = Vec::with_capacity(values.len());
-        let mut location_of = vec![0; sorted.len()];
+        let (mut firsts, mut location_of) = (Vec::with_capacity(sorted.len()), vec![0; sorted.len()]);
         for (location, copies) in (0..).zip(sorted.chunk_by(|a, b| a.0 == b.0 && row(a.1) == row(b.1))) {
-            let scaled = row(copies[0].1).iter().zip(&varies);
-            coordinates.extend(scaled.map(|(x, &varies)| if varies { x * scale + 0.0 } else { 0.0 }));
+            firsts.push(copies[0].1);
             copies.iter().for_each(|copy| location_of[copy.1 as usize] = location);
         }
+        let coordinates = gathered(&firsts, dimension, |first, point| {
+            for ((to, x), &varies) in point.iter_mut().zip(row(first)).zip(&varies) {
+                *to = if varies { x * scale + 0.0 } else { 0.0 };
+            }
+        });
         let cloud = Self { dimension, scale, coordinates, location_of };
         if cloud.len() < needed {
             return Err(Error::TooFewLocations { found: cloud.len(), needed });
@@ -79,13 +82,10 @@ impl Locations {
 
     /// Renumbers the locations, so that the one that was `order[i]` becomes `i`.
     pub fn reorder(&mut self, order: &[u32]) {
-        let mut coordinates = Vec::with_capacity(self.coordinates.len());
+        self.coordinates =
+            gathered(order, self.dimension, |old, point| point.copy_from_slice(self.point(old as usize)));
         let mut renumbered = vec![0; order.len()];
-        for (new, &old) in (0..).zip(order) {
-            coordinates.extend_from_slice(self.point(old as usize));
-            renumbered[old as usize] = new;
-        }
-        self.coordinates = coordinates;
+        (0..).zip(order).for_each(|(new, &old)| renumbered[old as usize] = new);
         self.location_of.iter_mut().for_each(|location| *location = renumbered[*location as usize]);
     }
 
@@ -108,6 +108,14 @@ impl Locations {
     pub fn by_row<T: Copy>(&self, by_location: &[T]) -> Vec<T> {
         self.location_of.iter().map(|&location| by_location[location as usize]).collect()
     }
+}
+
+/// One point for each source, which `fill` writes. A large cloud's sources are far apart, so threads share the waiting.
+fn gathered(sources: &[u32], dimension: usize, fill: impl Fn(u32, &mut [f64]) + Sync) -> Vec<f64> {
+    let mut coordinates = vec![0.0; sources.len() * dimension];
+    let points = coordinates.par_chunks_mut(dimension).zip(sources);
+    points.with_min_len(SERIAL_VALUES.div_ceil(dimension)).for_each(|(point, &source)| fill(source, point));
+    coordinates
 }
 
 /// Rows grouped by location.

@@ -1,6 +1,6 @@
 //! The crate's vector code. Everything here is inlined into a caller that pulp has dispatched.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
 /// One coordinate of a panel of points: 64 in `f32`, or 32 in `f64`.
@@ -148,6 +148,27 @@ fn register_tiles<T: Float, S: Simd, const VECTORS: usize>(
             distances[point].view_mut()[first..first + VECTORS].copy_from_slice(&sums[point]);
         }
     }
+}
+
+/// In each lane, the inner product of two pairs of 16-bit integers.
+#[inline(always)]
+pub fn multiply_pairs<S: Simd>(simd: S, a: S::u32s, b: S::u32s) -> S::u32s {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use bytemuck::cast;
+        let any: &dyn std::any::Any = &simd;
+        if let Some(avx512) = any.downcast_ref::<pulp::x86::V4>() {
+            return cast(avx512.multiply_wrapping_add_adjacent_i16x32(cast(a), cast(b)));
+        } else if let Some(avx2) = any.downcast_ref::<pulp::x86::V3>() {
+            return cast(avx2.multiply_wrapping_add_adjacent_i16x16(cast(a), cast(b)));
+        }
+    }
+    let (mut products, factors) = ([simd.splat_u32s(0)], [[a], [b]]);
+    let (a, b): (&[[i16; 2]], &[[i16; 2]]) = (cast_slice(&factors[0]), cast_slice(&factors[1]));
+    for (product, (a, b)) in cast_slice_mut::<_, i32>(&mut products).iter_mut().zip(a.iter().zip(b)) {
+        *product = i32::from(a[0]) * i32::from(b[0]) + i32::from(a[1]) * i32::from(b[1]);
+    }
+    products[0]
 }
 
 /// Squared distances from every `f32` point of a panel to a box, given as `[low, high]` on each axis.

@@ -99,7 +99,7 @@ impl<T: Precision> DensePowers<T> {
     }
 }
 
-/// DensePowers a symmetric matrix, by way of its lower triangle of tiles.
+/// Squares a symmetric matrix, by way of its lower triangle of tiles.
 fn square<T: Precision>(
     matrix: &mut Panels<T>,
     triangle: &mut Panels<T>,

@@ -65,7 +65,7 @@ fn approximately<T: Send>(
                     distance2: tree.cloud.squared_distance(location as usize, other as usize),
                     location: other,
                 };
-                let others = others.into_iter().filter(|&other| other != location);
+                let others = others.rows().filter(|&other| other != location);
                 let mut nearest: Vec<Neighbour> = others.chain([location]).map(measure).collect();
                 keep_nearest(&mut nearest, count);
                 let truth = truths.binary_search_by_key(&(location as usize), |truth| truth.0).ok();
@@ -128,7 +128,9 @@ impl InvertedFile {
             let ranks = |places: &Vec<u32>| {
                 let truths = || places.iter().map(|&place| &truths[place as usize]);
                 let queries: Vec<u32> = truths().map(|truth| truth.0 as u32).collect();
-                let probes = self.probes(&queries, Effort { around, probes: self.clusters.len() });
+                let (cluster, queries) = (self.cluster_of[queries[0] as usize], self.points.select(&queries));
+                let probes = self.probes(cluster, &queries, Effort { around, probes: self.clusters.len() });
+                let probes: Vec<_> = probes.into_iter().map(Shortlist::ranked).collect();
                 let ranks = truths().zip(&probes).flat_map(|((_, nearest), probes)| {
                     let cluster = |near: &Neighbour| self.cluster_of[near.location as usize];
                     nearest.iter().map(move |near| probes.iter().position(|&probe| probe == cluster(near)))
@@ -148,30 +150,27 @@ impl InvertedFile {
         }
     }
 
-    /// For each of some locations of one cluster, the clusters to compare it with, nearest first.
-    fn probes(&self, locations: &[u32], effort: Effort) -> Vec<Vec<u32>> {
-        let around = self.index.around(self.cluster_of[locations[0] as usize], effort.around);
-        let queries: Vec<&[f32]> = locations.iter().map(|&location| self.points.row(location)).collect();
-        let mut shortlists = vec![Shortlist::new(effort.probes); queries.len()];
-        let all = Vec::from_iter(0..queries.len() as u32);
-        Panels::new(&self.index.centres, around).offer(&queries, &all, &mut shortlists);
-        shortlists.into_iter().map(Shortlist::rows).collect()
+    /// For some queries of one cluster, the clusters to compare each with.
+    fn probes(&self, cluster: u32, queries: &Rows, effort: Effort) -> Vec<Shortlist> {
+        let mut shortlists = Vec::from_iter((0..queries.len()).map(|_| Shortlist::new(effort.probes)));
+        let (around, all) =
+            (self.index.around(cluster, effort.around), Vec::from_iter(0..queries.len() as u32));
+        Panels::new(&self.index.centres, around).offer(queries, &all, &mut shortlists);
+        shortlists
     }
 
     /// For each location of a cluster, up to `count` near ones.
-    fn search(&self, cluster: &Panels, count: usize, effort: Effort) -> impl Iterator<Item = Vec<u32>> {
-        let probes = (0..).zip(self.probes(&cluster.rows, effort));
-        let probes = probes.flat_map(|(query, probes)| probes.into_iter().map(move |probe| (query, probe)));
-        let mut visits: Vec<_> = self.clusters.iter().zip(grouped(probes, self.clusters.len())).collect();
-        visits.retain(|(_, chosen)| !chosen.is_empty());
+    fn search(&self, cluster: &Panels, count: usize, effort: Effort) -> Vec<Shortlist> {
+        let queries = self.points.select(&cluster.rows);
+        let probes = (0..).zip(self.probes(self.cluster_of[cluster.rows[0] as usize], &queries, effort));
+        let probes = probes.flat_map(|(query, probes)| probes.rows().map(move |probe| (query, probe)));
+        let visits = self.clusters.iter().zip(grouped(probes, self.clusters.len()));
+        let mut visits: Vec<_> = visits.filter(|(_, chosen)| !chosen.is_empty()).collect();
         // The clusters that most queries probe hold most neighbours, and draw the limits in early.
         visits.sort_by_key(|(_, chosen)| std::cmp::Reverse(chosen.len()));
-        let queries: Vec<f32> =
-            cluster.rows.iter().flat_map(|&location| self.points.row(location)).copied().collect();
-        let queries: Vec<&[f32]> = queries.chunks(self.points.dimension).collect();
-        let mut shortlists = vec![Shortlist::new(count); queries.len()];
+        let mut shortlists = Vec::from_iter((0..queries.len()).map(|_| Shortlist::new(count)));
         visits.into_iter().for_each(|(other, chosen)| other.offer(&queries, &chosen, &mut shortlists));
-        shortlists.into_iter().map(Shortlist::rows)
+        shortlists
     }
 }
 
@@ -184,7 +183,7 @@ struct Index {
 impl Index {
     /// One thread inserts them, in a fixed order, since several would not give the same index twice.
     fn new(centres: Rows, watcher: Watcher) -> Result<Self, Cancelled> {
-        let count = centres.values.len() / centres.dimension;
+        let count = centres.len();
         let mut graph = Hnsw::new(CONNECTIONS, count, LAYERS, 4 * CONNECTIONS, DistL2);
         graph.set_keeping_pruned(true);
         // Neighbours come in runs. Spreading them out links the far parts of the cloud first.
