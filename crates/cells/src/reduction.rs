@@ -148,27 +148,29 @@ fn pooled<'a>(pools: &[&'a Values]) -> Vec<&'a Row> {
 
 /// Picks the variable genes out of cells.
 struct Picker {
-    /// For each marker, its place among the genes. The last stands for all later markers.
-    places: Vec<Option<u32>>,
+    /// For each marker, its place among the genes, or [`Self::NONE`]. The last stands for all later markers.
+    places: Vec<u32>,
     picked: Vec<(u32, f32)>,
 }
 
 impl Picker {
+    const NONE: u32 = u32::MAX;
+
     fn new(genes: &[u32]) -> Self {
-        let mut places = vec![None; genes.iter().max().map_or(1, |&last| last as usize + 2)];
-        (0..).zip(genes).for_each(|(place, &gene)| places[gene as usize] = Some(place));
+        let mut places = vec![Self::NONE; genes.iter().max().map_or(1, |&last| last as usize + 2)];
+        (0..).zip(genes).for_each(|(place, &gene)| places[gene as usize] = place);
         Self { places, picked: Vec::new() }
     }
 
     /// The places and values of a cell's variable genes.
     fn pick(&mut self, cell: &Row) -> impl Iterator<Item = (usize, f64)> + use<'_> {
         self.picked.resize(cell.len().max(self.picked.len()), (0, 0.0));
-        let mut count = 0;
+        let (mut count, places, picked) = (0, &self.places[..], &mut self.picked[..]);
         // Writing every entry spares a branch that cannot be predicted.
         for &(gene, value) in cell {
-            let place = self.places[(gene as usize).min(self.places.len() - 1)];
-            self.picked[count] = (place.unwrap_or(0), value);
-            count += usize::from(place.is_some());
+            let place = places[(gene as usize).min(places.len() - 1)];
+            picked[count] = (place, value);
+            count += usize::from(place != Self::NONE);
         }
         self.picked[..count].iter().map(|&(place, value)| (place as usize, value.into()))
     }

@@ -1,6 +1,6 @@
 //! Markers' values, and random choices among cells that do not depend on the order of rows or columns.
 
-use mscat_scatter::{content_order, content_order_by};
+use mscat_scatter::content_order_by;
 use ndarray::Array2;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -121,10 +121,11 @@ impl Values {
         match self {
             Self::Dense(values) => shuffled(values, names, seed),
             Self::Sparse(rows) => {
-                let key =
-                    |row: usize, power| rows[row].iter().map(|&(_, x)| f64::from(x).powi(power)).sum::<f64>();
-                let keys = Array2::from_shape_fn((rows.len(), 3), |(row, power)| key(row, power as i32));
-                content_order(keys.view(), seed)
+                let add = |[sum, squares]: [f64; 2], x: f64| [sum + x, squares + x * x];
+                content_order_by(rows.len(), seed, |row| {
+                    let [sum, squares] = rows[row].iter().map(|&(_, x)| x.into()).fold([0.0; 2], add);
+                    [rows[row].len() as f64, sum, squares].into_iter()
+                })
             }
         }
     }

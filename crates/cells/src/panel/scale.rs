@@ -122,7 +122,7 @@ impl Scaler<'_> {
                 if *self.scale == Scale::LogDepth {
                     sum_to(values, DEPTH);
                 }
-                values.iter_mut().for_each(|value| *value = value.ln_1p());
+                take_logs(values);
                 if *self.scale == Scale::LogL1 {
                     sum_to(values, 1.0);
                 }
@@ -132,6 +132,18 @@ impl Scaler<'_> {
             values.iter_mut().enumerate().for_each(|(place, value)| *value /= self.units[marker(place)]);
         }
         Ok(())
+    }
+}
+
+/// Replaces each value by log(1 + value). A cell's thousands of counts take few values, so the latest are remembered.
+fn take_logs(values: &mut [f64]) {
+    let mut known = [(0.0, 0.0); 64];
+    for value in values {
+        let (argument, logarithm) = &mut known[(value.to_bits() >> 49) as usize % 64];
+        if argument != value {
+            (*argument, *logarithm) = (*value, value.ln_1p());
+        }
+        *value = *logarithm;
     }
 }
 
