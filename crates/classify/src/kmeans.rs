@@ -1,5 +1,7 @@
 //! K-means clustering, by Lloyd's iteration (1982) from k-means++ starts (Arthur and Vassilvitskii, 2007).
 
+use std::slice::from_ref;
+
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::Rng;
 use rand::distributions::{Distribution, WeightedIndex};
@@ -61,14 +63,30 @@ impl KMeans {
     pub fn assign<T: Copy + Into<f64> + Sync>(&self, points: ArrayView2<T>) -> Result<Vec<usize>> {
         check_count("coordinates", self.centres.ncols(), points.ncols())?;
         check_table(points)?;
-        Ok(self.map_assigned_tiles(points, |_, nearest| nearest).concat())
+        Ok(map_assigned_tiles(from_ref(self), points, |_, nearest| nearest.concat()).concat())
     }
 
     /// The share of the points in each cluster.
     pub fn proportions<T: Copy + Into<f64> + Sync>(&self, points: ArrayView2<T>) -> Result<Array1<f64>> {
-        let mut counts = Array1::zeros(self.centres.nrows());
-        self.assign(points)?.into_iter().for_each(|cluster| counts[cluster] += 1.0);
-        Ok(counts / points.nrows() as f64)
+        Ok(Self::proportions_of_each(from_ref(self), points)?.remove(0))
+    }
+
+    /// The [`Self::proportions`] under each of several clusterings, in one pass over the points.
+    pub fn proportions_of_each<T: Copy + Into<f64> + Sync>(
+        clusterings: &[Self],
+        points: ArrayView2<T>,
+    ) -> Result<Vec<Array1<f64>>> {
+        clusterings
+            .iter()
+            .try_for_each(|own| check_count("coordinates", own.centres.ncols(), points.ncols()))?;
+        check_table(points)?;
+        let tiles = map_assigned_tiles(clusterings, points, |_, nearest| nearest);
+        let shares = |(place, own): (usize, &Self)| {
+            let mut counts = Array1::zeros(own.centres.nrows());
+            tiles.iter().flat_map(|nearest| &nearest[place]).for_each(|&cluster| counts[cluster] += 1.0);
+            counts / points.nrows() as f64
+        };
+        Ok(clusterings.iter().enumerate().map(shares).collect())
     }
 
     /// Draws each centre with a chance in proportion to its squared distance from the nearest one so far.
@@ -90,11 +108,11 @@ impl KMeans {
         let clusters = self.centres.nrows();
         let mut previous = f64::INFINITY;
         for _ in 0..MOST_STEPS {
-            let tallies = self.map_assigned_tiles(points, |tile, nearest| {
+            let tallies = map_assigned_tiles(from_ref(&self), points, |tile, nearest| {
                 let mut sums = Array2::<f64>::zeros(self.centres.dim());
                 let mut counts = Array1::<f64>::zeros(clusters);
                 let mut inertia = 0.0;
-                for (index, cluster) in nearest.into_iter().enumerate() {
+                for (index, &cluster) in nearest[0].iter().enumerate() {
                     let point = row(&tile, index);
                     row_mut(&mut sums, cluster).iter_mut().zip(point).for_each(|(sum, value)| *sum += value);
                     counts[cluster] += 1.0;
@@ -114,27 +132,32 @@ impl KMeans {
         }
         (self, previous)
     }
+}
 
-    /// Hands each tile of points, with their nearest centres, to `work`.
-    fn map_assigned_tiles<T: Copy + Into<f64> + Sync, R: Send>(
-        &self,
-        points: ArrayView2<T>,
-        work: impl Fn(Array2<f64>, Vec<usize>) -> R + Sync,
-    ) -> Vec<R> {
-        // Measuring from one of the centres keeps the comparison precise far from the origin.
-        let directions = &self.centres - &self.centres.row(0);
-        let midway = (&directions * (&self.centres + &self.centres.row(0))).sum_axis(Axis(1)) / 2.0;
-        let tile = |tile: ArrayView2<T>| {
-            let tile = tile.as_standard_layout().mapv(Into::into);
-            let closeness = product(directions.view(), tile.t());
+/// Hands each tile of points to `work`, with their nearest centres under each clustering.
+fn map_assigned_tiles<T: Copy + Into<f64> + Sync, R: Send>(
+    clusterings: &[KMeans],
+    points: ArrayView2<T>,
+    work: impl Fn(Array2<f64>, Vec<Vec<usize>>) -> R + Sync,
+) -> Vec<R> {
+    // Measuring from one of the centres keeps the comparison precise far from the origin.
+    let (mut directions, mut midways) = (Array2::zeros((0, points.ncols())), Vec::new());
+    for KMeans { centres } in clusterings {
+        let own = centres - &centres.row(0);
+        midways.push((&own * (centres + &centres.row(0))).sum_axis(Axis(1)) / 2.0);
+        directions.append(Axis(0), own.view()).expect("the widths were checked");
+    }
+    let tile = |tile: ArrayView2<T>| {
+        let tile = tile.as_standard_layout().mapv(Into::into);
+        let closeness = product(directions.view(), tile.t());
+        let mut rows = closeness.as_slice().expect("standard layout").chunks(tile.nrows());
+        let nearest = |midway: &Array1<f64>| {
             let (mut best, mut nearest) = (vec![f64::MIN; tile.nrows()], vec![0; tile.nrows()]);
             pulp::Arch::new().dispatch(
                 #[inline(always)]
                 || {
-                    for (cluster, &midway) in midway.iter().enumerate() {
-                        for ((best, nearest), closeness) in
-                            best.iter_mut().zip(&mut nearest).zip(row(&closeness, cluster))
-                        {
+                    for (cluster, (&midway, closeness)) in midway.iter().zip(&mut rows).enumerate() {
+                        for ((best, nearest), closeness) in best.iter_mut().zip(&mut nearest).zip(closeness) {
                             let is_nearer = closeness - midway > *best;
                             *nearest = if is_nearer { cluster } else { *nearest };
                             *best = if is_nearer { closeness - midway } else { *best };
@@ -142,10 +165,13 @@ impl KMeans {
                     }
                 },
             );
-            work(tile, nearest)
+            nearest
         };
-        points.axis_chunks_iter(Axis(0), TILE).into_par_iter().map(tile).collect()
-    }
+        let nearest = midways.iter().map(nearest).collect();
+        work(tile, nearest)
+    };
+    // With many clusterings, a quarter of a tile keeps its products in the cache.
+    points.axis_chunks_iter(Axis(0), TILE / clusterings.len().clamp(1, 4)).into_par_iter().map(tile).collect()
 }
 
 /// Several sums side by side let the loop be vectorised.
