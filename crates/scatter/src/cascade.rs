@@ -40,6 +40,9 @@ pub(crate) struct Cascade<'a, T> {
     pub meter: &'a Meter<'a>,
 }
 
+/// Columns to filter, and their first product with the walk if that is known already.
+type Input<'a, T> = (&'a Block<T>, Option<&'a Block<T>>);
+
 impl<T: Precision> Cascade<'_, T> {
     /// Shows `visit` every path of order 1 or more, once.
     pub fn run(
@@ -62,7 +65,8 @@ impl<T: Precision> Cascade<'_, T> {
             }
             Ok(())
         };
-        deliver(&mut waiting, 0, self.extend(&signals.centred, &signals.tags(0), 0, signals, keep_values)?)?;
+        let roots = (&signals.centred, signals.first_product.as_ref());
+        deliver(&mut waiting, 0, self.extend(roots, &signals.tags(0), 0, signals, keep_values)?)?;
 
         for first in 1..self.tree.wavelets {
             let parents = self.take_parents(&mut waiting[first - 1..]);
@@ -75,9 +79,9 @@ impl<T: Precision> Cascade<'_, T> {
                     let tags: Vec<Tag> = batch.iter().map(|column| column.tag).collect();
                     match &parents[batch[0].layer] {
                         only if only.tags == tags => {
-                            self.extend(&only.values, &tags, first, signals, keep_values)
+                            self.extend((&only.values, None), &tags, first, signals, keep_values)
                         }
-                        _ => self.extend(&stack(&parents, batch), &tags, first, signals, keep_values),
+                        _ => self.extend((&stack(&parents, batch), None), &tags, first, signals, keep_values),
                     }
                 });
                 layers
@@ -92,14 +96,14 @@ impl<T: Precision> Cascade<'_, T> {
     /// Some filters' outputs for the tagged columns, each within its signal's tolerance. The meter counts them.
     pub fn filter(
         &self,
-        columns: &Block<T>,
+        (columns, first_product): Input<'_, T>,
         tags: &[Tag],
         filters: Range<usize>,
         signals: &Signals<T>,
     ) -> Result<Vec<Filtered<'_, T>>, Cancelled> {
         let tolerances: Vec<f64> = tags.iter().map(|tag| signals.tolerances[tag.signal]).collect();
-        let known = signals.first_product.as_ref().filter(|_| std::ptr::eq(columns, &signals.centred));
-        let outputs = self.bank.apply_after(columns, known, filters, &tolerances, &self.meter.within())?;
+        let outputs =
+            self.bank.apply_after(columns, first_product, filters, &tolerances, &self.meter.within())?;
         self.meter.advance(tags.len())?;
         Ok(outputs)
     }
@@ -135,7 +139,7 @@ impl<T: Precision> Cascade<'_, T> {
     /// One layer for each scale from `first` on. The tags are sorted by the scale that they start at.
     fn extend(
         &self,
-        parents: &Block<T>,
+        parents: Input<'_, T>,
         tags: &[Tag],
         first: usize,
         signals: &Signals<T>,
@@ -154,7 +158,7 @@ impl<T: Precision> Cascade<'_, T> {
             let (sums, values) = self.activate(&output, &units, kept);
             Layer { tags, sums, values }
         };
-        Ok(if size_of_val(parents.values()) < SMALL_BLOCK {
+        Ok(if size_of_val(parents.0.values()) < SMALL_BLOCK {
             (first..self.tree.wavelets).into_par_iter().zip(outputs).map(layer).collect()
         } else {
             (first..).zip(outputs).map(layer).collect()

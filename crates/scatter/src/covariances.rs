@@ -99,7 +99,7 @@ impl Job for TakeCovariances {
                 let tag =
                     |column: usize| Tag { signal: index * group + column / paths, path: column % paths };
                 let tags: Vec<Tag> = (0..columns.columns()).map(tag).collect();
-                let outputs = cascade.filter(&columns, &tags, 0..wavelets, signals)?;
+                let outputs = cascade.filter((&columns, None), &tags, 0..wavelets, signals)?;
                 let units = &signals.units[index * group..][..columns.columns() / paths];
                 values.axis_iter_mut(Axis(1)).into_par_iter().zip(outputs).for_each(
                     |(mut values, output)| {

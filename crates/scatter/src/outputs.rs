@@ -175,7 +175,7 @@ impl Job for TakeEmbedding {
         let mut table = PointTable::new(cascade, signals, cascade.tree.len());
         let low_pass = |values: &Block<T>, tags: &[Tag]| {
             let last = cascade.tree.wavelets;
-            cascade.filter(values, tags, last..last + 1, signals).map(|outputs| outputs[0].to_block())
+            cascade.filter((values, None), tags, last..last + 1, signals).map(|outputs| outputs[0].to_block())
         };
         if self.smooth {
             let tags = signals.tags(0);
@@ -206,8 +206,9 @@ impl Job for TakeWavelets {
     ) -> Result<Self::Output, Cancelled> {
         let low_pass = cascade.tree.wavelets;
         let mut table = PointTable::new(cascade, signals, low_pass + 1);
+        let roots = (&signals.centred, signals.first_product.as_ref());
         for (filter, output) in
-            cascade.filter(&signals.centred, &signals.tags(0), 0..low_pass + 1, signals)?.iter().enumerate()
+            cascade.filter(roots, &signals.tags(0), 0..low_pass + 1, signals)?.iter().enumerate()
         {
             table.write(&output.to_block(), &signals.tags(filter), filter == low_pass);
         }
