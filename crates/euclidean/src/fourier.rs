@@ -27,6 +27,7 @@ pub(crate) struct Fourier<T> {
     plans: Plans<T>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a network has one for each resolution")]
 enum Plans<T> {
     Series {
         real: Arc<dyn RealToComplex<T>>,
