@@ -41,5 +41,9 @@ impl Scattering {
 }
 
 fn each_with(stems: &[impl AsRef<str>], endings: &[String]) -> Vec<String> {
-    stems.iter().flat_map(|stem| endings.iter().map(move |ending| [stem.as_ref(), ending].concat())).collect()
+    let mut names = Vec::with_capacity(stems.len() * endings.len());
+    for stem in stems {
+        names.extend(endings.iter().map(|ending| [stem.as_ref(), ending].concat()));
+    }
+    names
 }

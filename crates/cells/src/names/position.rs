@@ -49,10 +49,14 @@ pub(crate) fn coordinates(names: &[&str]) -> Option<Vec<usize>> {
 
 fn fits(template: &str, axis: char, name: &str) -> bool {
     let (before, after) = template.split_once('#').unwrap_or((template, ""));
-    let starts = |unit: &&str| {
-        let rest = name.strip_suffix(unit)?.strip_suffix(after)?;
-        let rest = if template.contains('#') { rest.strip_suffix(axis)? } else { rest };
-        Some(before.strip_prefix('*').map_or(rest == before, |ending| rest.ends_with(ending)))
+    let rest = match before.strip_prefix('*') {
+        Some(ending) => name.rsplit_once(ending).map(|(_, rest)| rest),
+        None => name.strip_prefix(before),
     };
-    UNITS.iter().any(|unit| starts(unit) == Some(true))
+    let unit = if template.contains('#') {
+        rest.and_then(|rest| rest.strip_prefix(axis)?.strip_prefix(after))
+    } else {
+        rest
+    };
+    unit.is_some_and(|unit| UNITS.contains(&unit))
 }
