@@ -113,6 +113,17 @@ fn the_cells_add_to_a_covariate_only_if_it_does_not_explain_them() {
 }
 
 #[test]
+fn a_gain_whose_interval_and_p_value_disagree_is_explained() {
+    let config = Config { label: "dose".into(), covariates: vec!["age".into()], ..quick() };
+    let samples = with(with(graded(24), "dose", |index| index), "age", |index| index * 7 % 24);
+    let mut findings = evaluate(samples, &config);
+    findings.gain_over_covariates.as_mut().unwrap().p_value = Some(0.2);
+    assert_says(&verdict(&findings), &["add nothing clear", "The p-value is stricter than the interval"]);
+    findings.gain_over_covariates.as_mut().unwrap().estimate.low = -0.1;
+    assert_omits(&verdict(&findings), &["stricter"]);
+}
+
+#[test]
 fn a_batch_that_follows_the_outcome_is_named() {
     let samples = with(two_classes(24, 30), "batch", |index| (index + usize::from(index < 4)) % 2);
     let text = text(samples, &quick());

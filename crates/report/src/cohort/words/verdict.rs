@@ -104,6 +104,7 @@ fn confounded(findings: &Findings) -> Vec<String> {
 fn beyond_covariates(findings: &Findings, gain: &Gain, answer: Answer) -> Vec<String> {
     let (material, feat) = (terms::material(findings), terms::feat(findings));
     let covariates = in_prose(findings.covariates.iter().map(quoted));
+    let seems_clear = gain.estimate.low > 0.0;
     let gain = terms::gain(gain);
     let alone = findings.row("covariates").map(|row| match row.beats_chance() {
         true => format!("The covariates alone {feat} ({}).", terms::evidence(row)),
@@ -111,13 +112,17 @@ fn beyond_covariates(findings: &Findings, gain: &Gain, answer: Answer) -> Vec<St
     });
     let (together, without) = (findings.headline(), findings.samples_alone());
     let sentences = match answer {
-        Answer::Yes => [
+        Answer::Yes => vec![
             Some(format!("The {material} add to what is known from {covariates} ({gain}).")),
             together.beats_chance().then(|| format!("Together they {feat} ({}).", terms::evidence(together))),
             alone,
         ],
-        _ => [
+        _ => vec![
             Some(format!("The {material} add nothing clear to what is known from {covariates} ({gain}).")),
+            seems_clear.then(|| {
+                "The p-value is stricter than the interval, since it sets aside all that the covariates could explain."
+                    .into()
+            }),
             alone,
             without.beats_chance().then(|| {
                 let may_explain = findings.row("covariates").is_some_and(Row::beats_chance);
@@ -213,7 +218,7 @@ fn differing(noun: &str, names: &[&str], answer: Answer) -> String {
     };
     let caveat = match answer {
         Answer::Yes => "",
-        Answer::No => " With no prediction to back it, that is only a lead.",
+        Answer::No => " With no clear result to back it, that is only a lead.",
         Answer::Confounded => " That too may come from either.",
     };
     format!("{} {verb} in frequency{list}.{caveat}", counted(names.len(), noun))
