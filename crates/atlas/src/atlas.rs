@@ -15,7 +15,7 @@ use crate::{Error, Result, regions};
 /// The cells that are drawn from a whole cohort: enough to hold forty of a population of 0.05%.
 const COHORT_DRAW: usize = 80_000;
 const MOST_LANDMARKS: usize = 1000;
-/// Beyond a thousand samples there are fewer landmarks, so that counts take no more room than this.
+/// Beyond a thousand samples there are fewer landmarks, down to a quarter of the most, to keep the counts within this.
 const MOST_COUNTS: usize = 1_000_000;
 /// In few dimensions a walk among many landmarks does not get far, so the limit is this times the columns squared.
 const LANDMARKS_ON_A_LINE: usize = 50;

@@ -33,8 +33,8 @@ pub trait Diffusion: Sync {
     /// in one call.
     ///
     /// # Errors
-    /// If the tolerance is not from 1e-10 to 1e-2, a time is negative, the signals are not finite with one row per
-    /// point, or this diffusion cannot give a filter.
+    /// If the tolerance is not from 1e-10 to 1e-2, a time is not from 0 to [`Filter::LONGEST`], the signals are not
+    /// finite with one row per point, or this diffusion cannot give a filter.
     fn apply<'a>(
         &self,
         filters: &[Filter],

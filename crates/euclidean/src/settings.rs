@@ -223,7 +223,7 @@ impl FeatureSettings {
         Self { log: true, segments: Some(1), ..Self::default() }
     }
 
-    /// Refuses a floor or a number of segments that is out of range.
+    /// Refuses a floor, a unit or a number of segments that is out of range.
     pub fn validate(&self) -> Result<()> {
         positive("the floor", self.floor)?;
         positive("the unit", self.unit)?;

@@ -43,12 +43,16 @@ impl Column {
                 _ => {}
             }
         }
+        Err(Cause::Missing { name: wanted.to_owned(), available: Self::available(columns) })
+    }
+
+    /// The named columns, each with its label, as an error lists them.
+    pub fn available(columns: &[Self]) -> Vec<String> {
         let describe = |column: &Column| match &column.label {
             Some(label) if *label != column.name => format!("{} ({label})", column.name),
             _ => column.name.clone(),
         };
-        let available = columns.iter().filter(|column| !column.name.is_empty()).map(describe).collect();
-        Err(Cause::Missing { name: wanted.to_owned(), available })
+        columns.iter().filter(|column| !column.name.is_empty()).map(describe).collect()
     }
 
     /// A column of which nothing else is known.

@@ -90,12 +90,12 @@ pub enum Cause {
     /// The content can be read in two ways; the message says how to settle it.
     #[error("{0}")]
     Ambiguous(String),
-    /// A text table can be read in two ways, and an option settles which.
+    /// The file can be read in more than one way, and an option settles which.
     #[error("{question}")]
     Undecided {
         /// What is in doubt, and what to set.
         question: String,
-        /// `delimiter`, `decimal`, `header`, or one of a [`GraphDialect`](crate::GraphDialect)'s.
+        /// `delimiter`, `decimal`, `header`, `data_set`, or one of a [`GraphDialect`](crate::GraphDialect)'s.
         option: &'static str,
     },
     /// The content breaks its format's rules.

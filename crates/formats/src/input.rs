@@ -83,6 +83,13 @@ impl Input {
         self.stream.read_to_end(&mut bytes).in_file(&self.path)?;
         Ok(bytes)
     }
+
+    /// All of [`text`](Self::text).
+    pub fn whole_text(self) -> Result<Vec<u8>> {
+        let (path, mut bytes) = (self.path.clone(), Vec::new());
+        self.text().read_to_end(&mut bytes).in_file(&path)?;
+        Ok(bytes)
+    }
 }
 
 fn matrix_in(folder: &Path) -> Result<PathBuf, Cause> {

@@ -5,8 +5,8 @@ use crate::error::Cause;
 /// The most numbers that one read returns: 8 GiB of `f64`. Streaming a text table has no such limit.
 pub const MAX_VALUES: usize = 1 << 30;
 
-/// The most that a gzipped file or an AnnData array may expand, as a multiple of the file's size, once past
-/// 32 MiB.
+/// The most that a gzipped file, a workbook, a FLAC recording or an AnnData array may expand, as a multiple of the
+/// file's size, once past 32 MiB.
 pub const MAX_EXPANSION: u64 = 400;
 
 /// The number of values in an array of this shape, if that is within [`MAX_VALUES`].

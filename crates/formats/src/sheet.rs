@@ -1,7 +1,6 @@
 //! Sample sheets: small tables of text, with one row per sample.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
@@ -28,13 +27,7 @@ pub struct Sheet {
 
 /// Reads a list with one name a line, without the empty lines, or the spaces or quotes round a name.
 pub fn read_lines(path: impl AsRef<Path>) -> Result<Vec<String>> {
-    let path = path.as_ref();
-    let mut text = Vec::new();
-    Input::open(path)?
-        .expect(Format::Text, "a list of names")?
-        .text()
-        .read_to_end(&mut text)
-        .in_file(path)?;
+    let text = Input::open(path.as_ref())?.expect(Format::Text, "a list of names")?.whole_text()?;
     let unquote = |name: String| {
         let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         quoted.map(|inside| inside.replace("\"\"", "\"")).unwrap_or(name)

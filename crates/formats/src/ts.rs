@@ -1,6 +1,5 @@
 //! The `.ts` files of sktime, aeon and the UCR and UEA archives: a header, then one labelled series per line.
 
-use std::io::Read;
 use std::path::Path;
 
 use ndarray::Array2;
@@ -25,8 +24,7 @@ pub struct SeriesSet {
 /// Reads a `.ts` file. Missing values at the end of a series only shorten it; elsewhere they are an error.
 pub fn read_ts(path: impl AsRef<Path>) -> Result<SeriesSet> {
     let path = path.as_ref();
-    let mut bytes = Vec::new();
-    Input::open(path)?.expect(Format::Text, "a .ts file")?.text().read_to_end(&mut bytes).in_file(path)?;
+    let bytes = Input::open(path)?.expect(Format::Text, "a .ts file")?.whole_text()?;
     let text = String::from_utf8_lossy(&bytes);
     let ending = if text.contains('\n') { '\n' } else { '\r' };
     let lines = text.split(ending).map(str::trim).zip(1..);

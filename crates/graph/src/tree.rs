@@ -19,7 +19,7 @@ pub(crate) struct KdTree {
     /// Its locations are numbered leaf by leaf.
     pub cloud: Locations,
     /// What the cloud's coordinates were multiplied by, after centring, to fit `f32`.
-    pub screen_scale: f64,
+    screen_scale: f64,
     panels: Vec<Strip>,
     bounds: Vec<[f32; 2]>,
 }

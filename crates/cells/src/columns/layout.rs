@@ -232,11 +232,7 @@ impl Layout {
 
     /// The columns' names, for an error.
     pub fn available(&self) -> Vec<String> {
-        let describe = |column: &Column| match &column.label {
-            Some(label) if *label != column.name => format!("{} ({label})", column.name),
-            _ => column.name.clone(),
-        };
-        self.columns.iter().filter(|column| !column.name.is_empty()).map(describe).collect()
+        Column::available(&self.columns)
     }
 
     fn index(&self, spelling: Spelling) -> &HashMap<String, Vec<usize>> {

@@ -18,7 +18,7 @@ const COMPONENTS: usize = 20;
 /// A panel whose scale and compensation are still open, and the columns that it was chosen from.
 pub(super) struct Plan {
     pub panel: Panel,
-    /// The layout that most samples have, which gives the markers their order and spelling.
+    /// The commonest layout with labels, or else the commonest. It gives the markers their order and spelling.
     pub layout: Arc<Layout>,
     pub choice: Choice,
     /// The columns that only other layouts have.
@@ -93,7 +93,7 @@ impl Plan {
     }
 }
 
-/// The distinct layouts, the commonest first. Ties go by the samples' names, and never by their order.
+/// The distinct layouts, those with labels first and then the commonest. Ties go by the samples' names, not their order.
 fn groups(inspector: &Inspector<'_>, layouts: &[Option<Arc<Layout>>]) -> Vec<Group> {
     let mut samples: Vec<usize> = (0..layouts.len()).collect();
     samples.sort_by_key(|&sample| inspector.samples[sample].0);

@@ -1,6 +1,6 @@
-//! The crate's vector code: two products, dispatched at run time.
+//! The crate's vector code: two products and row updates, dispatched at run time, and a transpose.
 //!
-//! Both broadcast one entry of the matrix against a row of a block. That needs no packing, and reads a stored
+//! Both products broadcast one entry of the matrix against a row of a block. That needs no packing, and reads a stored
 //! tile as readily as its transpose, which is what lets a symmetric kernel be kept in half the memory. A general
 //! matrix product packs its large operand first, and for a few dozen columns that costs more than the arithmetic.
 

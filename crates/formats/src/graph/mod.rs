@@ -79,7 +79,7 @@ pub fn read_graph(path: impl AsRef<Path>, dialect: &GraphDialect) -> Result<Grap
     let path = &input.path.clone();
     let graph = match input.format {
         Format::Npy => from_array(ArrayFile::open(input)?.read()?, dialect).in_file(path)?,
-        Format::Text => match text::read(input)? {
+        Format::Text => match input.whole_text()? {
             bytes if bytes.starts_with(BANNER) => market::read(&bytes, path)?,
             bytes => from_text(&text::Text::new(bytes, path)?, dialect)?,
         },

@@ -2,14 +2,12 @@
 //!
 //! A table of cells is known by its numbers, and an edge list may have none, so its rows are split here.
 
-use std::io::Read;
 use std::path::Path;
 
 use super::list::names_both_ends;
 use crate::cell;
 use crate::delimited::records::{Record, Records, Syntax, never_closed};
-use crate::error::{Cause, InFile, Result};
-use crate::input::Input;
+use crate::error::{Cause, Result};
 
 /// The rows that show how a file is laid out.
 const HEAD_ROWS: usize = 4;
@@ -22,13 +20,6 @@ pub(super) struct Text<'a> {
     pub head: Vec<Vec<String>>,
     /// The number of all rows.
     pub rows: usize,
-}
-
-pub(super) fn read(input: Input) -> Result<Vec<u8>> {
-    let path = input.path.clone();
-    let mut bytes = Vec::new();
-    input.text().read_to_end(&mut bytes).in_file(&path)?;
-    Ok(bytes)
 }
 
 impl<'a> Text<'a> {

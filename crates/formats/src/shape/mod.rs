@@ -12,7 +12,6 @@ mod weld;
 mod words;
 mod xyz;
 
-use std::io::Read;
 use std::path::Path;
 
 pub use self::mesh::Shape;
@@ -31,8 +30,7 @@ pub fn read_shape(path: impl AsRef<Path>) -> Result<Shape> {
 
 pub(crate) fn from_input(input: Input, dialect: &Dialect) -> Result<Shape> {
     let path = &input.path.clone();
-    let mut bytes = Vec::new();
-    input.text().read_to_end(&mut bytes).in_file(path)?;
+    let bytes = input.whole_text()?;
     let parse = match extension(path).as_str() {
         "xyz" => return xyz::parse(bytes, path, dialect),
         "stl" => stl::parse,

@@ -1,6 +1,6 @@
 //! Points laid out so that many queries are compared with a few hundred of them at full speed.
 //!
-//! Near points are measured from one of their own, and each offset is scaled to fill 16-bit integers. Their inner
+//! Near points are measured from a median of three, and each offset is scaled to fill 16-bit integers. Their inner
 //! products take half as long as those of floats, and are right to about five digits.
 
 use bytemuck::{Zeroable, cast, cast_slice};

@@ -25,7 +25,7 @@
 //! # Ok::<(), mscat::cohort::Error>(())
 //! ```
 
-// The stages, each of which uses only those before it.
+// The stages, in the order that data passes through them.
 mod error;
 mod preset;
 

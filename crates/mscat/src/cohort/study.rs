@@ -70,11 +70,7 @@ impl<'a> Study<'a> {
             (self.sole_featuriser()?.without_technical_channels(), &self.inspected.tubes[0]);
         tube.check_size(1)?;
         let pass = Pass { sizes: &tube.sizes(), ..Pass::new(self.watcher) };
-        Ok(featuriser
-            .measure(&tube.samples, &pass, |_, features, _| Ok(features))?
-            .into_iter()
-            .flatten()
-            .collect())
+        featuriser.features_in(&tube.samples, &pass)
     }
 
     /// Cross-validates the model beside every baseline and control, and looks for populations and confounders.

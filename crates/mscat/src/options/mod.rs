@@ -1,7 +1,7 @@
 //! What a user asks for, as the command line and Python both say it, and the settings that it stands for.
 //!
-//! [`Options`] is one flat list of optional values: its groups show only as headings in the command's help. Every
-//! rule on which option suits which method or kind of sample is here. Messages write options in backticks, and a
+//! [`Options`] is one flat list of optional values: its groups show only as headings in the command's help. An
+//! option that the method or kind of sample would ignore is refused. Messages write options in backticks, and a
 //! [`Spelling`] turns those into a front end's own words.
 //!
 //! ```

@@ -3,8 +3,8 @@
 use ndarray::ArrayView2;
 
 use super::colour::{self, INK, SEQUENTIAL};
-use super::plot::{TICK_ROOM, WIDTH};
-use super::{Axis, Drawing, FONT, HEAD, LINE, Swatch, label, turned, width_of};
+use super::plot::{TICK_ROOM, WIDTH, widest_tick};
+use super::{Axis, Drawing, FONT, HEAD, LINE, Swatch, label, turned};
 use crate::markup::each;
 
 /// The least side of a square, which holds a count of three digits.
@@ -15,9 +15,7 @@ const HEIGHT: f64 = 190.0;
 /// A square for each name of `rows` and `columns`. Each has a depth of colour from 0 to 1, and a text that may be
 /// empty. `scale` names the ends of the colours.
 pub fn grid([rows, columns]: [Axis; 2], squares: ArrayView2<(f64, String)>, scale: [&str; 2]) -> Drawing {
-    let widest =
-        |axis: &Axis| axis.ticks.iter().map(|(_, name)| width_of(name)).fold(0.0, f64::max).min(TICK_ROOM);
-    let left = LINE + widest(&rows) + 8.0;
+    let left = LINE + widest_tick(&rows) + 8.0;
     let across = ((WIDTH - left - 10.0) / squares.ncols() as f64).max(NARROWEST);
     let down = (HEIGHT / squares.nrows() as f64).clamp(NARROWEST, across);
     let (right, bottom) = (left + across * squares.ncols() as f64, HEAD + down * squares.nrows() as f64);
@@ -44,7 +42,7 @@ pub fn grid([rows, columns]: [Axis; 2], squares: ArrayView2<(f64, String)>, scal
     let row_names = each(&rows.ticks, |(row, name)| {
         label([left - 5.0, centre(*row, 0.0)[1] + 4.0], "text-anchor='end'", name, TICK_ROOM)
     });
-    let is_slanted = widest(&columns) + 4.0 > across;
+    let is_slanted = widest_tick(&columns) + 4.0 > across;
     let column_names = each(&columns.ticks, |(column, name)| {
         let point = [centre(0.0, *column)[0], bottom + 13.0];
         match is_slanted {
@@ -52,7 +50,7 @@ pub fn grid([rows, columns]: [Axis; 2], squares: ArrayView2<(f64, String)>, scal
             false => label(point, "text-anchor='middle'", name, TICK_ROOM),
         }
     });
-    let foot = bottom + 2.0 * LINE + if is_slanted { 0.7 * widest(&columns) } else { 0.0 };
+    let foot = bottom + 2.0 * LINE + if is_slanted { 0.7 * widest_tick(&columns) } else { 0.0 };
     let side = [FONT, (HEAD + bottom) / 2.0];
     let titles = label(side, &turned(side, 90.0, "middle"), &rows.title, bottom)
         + &label([(left + right) / 2.0, foot], "text-anchor='middle'", &columns.title, right);

@@ -188,6 +188,6 @@ fn lettered(axis: &Axis, ticks: &str) -> String {
     if axis.is_nominal { ticks.into() } else { format!("<g fill='{SOFT}'>{ticks}</g>") }
 }
 
-fn widest_tick(axis: &Axis) -> f64 {
+pub(super) fn widest_tick(axis: &Axis) -> f64 {
     axis.ticks.iter().map(|(_, text)| width_of(text)).fold(0.0, f64::max).min(TICK_ROOM)
 }

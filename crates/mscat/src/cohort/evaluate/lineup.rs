@@ -122,7 +122,7 @@ fn context<'a>(tube: &'a Tube, labelling: &Labelling, config: &Config) -> Contex
     Context { featuriser: &tube.featuriser, recipe: config.preset.recipe(), has_classes }
 }
 
-/// Every view that applies to some tube. For cells the model blends all that are no baselines or controls.
+/// Every view that applies to some tube. For cells and recordings the model blends all but baselines and controls.
 fn entries(tubes: &[Tube], labelling: &Labelling, config: &Config) -> Result<Vec<Entry>> {
     let contexts: Vec<_> = tubes.iter().map(|tube| context(tube, labelling, config)).collect();
     let entry = |view: &'static View| {

@@ -48,12 +48,8 @@ pub(super) fn evaluate(
     let tables = lineup.tables()?;
     let testing =
         |splits, permutations| ValidationPlan { splits, permutations, resampling: config.resampling() };
-    let comparison = compare(
-        &labelling.design,
-        &tables,
-        &testing(Splits::Dealt(config.splitting(&labelling.design)), config.permutations),
-        watcher,
-    )?;
+    let plan = testing(Splits::Dealt(config.splitting(&labelling.design)), config.permutations);
+    let comparison = compare(&labelling.design, &tables, &plan, watcher)?;
 
     let summary = lineup.entries.iter().position(|entry| SUMMARIES.contains(&entry.view.name));
     let alone = comparison.covariates.as_ref().map_or(&comparison.headline, |adjusted| &adjusted.without);
@@ -66,7 +62,6 @@ pub(super) fn evaluate(
     findings.notes.clone_from(&inspected.notes);
     findings.gain_over_summary = summary.and_then(|place| alone.gain_over(&comparison.views[place]));
     findings.gain_over_covariates = comparison.covariates.as_ref().and_then(|adjusted| adjusted.gain);
-    let plan = testing(Splits::Dealt(config.splitting(&labelling.design)), config.permutations);
     findings.gain_from_position =
         architecture::gain_from_position(&labelling.design, &lineup, &tables, alone, &plan, watcher)?;
     let (first, entry) = (&tables[0], &lineup.entries[0]);

@@ -47,11 +47,11 @@ impl Featuriser {
 
     /// The features of many samples, of which few are in memory at a time.
     pub fn features_of(&self, samples: &[Sample], watcher: Watcher<'_>) -> Result<Vec<Features>> {
-        Ok(self
-            .measure(samples, &Pass::new(watcher), |_, features, _| Ok(features))?
-            .into_iter()
-            .flatten()
-            .collect())
+        self.features_in(samples, &Pass::new(watcher))
+    }
+
+    pub(super) fn features_in(&self, samples: &[Sample], pass: &Pass<'_>) -> Result<Vec<Features>> {
+        Ok(self.measure(samples, pass, |_, features, _| Ok(features))?.into_iter().flatten().collect())
     }
 
     /// Reads each sample once. For each sample, and each of the pass's reductions, it gives what `then` makes of the

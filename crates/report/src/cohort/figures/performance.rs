@@ -8,7 +8,7 @@ use crate::chart::colour::{self, GREY, HIGH, INK, LOW};
 use crate::chart::{Axis, Plot, Stroke, Swatch, extent, grid};
 use crate::cohort::tables;
 use crate::cohort::words::{terms, verdict};
-use crate::prose::p_value;
+use crate::prose::p_equals;
 use crate::results::measure_name;
 use crate::table::row;
 use crate::{Figure, Table};
@@ -199,7 +199,7 @@ pub fn predicted(findings: &Findings) -> Option<Figure> {
     };
     let headline = findings.headline();
     let r_squared = headline.r_squared.map(|share| format!(", R² {share:.2}")).unwrap_or_default();
-    let p = headline.p_value.map(|p| format!(", p = {}", p_value(p))).unwrap_or_default();
+    let p = headline.p_value.map(|p| format!(", {}", p_equals(p))).unwrap_or_default();
     let subtitle = terms::score(headline) + &r_squared + &p;
     let numbers = tables::per_sample(findings, [("predicted".into(), &values[..])]);
     Some(plot.draw().figure("predicted", ["Observed against predicted", &subtitle], numbers))

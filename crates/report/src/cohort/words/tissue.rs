@@ -26,7 +26,7 @@ pub fn subject(found: &Arrangement) -> String {
     }
 }
 
-/// `"tumour" and "T cell" mix more in responder, up to about 24 µm (p = 0.002)`.
+/// `"tumour" and "T cell" mix more in responder, over distances up to about 24 µm (p = 0.002)`.
 fn clause(findings: &Findings, architecture: &Architecture, found: &Arrangement) -> String {
     let verb = match found.relation {
         Relation::Cluster => "clusters more",
