@@ -34,6 +34,7 @@ pub struct Metric {
 impl Metric {
     /// Learns from these samples, one per row, which must all be training samples. They may have 2,000 columns.
     pub fn fit(features: ArrayView2<f64>, design: &Design, seed: u64) -> Result<Self> {
+        design.require_classes("a learned metric")?;
         check_samples(features, design)?;
         check_setting(
             features.ncols() <= MOST_COLUMNS,

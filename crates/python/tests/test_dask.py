@@ -75,3 +75,15 @@ def test_a_restart_computes_only_what_is_missing_or_changed(client: Client, shee
     shutil.copy(cohort / "s4.csv", cohort / "s5.csv")
     assert mscat.dask.features(cohort, checkpoints=folder).equals(mscat.features(cohort))
     assert mscat.dask.features(cohort, checkpoints=folder, knn=5).equals(mscat.features(cohort, knn=5))
+
+
+def test_a_restart_sees_a_changed_graph(client: Client, tmp_path: Path) -> None:
+    files, graph = [tmp_path / f"{index}.npy" for index in range(2)], tmp_path / "graph.csv"
+    for seed, file in enumerate(files):
+        np.save(file, np.random.default_rng(seed).normal(size=(23, 2)))
+    for step in (1, 10):
+        graph.write_text("from,to\n" + "".join(f"{node},{(node + step) % 23}\n" for node in range(23)))
+        os.utime(graph, (step, step))
+        found = mscat.dask.features(files, graph=graph, checkpoints=tmp_path / "checkpoints")
+        # One process filters the samples together, which rounds otherwise.
+        np.testing.assert_allclose(found, mscat.features(files, graph=graph), atol=1e-5)

@@ -145,3 +145,12 @@ def test_numbers_and_survival_have_estimators() -> None:
     is_comparable = survival.died[:, None] & (survival.months[:, None] < survival.months)
     expected = (risks[:, None] > risks)[is_comparable].mean()
     assert estimator.score(second, survival) == pytest.approx(expected) and expected > 0.85
+
+
+def test_a_model_of_two_tubes_names_the_markers_of_both() -> None:
+    rng, panels = np.random.default_rng(0), [MARKERS, ["CD8", "CD14", "CD56"]]
+    tubes = [pd.DataFrame(rng.normal(size=(CELLS, 3)), columns=panel) for _ in range(8) for panel in panels]
+    obs = pd.DataFrame({"patient": np.repeat(list("abcdefgh"), 2), "label": np.repeat(["control", "case"], 8)})
+    settings = mscat.fit(tubes, obs, scales=3, order=1).settings
+    assert "CD20" in settings["markers"] and "CD56" in settings["markers"]
+    assert settings["compensation"] == "none"

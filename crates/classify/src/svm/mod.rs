@@ -97,6 +97,7 @@ impl Svm {
         design: &Design,
         choose: impl FnOnce(ArrayView2<f64>) -> Result<SvmParameters>,
     ) -> Result<Self> {
+        design.require_classes("an SVM")?;
         check_samples(features, design)?;
         let rotation = rotation_for(features)?;
         let features = rotated(rotation.as_ref(), features);

@@ -1,6 +1,6 @@
 use mscat_classify::{
-    Design, Error, FeatureView, Learner, Model, Predictor, Splits, Splitting, Target, ValidationPlan,
-    compare, judge,
+    Design, Error, FeatureView, Learner, Metric, Model, Predictor, Splits, Splitting, Svm, Target,
+    ValidationPlan, compare, judge,
 };
 use mscat_progress::UNWATCHED;
 use mscat_progress::testing::assert_cancellable;
@@ -226,6 +226,8 @@ fn unusable_numbers_name_the_cause() {
     assert_refused(design(&[1.0, 2.0, 3.0]).unwrap().folds(&Splitting::default()), "at least 4 patients");
     let four = design(&[1.0, 2.0, 3.0, 4.0]).unwrap();
     assert_refused(Learner::default().fit(noise(4, 2, 0).view(), &four), "cannot predict numbers");
+    assert_refused(Metric::fit(noise(4, 2, 0).view(), &four, 0), "cannot predict numbers");
+    assert_refused(Svm::tuned(noise(4, 2, 0).view(), &four, &Default::default()), "cannot predict numbers");
     let constant = compared(&four, &ridges([Array2::ones((4, 2))]), 19).headline;
     assert_eq!((constant.score.unwrap().value, constant.p_value), (0.0, Some(1.0)));
 }

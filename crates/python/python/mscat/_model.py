@@ -41,8 +41,11 @@ class Model:
 
     @property
     def settings(self) -> dict[str, str]:
-        """Every setting that was given or settled, in words."""
-        return dict(self._native.settings())
+        """Every setting that was given or settled, in words. Where tubes differ, a setting lists each one's value."""
+        values: dict[str, list[str]] = {}
+        for name, value in self._native.settings():
+            values.setdefault(name, []).append(value)
+        return {name: "; ".join(dict.fromkeys(each)) for name, each in values.items()}
 
     def predict(
         self,

@@ -30,7 +30,7 @@ Sample = tuple[str, str, dict[str, str]]
 """A sample's name, its file, and its row of the sheet."""
 
 # The keywords that may name a file.
-FILE_SETTINGS = ("cloud", "panel", "compensate", "markers")
+FILE_SETTINGS = ("cloud", "graph", "panel", "compensate", "markers")
 
 
 def features(

@@ -146,7 +146,7 @@ impl fmt::Display for Inventory<'_> {
             writeln!(f, "{table}")?;
         }
         for (name, value) in settings::of_all(self.study.featurisers()) {
-            writeln!(f, "{name}: {}", printable(&value))?;
+            writeln!(f, "{name}: {}", printable(&self.spelling.respell(&value)))?;
         }
         self.notes().try_for_each(|NoteRecord { is_warning, text }| {
             writeln!(f, "{}: {}", if is_warning { "warning" } else { "note" }, printable(&text))

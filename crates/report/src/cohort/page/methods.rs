@@ -10,10 +10,10 @@ pub fn section(report: &Report) -> String {
     let mut references = methods::References::default();
     let paragraphs = methods::paragraphs(findings, &mut references);
     let choices = findings.notes.iter().filter(|note| !note.is_warning());
-    let choices = choices.map(|choice| ("note", report.spelling.respell(&note(choice))));
+    let choices = choices.map(|choice| ("note", note(choice)));
     let settings =
         each(settings::of_all(&findings.featurisers).into_iter().chain(choices), |(name, value)| {
-            format!("<dt>{name}</dt><dd>{}</dd>", Text(&value))
+            format!("<dt>{name}</dt><dd>{}</dd>", Text(&report.spelling.respell(&value)))
         });
     let body = [
         each(paragraphs, |text| paragraph(&text)),

@@ -4,7 +4,7 @@ use mscat::cohort::{Architecture, Arrangement, Findings, Relation};
 
 use super::populations::place;
 use super::verdict::Answer;
-use crate::prose::{capitalised, p_equals, quoted, significant};
+use crate::prose::{capitalised, p_equals, quoted, signed, significant};
 
 /// This many arrangements are told in sentences at most.
 const MOST_TOLD: usize = 8;
@@ -57,7 +57,7 @@ pub fn gain(findings: &Findings) -> Option<String> {
     };
     // The interval is that of two separate scores, and so says less than the test does.
     let test = gain.p_value.map(|p| format!(", {}", p_equals(p))).unwrap_or_default();
-    Some(format!("{} (a gain of {:+.2}{test}).", capitalised(claim), gain.estimate.value))
+    Some(format!("{} (a gain of {}{test}).", capitalised(claim), signed(gain.estimate.value)))
 }
 
 /// The verdict's sentences on tissue.
