@@ -1,6 +1,7 @@
 //! Formats that are not read, so that a refusal can name what the file is.
 
 use crate::error::Cause;
+use crate::market;
 
 pub(crate) const AS_H5AD: &str = "convert it to .h5ad";
 const AS_TABLE: &str = "export it as a table that can be read, such as NPY or .h5ad";
@@ -23,7 +24,7 @@ use Sign::{At, Extension};
 const FORMATS: &[(&[Sign], &str, &str)] = &[
     (&[At(0, b"X\n\0\0\0"), Extension("rds")], "an R object (RDS)", AS_H5AD),
     (&[At(0, b"RDX2\n"), At(0, b"RDX3\n"), Extension("rdata")], "an R workspace (RData)", AS_H5AD),
-    (&[At(0, b"%%MatrixMarket")], "a Matrix Market file outside a 10x folder", AS_H5AD),
+    (&[At(0, market::BANNER)], "a Matrix Market file outside a 10x folder", AS_H5AD),
     (&[At(0, b"PAR1\x15"), Extension("parquet")], "a Parquet file", AS_TABLE),
     (&[At(0, b"ARROW1\0")], "an Arrow (Feather) file", AS_TABLE),
     (&[At(0, b"MATLAB 5.0 MAT"), At(0, b"MATLAB 7.3 MAT")], "a MATLAB file", AS_TABLE),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::Cause;
-use crate::foreign;
+use crate::{foreign, market};
 
 /// What a file holds, judged by its first bytes after any gzip is undone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl Format {
             [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => Self::Image,
             _ if is_wave && matches!(&start[..4], b"RIFF" | b"RF64" | b"BW64") => Self::Wav,
             [b'f', b'L', b'a', b'C', 0 | 0x80, ..] => Self::Flac,
-            _ if first_word == b"%%MatrixMarket" && tenx_prefix(path).is_some() => Self::Tenx,
+            _ if first_word == market::BANNER && tenx_prefix(path).is_some() => Self::Tenx,
             _ if let Some(refusal) = foreign::refusal(start, &extension) => return Err(refusal),
             [0, 0, 0x08..=0x0e, 1..=4, ..] => Self::Idx,
             [b'P', b'K', 3, 4, ..] => Self::Workbook,

@@ -58,6 +58,7 @@ mod graph;
 mod image;
 mod input;
 mod limits;
+mod market;
 mod memory;
 mod output;
 mod rows;

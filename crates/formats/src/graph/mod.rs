@@ -14,8 +14,7 @@ use crate::array::ArrayFile;
 use crate::error::{Cause, InFile, Result, malformed};
 use crate::format::Format;
 use crate::input::Input;
-
-const BANNER: &[u8] = b"%%MatrixMarket";
+use crate::market::BANNER;
 
 /// How a file lays out a graph.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
