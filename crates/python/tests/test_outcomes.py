@@ -98,6 +98,27 @@ def test_cell_types_come_from_frames_and_obs(adata: Any) -> None:
     assert_array_equal(some.obs.n_cells[OBS.index], 10 + 3 * DOSE)
 
 
+@pytest.mark.parametrize("has_positions", [False, True])
+def test_anndata_without_a_matrix_is_a_table_of_types(adata: Any, has_positions: bool, tmp_path: Path) -> None:
+    table = adata.obs[["sample", "label", "lineage"]].copy()
+    types = anndata.AnnData(obs=table.copy())
+    if has_positions:
+        types.obsm["spatial"] = table[["x", "y"]] = np.random.default_rng(0).integers(0, 500, (adata.n_obs, 2)) / 2
+    table.to_csv(tmp_path / "cells.csv", index=False)
+    types.write_h5ad(tmp_path / "cells.h5ad")
+    expected = mscat.evaluate(tmp_path / "cells.csv", cell_type="lineage", **QUICK).table
+    assert expected.auc["cell_types"] > 0.95 and ("spatial" in expected.index) == has_positions
+    for cohort in (types, tmp_path / "cells.h5ad"):
+        pd.testing.assert_frame_equal(mscat.evaluate(cohort, cell_type="lineage", **QUICK).table, expected)
+
+    # A matrix elsewhere may be what was meant.
+    types.obsm["X_pca"] = np.ones((adata.n_obs, 2))
+    types.write_h5ad(tmp_path / "cells.h5ad")
+    for cohort in (types, tmp_path / "cells.h5ad"):
+        with pytest.raises(ValueError, match='no X|"X" is missing'):
+            mscat.evaluate(cohort, cell_type="lineage", **QUICK)
+
+
 def test_a_model_of_one_cell_type_keeps_to_it_in_listed_samples() -> None:
     model = mscat.fit(FIRST, OBS, where="lineage=T", **QUICK)
     assert_array_equal(model.predict(SECOND).points, CELLS - 10 - 3 * DOSE)

@@ -92,6 +92,10 @@ def of_anndata(adata: "AnnData", place: str, name: str) -> Cells:
 
 
 def _matrix(adata: "AnnData", place: str, name: str) -> tuple[Any, pd.DataFrame | None]:
+    others = {*adata.layers, *adata.obsm} - {"spatial", None}
+    if place == "X" and adata.X is None and adata.raw is None and not others:
+        # Nothing was measured, so the cells have only their types and positions.
+        return np.empty((adata.n_obs, 0)), None
     if place in ("X", "raw"):
         owner = adata.raw if place == "raw" else adata
         if owner is None or owner.X is None:

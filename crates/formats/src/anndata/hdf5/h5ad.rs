@@ -9,6 +9,7 @@ use crate::anndata::SYMBOL_COLUMNS;
 use crate::anndata::contents::{Annotations, Contents, features};
 use crate::anndata::matrix::{Matrix, Storage, sides};
 use crate::anndata::slot::Slot;
+use crate::anndata::sparse::Sparse;
 use crate::column::Column;
 use crate::error::{Cause, malformed};
 
@@ -16,6 +17,10 @@ use crate::error::{Cause, malformed};
 pub(super) fn open(root: &Group, slot: &Slot, held: u64) -> Result<Contents, Cause> {
     let obs = Frame::open(root, "obs")?;
     let matrices = matrices(root);
+    let is_positions = |slot: &Slot| matches!(slot, Slot::Obsm(name) if name == "spatial");
+    if *slot == Slot::X && matrices.iter().all(|(found, ..)| is_positions(found)) {
+        return annotations_alone(obs);
+    }
     let Some((_, parent, key)) = matrices.iter().find(|(found, ..)| found == slot) else {
         let available = matrices.iter().map(|(slot, ..)| slot.to_string()).collect();
         return Err(Cause::Missing { name: slot.to_string(), available });
@@ -27,6 +32,21 @@ pub(super) fn open(root: &Group, slot: &Slot, held: u64) -> Result<Contents, Cau
         Slot::Obsm(_) => None,
     };
     Ok(Contents { matrix, columns, obs: Box::new(obs) })
+}
+
+/// Cells with nothing measured, such as a table of cell types and positions.
+fn annotations_alone(obs: Frame) -> Result<Contents, Cause> {
+    let rows = obs.index()?.map_or(0, |names| names.len());
+    if rows == 0 {
+        return Err(Cause::Empty("values"));
+    }
+    let nothing = || Box::new(Vec::<f64>::new());
+    let storage = Storage::ByRow(Sparse::new(nothing(), nothing(), vec![0; rows + 1], [rows, 0])?);
+    Ok(Contents {
+        matrix: Matrix { rows, columns: 0, storage },
+        columns: Some(Vec::new()),
+        obs: Box::new(obs),
+    })
 }
 
 /// Every matrix of the file, with the group and the key under which it is stored.
