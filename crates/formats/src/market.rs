@@ -87,8 +87,11 @@ impl Banner {
 
     /// The shape, and the entries that are to follow.
     fn size(&self, line: &[u8]) -> Result<([u64; 2], u64), Cause> {
-        let [rows, columns, entries] =
-            numbers(line, if self.is_sparse { 3 } else { 2 })?.map(|count| count as u64);
+        let counts = numbers(line, if self.is_sparse { 3 } else { 2 })?;
+        if counts.iter().any(|count| count.is_nan()) {
+            return Err(malformed("the matrix's size must be given as numbers"));
+        }
+        let [rows, columns, entries] = counts.map(|count| count as u64);
         let dense = rows.saturating_mul(columns);
         let dense = if self.is_symmetric { dense.midpoint(rows) } else { dense };
         Ok(([rows, columns], if self.is_sparse { entries } else { dense }))

@@ -116,6 +116,8 @@ fn a_fault_is_named_with_its_place() {
         ("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 1\n", "1 of 2 entries"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 3 1\n", "line 3: the index 3 is outside"),
         ("%%MatrixMarket matrix coordinate real general\n9999999999 9999999999 0\n", "over the limit"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 NA\n", "line 2: the matrix's size must be"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 NA\n", "line 3: NaN is not a finite"),
         ("%%MatrixMarket matrix coordinate complex hermitian\n2 2 0\n", "is no graph"),
     ] {
         assert_refused(read(content), expected);

@@ -87,6 +87,7 @@ fn truncated_inconsistent_and_vast_matrices_are_refused() {
     for (from, to, expected) in [
         ("2 4 6", "2 5 6", "line 9: the index 5 is outside 1 to 4"),
         ("3 1 2", "0 1 2", "the index 0 is outside"),
+        ("3 1 2", "3 1 2 7", "line 4"),
         ("general", "symmetric", "symmetric"),
         ("3 4 6", "3 60000000 6", "limit of 400 times"),
         ("3 4 6", "3 99999999999 6", "limit of 67108864 cells"),
