@@ -1,6 +1,5 @@
 //! Settled settings, and the rows that they give.
 
-use mscat::Transform;
 use mscat::cohort::{self, Features};
 use ndarray::Array2;
 use pyo3::prelude::*;
@@ -46,20 +45,7 @@ impl Featuriser {
 
     /// The signal, the path and the power of each moment, if the features are moments of points.
     fn parts(&self) -> Option<Vec<(String, String, usize)>> {
-        let points = self.0.points()?;
-        let Transform { signals, scattering, .. } = &points.transform;
-        let paths: Vec<String> = scattering.paths().iter().map(ToString::to_string).collect();
-        let mut parts = Vec::new();
-        for signal in signals.names(&points.names()) {
-            for path in &paths {
-                parts.extend((1..=scattering.moments).map(|power| (signal.clone(), path.clone(), power)));
-            }
-        }
-        if points.panel.markers.is_empty() {
-            parts = points.panel.cell_types.iter().map(|name| (name.clone(), "share".into(), 1)).collect();
-        }
-        parts.extend(points.spatial_parts());
-        Some(parts)
+        self.0.points().map(cohort::PointFeaturiser::parts)
     }
 
     fn moments(&self, py: Python<'_>, samples: &Bound<'_, PyAny>) -> PyResult<Moments> {

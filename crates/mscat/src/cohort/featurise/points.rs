@@ -47,6 +47,24 @@ impl PointFeaturiser {
         self.reduction.as_ref().map_or_else(|| self.panel.names(), Reduction::names)
     }
 
+    /// The signal, the path and the power of each feature.
+    pub fn parts(&self) -> Vec<(String, String, usize)> {
+        let mut parts = Vec::new();
+        if self.panel.markers.is_empty() {
+            parts.extend(self.panel.cell_types.iter().map(|name| (name.clone(), "share".into(), 1)));
+        } else {
+            let Transform { signals, scattering, .. } = &self.transform;
+            let paths: Vec<String> = scattering.paths().iter().map(ToString::to_string).collect();
+            for signal in signals.names(&self.names()) {
+                for path in &paths {
+                    parts.extend((1..=scattering.moments).map(|power| (signal.clone(), path.clone(), power)));
+                }
+            }
+        }
+        parts.extend(self.spatial_parts());
+        parts
+    }
+
     pub(super) fn measure<T: Send>(
         &self,
         samples: &[Sample],
