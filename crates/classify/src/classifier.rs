@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::design::check_samples;
 use crate::learner::Inputs;
 use crate::linalg::{argmax, product};
-use crate::linear::{Discriminant, LinearModel, Responses};
+use crate::linear::{Discriminant, LinearModel, Responses, Tails};
 use crate::scaling::all_rows;
 use crate::tree::Trees;
 use crate::{Design, Error, Learner, Model, Pca, Result, Scaler, Svm, SvmParameters};
@@ -13,6 +13,8 @@ use crate::{Design, Error, Learner, Model, Pca, Result, Scaler, Svm, SvmParamete
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Classifier {
     classes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tails: Option<Tails>,
     pca: Option<Pca>,
     scaler: Scaler,
     model: Fitted,
@@ -47,7 +49,7 @@ impl Learner {
         let on_scaled_rows = |fit: &dyn Fn(ArrayView2<f64>) -> Result<Fitted>| {
             let Inputs { pca, scaler, table } = self.inputs(features, &rows)?;
             let model = fit(scaler.rows(table.view(), &rows).view())?;
-            Ok(Classifier { classes: classes.clone(), pca, scaler, model })
+            Ok(Classifier { classes: classes.clone(), tails: None, pca, scaler, model })
         };
         match &self.model {
             Model::Tree { depth } => on_scaled_rows(&|rows| {
@@ -55,11 +57,11 @@ impl Learner {
             }),
             Model::Svm(grid) => on_scaled_rows(&|rows| Svm::tuned(rows, design, grid).map(Fitted::Svm)),
             Model::Ridge { .. } | Model::Sparse => {
-                let (LinearModel { pca, scaler, weights }, scores) =
+                let (LinearModel { tails, pca, scaler, weights }, scores) =
                     LinearModel::fit(self, features, design, &Responses::observed(design))?;
                 let rule =
                     Discriminant::fit(design.target(), design.labels(), scores.inner.index_axis(Axis(0), 0));
-                Ok(Classifier { classes, pca, scaler, model: Fitted::Discriminant { weights, rule } })
+                Ok(Classifier { classes, tails, pca, scaler, model: Fitted::Discriminant { weights, rule } })
             }
         }
     }
@@ -73,7 +75,7 @@ impl Classifier {
 
     /// One score for each row and class; higher is likelier. [`crate::Calibration`] makes them probabilities.
     pub fn scores(&self, features: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let inputs = Inputs::of_new_rows(self.pca.as_ref(), &self.scaler, features)?;
+        let inputs = Inputs::of_new_rows(self.tails.as_ref(), self.pca.as_ref(), &self.scaler, features)?;
         Ok(match &self.model {
             Fitted::Linear { weights, offsets } => product(inputs.view(), weights.view()) - offsets,
             Fitted::Discriminant { weights, rule } => rule.scores(product(inputs.view(), weights.view()).t()),

@@ -1,6 +1,7 @@
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
+use crate::linear::Tails;
 use crate::{Components, Pca, Result, Scaler, Scaling, SvmGrid};
 
 /// A recipe for a model: scaling, then PCA if wanted, then the model itself. The default is standardised ridge.
@@ -27,9 +28,14 @@ pub enum Model {
         /// directions, which hold about its leading components. Time is then linear in the rows, and not cubic.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         rank: Option<usize>,
+        /// Whether each column is first standardised and its far values drawn in, from z to z / (1 + z²/4)^¼, so
+        /// that one odd row counts for less.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        soft_tails: bool,
     },
     /// A linear model for wide tables in which a handful of columns hold everything. Each column is weighted by
-    /// about exp(t²/4) of its association with the outcome. Columns are standardised, whatever the scaling.
+    /// about exp(t²/4) of its association with the outcome. Whatever the scaling, columns are standardised and
+    /// have soft tails.
     Sparse,
     /// A decision tree on Gini impurity, one for each pair of classes.
     Tree {
@@ -42,7 +48,8 @@ pub enum Model {
 
 impl Default for Model {
     fn default() -> Self {
-        Self::Ridge { penalties: vec![100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01, 0.001], rank: None }
+        let penalties = vec![100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01, 0.001];
+        Self::Ridge { penalties, rank: None, soft_tails: false }
     }
 }
 
@@ -50,6 +57,10 @@ impl Model {
     /// Linear models serve every target and can be blended. The others only classify, and only alone.
     pub(crate) fn is_linear(&self) -> bool {
         matches!(self, Self::Ridge { .. } | Self::Sparse)
+    }
+
+    pub(crate) fn softens_tails(&self) -> bool {
+        matches!(self, Self::Ridge { soft_tails: true, .. } | Self::Sparse)
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -71,7 +82,14 @@ pub(crate) struct Inputs<'a> {
 
 impl Inputs<'_> {
     /// What the model is given for new rows.
-    pub fn of_new_rows(pca: Option<&Pca>, scaler: &Scaler, features: ArrayView2<f64>) -> Result<Array2<f64>> {
+    pub fn of_new_rows(
+        tails: Option<&Tails>,
+        pca: Option<&Pca>,
+        scaler: &Scaler,
+        features: ArrayView2<f64>,
+    ) -> Result<Array2<f64>> {
+        let softened = tails.map(|tails| tails.soften_new(features)).transpose()?;
+        let features = softened.as_ref().map_or(features.view(), Array2::view);
         match pca {
             Some(pca) => scaler.transform(pca.transform(features)?.view()),
             None => scaler.transform(features),
@@ -89,6 +107,14 @@ impl Learner {
     pub fn with_rank(mut self, most: usize) -> Self {
         if let Model::Ridge { rank, .. } = &mut self.model {
             *rank = Some(most);
+        }
+        self
+    }
+
+    /// Gives [`Model::Ridge`] its `soft_tails`. Any other model stays as it is.
+    pub fn with_soft_tails(mut self) -> Self {
+        if let Model::Ridge { soft_tails, .. } = &mut self.model {
+            *soft_tails = true;
         }
         self
     }

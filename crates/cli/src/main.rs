@@ -7,5 +7,12 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    ExitCode::from(mscat_cli::run(std::env::args_os()))
+    let code = mscat_cli::run(std::env::args_os());
+    // On a usual exit mimalloc gives its pages back one by one, which takes a tenth of a short run.
+    #[cfg(unix)]
+    if std::io::Write::flush(&mut std::io::stdout()).is_ok() {
+        // SAFETY: every file has been closed, and nothing else is left to do at exit.
+        unsafe { libc::_exit(code.into()) }
+    }
+    ExitCode::from(code)
 }

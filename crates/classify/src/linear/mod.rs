@@ -10,6 +10,7 @@ mod readout;
 mod ridge;
 mod small;
 mod sparse;
+mod tails;
 
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ pub(crate) use self::blend::Blend;
 pub(crate) use self::readout::{Discriminant, Output, Readout};
 use self::ridge::RidgePath;
 use self::sparse::SparsePath;
+pub(crate) use self::tails::Tails;
 use crate::design::{centre_within, pick};
 use crate::learner::Inputs;
 use crate::linalg::product;
@@ -113,6 +115,8 @@ pub(crate) enum Path {
 /// A fitted linear learner.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LinearModel {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tails: Option<Tails>,
     pub pca: Option<Pca>,
     pub scaler: Scaler,
     /// Of each scaled input (rows) in each output (columns).
@@ -122,7 +126,7 @@ pub(crate) struct LinearModel {
 impl Path {
     /// `training` is the design of the fold's training rows.
     pub fn new(learner: &Learner, table: ArrayView2<f64>, fold: &Fold, training: &Design) -> Result<Self> {
-        let table = without_group_means(table, &fold.train, training);
+        let (_, table) = prepared(learner, table, &fold.train, training)?;
         Self::of(learner, &learner.inputs(table.view(), &fold.train)?, fold, training)
     }
 
@@ -160,7 +164,7 @@ impl LinearModel {
         responses: &Responses,
     ) -> Result<(Self, Scores)> {
         let fold = Fold { train: (0..design.rows()).collect(), test: Vec::new() };
-        let table = without_group_means(table, &fold.train, design);
+        let (tails, table) = prepared(learner, table, &fold.train, design)?;
         let inputs = learner.inputs(table.view(), &fold.train)?;
         let path = Path::of(learner, &inputs, &fold, design)?;
         let (scores, factors) = path.standardised_scores(responses);
@@ -176,9 +180,9 @@ impl LinearModel {
             // A sketch is far larger than the weights that it comes to.
             Some(sketch) if learner.pca.is_none() => {
                 let weights = product(sketch.loadings(), weights.view());
-                Self { pca: None, scaler: sketch.into_scaler(), weights }
+                Self { tails, pca: None, scaler: sketch.into_scaler(), weights }
             }
-            pca => Self { pca, scaler: inputs.scaler, weights },
+            pca => Self { tails, pca, scaler: inputs.scaler, weights },
         };
         Ok((model, scores))
     }
@@ -190,21 +194,33 @@ impl LinearModel {
 
     /// Outputs × rows.
     pub fn scores(&self, table: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let inputs = Inputs::of_new_rows(self.pca.as_ref(), &self.scaler, table)?;
+        let inputs = Inputs::of_new_rows(self.tails.as_ref(), self.pca.as_ref(), &self.scaler, table)?;
         // A matrix product would round a row's score differently in other company.
         Ok(small::inner_products(self.weights.t().as_standard_layout().view(), inputs.view()))
     }
 }
 
+/// The table that a linear learner scales, and what was done to its tails.
+fn prepared<'a>(
+    learner: &Learner,
+    table: ArrayView2<'a, f64>,
+    train: &[usize],
+    training: &Design,
+) -> Result<(Option<Tails>, CowArray<'a, f64, Ix2>)> {
+    let tails = learner.model.softens_tails().then(|| Tails::fit(table, train)).transpose()?;
+    let table = tails.as_ref().map_or(table.into(), |tails| tails.soften(table).into());
+    Ok((tails, without_group_means(table, train, training)))
+}
+
 /// In a paired design, moves every training group to the common mean, so that only the change within it is left
 /// to learn from. Test rows stay as they are, since a saved model is given one row at a time.
 fn without_group_means<'a>(
-    table: ArrayView2<'a, f64>,
+    table: CowArray<'a, f64, Ix2>,
     train: &[usize],
     training: &Design,
 ) -> CowArray<'a, f64, Ix2> {
     if !training.is_paired() {
-        return table.into();
+        return table;
     }
     let mean_of = |rows: &[usize]| table.select(Axis(0), rows).sum_axis(Axis(0)) / rows.len() as f64;
     let common = mean_of(train);

@@ -155,7 +155,10 @@ fn constant_features_and_tiny_cohorts_give_finite_results() {
 fn bad_input_names_the_place_and_the_cause() {
     let (mut features, design) = blobs(12, 3, 2, 1.0, 0);
     let fit = |model| learner(model).fit(features.view(), &design);
-    assert_refused(fit(Model::Ridge { penalties: vec![], rank: None }), "ridge penalties is []");
+    assert_refused(
+        fit(Model::Ridge { penalties: vec![], rank: None, soft_tails: false }),
+        "ridge penalties is []",
+    );
     assert_refused(
         fit(Model::Svm(SvmGrid { costs: vec![-1.0], ..SvmGrid::default() })),
         "SVM costs is [-1.0]",

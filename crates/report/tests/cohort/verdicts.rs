@@ -56,6 +56,7 @@ fn the_kind_of_difference_is_that_of_the_views_that_see_it() {
     let kinds = [
         ("scattering", "the shape of the cloud"),
         ("marker_quantiles", "marker levels"),
+        ("marker_distributions", "marker levels"),
         ("populations", "the frequency"),
     ];
     for (view, kind) in kinds {

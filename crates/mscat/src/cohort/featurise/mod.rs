@@ -141,6 +141,7 @@ impl Featuriser {
 
     /// The model for [`Features::inputs`].
     pub(super) fn learner(&self) -> Learner {
-        self.points().map(|points| points.layout().learner()).unwrap_or_default()
+        let learner = self.points().map(|points| points.layout().learner()).unwrap_or_default();
+        if self.holds_cells() { learner.with_soft_tails() } else { learner }
     }
 }

@@ -33,6 +33,7 @@ pub(super) static VIEWS: &[View] = &[
     shapes::PHASE_HARMONICS,
     summaries::MARKER_SUMMARY,
     quantiles::MARKER_QUANTILES,
+    quantiles::MARKER_DISTRIBUTIONS,
     abundances::POPULATIONS,
     abundances::ABUNDANCES,
     cell_types::CELL_TYPES,

@@ -1,6 +1,6 @@
 //! Each marker's distribution, as its quantiles.
 
-use mscat_classify::Learner;
+use mscat_classify::{Learner, Model};
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
@@ -27,8 +27,19 @@ pub const MARKER_QUANTILES: View = View {
                 .collect(),
         )
     }),
-    // The summaries' ridge already finds a difference that is spread over many markers.
     learner: |_| Learner::sparse(),
+};
+
+pub const MARKER_DISTRIBUTIONS: View = View {
+    name: "marker_distributions",
+    reads: "the same quantiles, all weighed together",
+    rows: Rows::Of(&MARKER_QUANTILES),
+    // On so many columns that are alike, choosing the penalty adds more noise than it takes away.
+    learner: |_| Learner {
+        model: Model::Ridge { penalties: vec![1.0], rank: None, soft_tails: true },
+        ..Learner::default()
+    },
+    ..MARKER_QUANTILES
 };
 
 /// Takes a column's place, some of its values, and their bins.

@@ -58,6 +58,7 @@ impl Measurements {
     pub fn fits(&self, view: &View) -> usize {
         match view.rows {
             Rows::Atlas(_) => self.atlases.len(),
+            Rows::Of(other) => self.fits(other),
             _ => self.tables.get(view.name).map_or(0, Vec::len),
         }
     }
@@ -72,6 +73,7 @@ impl Measurements {
         let fit = fit.min(self.fits(view) - 1);
         Ok(match view.rows {
             Rows::Atlas(abundances) => abundances(&self.atlases[fit].0, &self.atlases[fit].1)?.into(),
+            Rows::Of(other) => self.table(other, fit)?,
             Rows::Shares(_) => {
                 let mut table = Array2::clone(&self.tables[view.name][fit]);
                 table.outer_iter_mut().for_each(take_log_ratios);

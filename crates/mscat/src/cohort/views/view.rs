@@ -59,6 +59,8 @@ pub enum Rows {
     Gapped(OwnRow),
     /// As `Own`, for shares of a whole. They are pooled first, and then taken as log-ratios.
     Shares(OwnRow),
+    /// Those of another view, for a second model to read.
+    Of(&'static View),
     /// From each sample, by what was learnt from the cells of the training samples.
     Learnt(fn(&Training<'_>) -> Result<Describer>),
     /// From each sample's cells at the landmarks of an atlas.

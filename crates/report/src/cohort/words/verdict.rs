@@ -137,7 +137,7 @@ fn beyond_covariates(findings: &Findings, gain: &Gain, answer: Answer) -> Vec<St
 /// The kind of difference that a view sees.
 fn difference(method: &MethodResult) -> &'static str {
     match method.name {
-        "marker_summary" | "marker_quantiles" => "marker levels",
+        "marker_summary" | "marker_quantiles" | "marker_distributions" => "marker levels",
         "populations" | "abundances" => "the frequency of cell populations",
         "scattering" => "the shape of the cloud of cells",
         "cell_types" => "the shares of the cell types",
