@@ -80,6 +80,13 @@ impl Locations {
         self.point(a).iter().zip(self.point(b)).map(|(x, y)| (x - y) * (x - y)).sum()
     }
 
+    /// Reads a value from each cache line of these locations, so that all come from memory at once and not in turn.
+    #[cfg(feature = "hnsw")]
+    pub fn fetch(&self, locations: &[u32]) {
+        let lines = locations.iter().flat_map(|&location| self.point(location as usize).iter().step_by(8));
+        std::hint::black_box(lines.fold(0, |bits, value| bits ^ value.to_bits()));
+    }
+
     /// Renumbers the locations, so that the one that was `order[i]` becomes `i`.
     pub fn reorder(&mut self, order: &[u32]) {
         self.coordinates =

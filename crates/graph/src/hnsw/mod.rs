@@ -66,7 +66,9 @@ fn approximately<T: Send>(
                     location: other,
                 };
                 let others = others.rows().filter(|&other| other != location);
-                let mut nearest: Vec<Neighbour> = others.chain([location]).map(measure).collect();
+                let others: Vec<u32> = others.chain([location]).collect();
+                tree.cloud.fetch(&others);
+                let mut nearest: Vec<Neighbour> = others.into_iter().map(measure).collect();
                 keep_nearest(&mut nearest, count);
                 let truth = truths.binary_search_by_key(&(location as usize), |truth| truth.0).ok();
                 let farthest = truth.map_or(f64::INFINITY, |place| truths[place].1[count - 2].distance2);
@@ -129,7 +131,9 @@ impl InvertedFile {
                 let truths = || places.iter().map(|&place| &truths[place as usize]);
                 let queries: Vec<u32> = truths().map(|truth| truth.0 as u32).collect();
                 let (cluster, queries) = (self.cluster_of[queries[0] as usize], self.points.select(&queries));
-                let probes = self.probes(cluster, &queries, Effort { around, probes: self.clusters.len() });
+                let mut probes = Vec::from_iter(places.iter().map(|_| Shortlist::new(self.clusters.len())));
+                let all = Vec::from_iter(0..queries.len() as u32);
+                self.centres_around(cluster, around).offer(&queries, &all, &mut probes);
                 let probes: Vec<_> = probes.into_iter().map(Shortlist::ranked).collect();
                 let ranks = truths().zip(&probes).flat_map(|((_, nearest), probes)| {
                     let cluster = |near: &Neighbour| self.cluster_of[near.location as usize];
@@ -150,20 +154,16 @@ impl InvertedFile {
         }
     }
 
-    /// For some queries of one cluster, the clusters to compare each with.
-    fn probes(&self, cluster: u32, queries: &Rows, effort: Effort) -> Vec<Shortlist> {
-        let mut shortlists = Vec::from_iter((0..queries.len()).map(|_| Shortlist::new(effort.probes)));
-        let (around, all) =
-            (self.index.around(cluster, effort.around), Vec::from_iter(0..queries.len() as u32));
-        Panels::new(&self.index.centres, around).offer(queries, &all, &mut shortlists);
-        shortlists
+    /// The centres of the clusters that the index finds around one.
+    fn centres_around(&self, cluster: u32, count: usize) -> Panels {
+        Panels::new(&self.index.centres, self.index.around(cluster, count))
     }
 
     /// For each location of a cluster, up to `count` near ones.
     fn search(&self, cluster: &Panels, count: usize, effort: Effort) -> Vec<Shortlist> {
         let queries = self.points.select(&cluster.rows);
-        let probes = (0..).zip(self.probes(self.cluster_of[cluster.rows[0] as usize], &queries, effort));
-        let probes = probes.flat_map(|(query, probes)| probes.rows().map(move |probe| (query, probe)));
+        let centres = self.centres_around(self.cluster_of[cluster.rows[0] as usize], effort.around);
+        let probes = centres.closest(&queries, effort.probes).into_iter();
         let visits = self.clusters.iter().zip(grouped(probes, self.clusters.len()));
         let mut visits: Vec<_> = visits.filter(|(_, chosen)| !chosen.is_empty()).collect();
         // The clusters that most queries probe hold most neighbours, and draw the limits in early.

@@ -3,6 +3,8 @@
 //! Near points are measured from a median of three, and each offset is scaled to fill 16-bit integers. Their inner
 //! products take half as long as those of floats, and are right to about five digits.
 
+use std::cmp::Ordering;
+
 use bytemuck::{Zeroable, cast, cast_slice};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
@@ -159,6 +161,13 @@ impl Panels {
         Arch::new().dispatch(Offer { panels: self, queries, chosen, shortlists });
     }
 
+    /// Each query with each of the `count` of these rows that are nearest to it, and any that tie with the last.
+    ///
+    /// Where that is a good share of the rows, finding a limit by bisection is far quicker than a [`Shortlist`].
+    pub fn closest(&self, queries: &Rows, count: usize) -> Vec<(u32, u32)> {
+        Arch::new().dispatch(Closest { panels: self, queries, count })
+    }
+
     /// For each of the `queries` rows of `points`, the nearest of these rows, which must fit one panel.
     pub fn nearest(&self, points: &Rows, queries: &[u32]) -> Vec<u32> {
         let nearest = |queries| Arch::new().dispatch(Nearest { panels: self, points, queries });
@@ -285,6 +294,61 @@ impl WithSimd for Offer<'_> {
     }
 }
 
+struct Closest<'a> {
+    panels: &'a Panels,
+    queries: &'a Rows,
+    count: usize,
+}
+
+impl WithSimd for Closest<'_> {
+    type Output = Vec<(u32, u32)>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Self { panels, queries, count } = self;
+        let mut pairs = Vec::with_capacity(queries.len() * count);
+        let mut distances = vec![Vec::<Strip>::new(); LEAF];
+        for chosen in Vec::from_iter(0..queries.len() as u32).chunks(LEAF) {
+            distances.iter_mut().for_each(Vec::clear);
+            panels.measure(
+                simd,
+                queries,
+                chosen,
+                #[inline(always)]
+                |query, _, strip| distances[query as usize % LEAF].push(*strip),
+            );
+            for (&query, strips) in chosen.iter().zip(&distances) {
+                let limit = limit_of(cast_slice(strips), count);
+                for (strip, rows) in strips.iter().zip(panels.rows.chunks(LEAF)) {
+                    for lane in set_bits(simd::at_most(simd, strip, limit)) {
+                        pairs.push((query, rows[lane]));
+                    }
+                }
+            }
+        }
+        pairs
+    }
+}
+
+/// A finite limit that lets `count` squared distances through. They are given by their bits, which are in their order.
+#[inline(always)]
+fn limit_of(bits: &[i32], count: usize) -> f32 {
+    let (mut low, mut high) = (0, f32::MAX.to_bits() as i32);
+    while low < high {
+        let middle = low.midpoint(high);
+        let mut within = 0;
+        for &bits in bits {
+            within += u32::from(bits <= middle);
+        }
+        (low, high) = match (within as usize).cmp(&count) {
+            Ordering::Less => (middle + 1, high),
+            Ordering::Equal => (middle, middle),
+            Ordering::Greater => (low, middle),
+        };
+    }
+    f32::from_bits(high as u32)
+}
+
 struct Nearest<'a> {
     panels: &'a Panels,
     points: &'a Rows,
@@ -337,6 +401,24 @@ mod tests {
             assert!(distances.view::<f32>()[rows.len()..].iter().all(|spare| spare.is_infinite()));
         });
         assert_eq!(measured, 69 * 70);
+    }
+
+    #[test]
+    fn the_closest_rows_are_those_that_sorting_finds() {
+        let points = Rows::new(150, 1, |row, values| values[0] = (row as f32).powf(1.5));
+        let panels = Panels::new(&points, Vec::from_iter(0..150));
+        for count in [1, 7, 150, 200] {
+            let found = panels.closest(&points, count);
+            for query in [0, 40, 149] {
+                let gap = |row: &u32| (points.row(*row)[0] - points.row(query)[0]).abs();
+                let mut expected = panels.rows.clone();
+                expected.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+                expected.truncate(count);
+                expected.sort_unstable();
+                let own = found.iter().filter(|pair| pair.0 == query).map(|pair| pair.1);
+                assert_eq!(Vec::from_iter(own), expected);
+            }
+        }
     }
 
     #[test]
