@@ -52,11 +52,21 @@ pub fn block(bench: &Workbench) -> Result<()> {
             |(cell, marker): (usize, usize)| 8.0 * f64::from((cell % 63 + 1).ilog2() as usize == marker % 6);
         cells + &Array2::from_shape_fn(cells.dim(), offset)
     };
+    // Many of equal size, each moved in two markers. So few pairs then matter that the kernel is pruned.
+    let scattered = |count: usize| {
+        let offset = move |(cell, marker): (usize, usize)| {
+            12.0 * f64::from([cell % count, (cell % count + 7) % 24].contains(&marker))
+        };
+        anyhow::Ok(Vec::from_iter(
+            blood(24)?.iter().map(|cells| cells + &Array2::from_shape_fn(cells.dim(), offset)),
+        ))
+    };
     for (kind, blocks) in [
         ("real cells", blood(10)?),
         ("real cells", blood(24)?),
         ("real cells", tumours.collect::<Result<_>>()?),
         ("real cells, moved into six far populations,", blood(24)?.iter().map(apart).collect()),
+        ("real cells, moved into 14 far populations,", scattered(14)?),
     ] {
         bench.save(
             "blocks.npy",

@@ -16,13 +16,19 @@ use super::workload::Workload;
 use crate::algebra::Precision;
 use crate::error::Error;
 use crate::lanczos::{Lanczos, Ritz};
-use crate::strategy::{LANCZOS_SHARE, Strategy};
+use crate::strategy::Strategy;
 
 const BLOCK: usize = 16;
 /// Enough to converge on quickly mixing data, and to see the shape of any spectrum.
 const FIRST_STEPS: usize = 8;
 /// Where narrow products are as quick as wide ones, half a block finds more eigenvectors with fewer columns.
 const FIRST_NARROW_STEPS: usize = 14;
+/// Separate clusters gain nothing until their eigenvectors have converged, which takes about this many steps.
+const WIDENED_STEPS: usize = 11;
+/// Such a run is nearly sure to succeed, so it may cost this share of the work without it.
+const WIDENED_SHARE: f64 = 0.6;
+/// A widened block has this many more columns than there seem to be clusters.
+const SPARE_COLUMNS: usize = 4;
 /// A longer run must promise to save this many times its cost.
 const RISK: f64 = 1.6;
 const BASIS_BYTES: usize = 1 << 30;
@@ -75,7 +81,7 @@ pub(super) fn deflate<T: Precision>(
         slow.filter(|&slow| costs.choices(&plans).next().is_some_and(|(plan, ..)| plans[plan].rank >= slow))
     {
         let rough = modes(&ritz, slow);
-        slow_modes::refine(walk, &mut ritz, rough)?;
+        slow_modes::refine(walk, &mut ritz, rough, watcher)?;
         second = AS_IF;
     }
     // The largest is exactly 1. A long diffusion would multiply even its rounding error into a wrong mean.
@@ -121,7 +127,11 @@ impl<'a> CostModel<'a> {
 
     /// The size of a first Lanczos run, unless there are too few points for one.
     fn first_dimension(&self) -> Option<usize> {
-        let wanted = if self.block < BLOCK { FIRST_NARROW_STEPS } else { FIRST_STEPS };
+        self.dimension_of(if self.block < BLOCK { FIRST_NARROW_STEPS } else { FIRST_STEPS })
+    }
+
+    /// The size of a run of about this many steps.
+    fn dimension_of(&self, wanted: usize) -> Option<usize> {
         let steps = (self.most_dimension / self.block).min(wanted);
         (steps >= 3 && self.most_dimension >= 3 * BLOCK).then_some(steps * self.block)
     }
@@ -134,9 +144,9 @@ impl<'a> CostModel<'a> {
     /// Moves to a block wider than the number of clusters, and gives the size of a fresh run if one is worth it.
     fn widen_block(&mut self, ritz: &Ritz, plans: &[Plan]) -> Option<usize> {
         let clusters = ritz.counts().nth(self.block - 1).unwrap_or_default() as usize;
-        self.block = (clusters + BLOCK / 2).max(self.block + 1).next_multiple_of(BLOCK);
-        self.first_dimension()
-            .filter(|&dimension| self.lanczos(0, dimension) < LANCZOS_SHARE * self.work(plans))
+        self.block = (clusters + SPARE_COLUMNS).max(self.block + 1).next_multiple_of(SPARE_COLUMNS);
+        self.dimension_of(WIDENED_STEPS)
+            .filter(|&dimension| self.lanczos(0, dimension) < WIDENED_SHARE * self.work(plans))
     }
 
     /// The dimension that promises the largest saving, if any does.

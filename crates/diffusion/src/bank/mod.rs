@@ -139,14 +139,12 @@ impl<'a, T: Precision> FilterBank<'a, T> {
     ) -> Forecast {
         let costs = CostModel::new(walk, workload, f64::INFINITY);
         let series_needs_double = self.least_noise() + series.noise(&self.filters, Some(walk)) > most_noise;
-        // A kernel that could be pruned mixes slowly, and then eigenvectors only add to the noise.
-        let can_deflate = !(walk.options.pruning_error > 0.0 && series_needs_double);
         let squaring = DensePowers::cost(walk, workload)
             .filter(|_| self.least_noise() + DensePowers::extra_noise(walk) <= most_noise);
         Forecast {
             series: costs.work(&series.plans),
             series_needs_double,
-            lanczos: costs.first_run().filter(|_| can_deflate).unwrap_or(f64::INFINITY),
+            lanczos: costs.first_run().unwrap_or(f64::INFINITY),
             squaring: squaring.unwrap_or(f64::INFINITY),
         }
     }

@@ -3,6 +3,8 @@
 //! Sharply separated populations each have such a mode, and a long diffusion multiplies the rounding error of its
 //! eigenvalue. A Rayleigh-Ritz step on differences, which are exact on constants, spares them double precision.
 
+use mscat_progress::Watcher;
+
 use super::walk::Walk;
 use crate::algebra::{Block, Precision, inner_products, lowest_eigenpairs};
 use crate::error::Error;
@@ -17,7 +19,7 @@ const MOST: usize = 32;
 /// How many modes are slow, if they are few and the walk can refine them.
 pub(super) fn count<T: Precision>(walk: &Walk<'_, T>, ritz: &Ritz) -> Option<usize> {
     let count = ritz.values.iter().position(|&value| value < SLOW)?;
-    (walk.is_small() && (2..=MOST).contains(&count)).then_some(count)
+    (walk.has_differences() && (2..=MOST).contains(&count)).then_some(count)
 }
 
 /// Refines the first pairs of `ritz`, given their vectors as `modes` of the walk.
@@ -25,8 +27,9 @@ pub(super) fn refine<T: Precision>(
     walk: &Walk<'_, T>,
     ritz: &mut Ritz,
     modes: Block<T>,
+    watcher: Watcher,
 ) -> Result<(), Error> {
-    let (flows, total) = (walk.differences(&modes), walk.degrees.iter().sum::<f64>());
+    let (flows, total) = (walk.differences(&modes, watcher)?, walk.degrees.iter().sum::<f64>());
     let generator = inner_products(&[modes], flows.columns(), &flows, None).to_matrix();
     let (rates, rotation) =
         lowest_eigenpairs((&generator + generator.transpose()) / (-2.0 * total), <[f64]>::len)?;

@@ -143,9 +143,16 @@ impl<'a, T: Precision> Walk<'a, T> {
         self.affinities.differences().is_some()
     }
 
-    /// The walk must [be small](Self::is_small).
-    pub fn differences(&self, signals: &Block<T>) -> Block<T> {
-        self.affinities.differences().expect("the walk is small").of(signals)
+    /// Whether it is on the adaptive kernel, small or pruned, and so has [`Self::differences`].
+    pub fn has_differences(&self) -> bool {
+        self.is_small() || (self.is_differenced && self.options.pruning_error > 0.0)
+    }
+
+    /// `Σ W[i, k] (x[k] - x[i])` for a few signals.
+    pub fn differences(&self, signals: &Block<T>, watcher: Watcher) -> Result<Block<T>, Cancelled> {
+        self.affinities
+            .differences()
+            .map_or_else(|| self.product(signals, watcher), |own| Ok(own.of(signals)))
     }
 
     /// Some columns of `W`, but for the diagonal, with each entry times the scales of its row and column.

@@ -214,6 +214,20 @@ fn separate_populations_keep_the_contract_at_every_distance() {
     }
 }
 
+/// Among so many, few pairs matter. The kernel is pruned, and its slow modes are refined as a small one's are.
+#[test]
+fn many_equal_populations_keep_the_contract_at_every_distance() {
+    let cells = Cloud::Cells.sample(700, 20, 4);
+    for (populations, distance) in
+        [7, 13, 20].into_iter().flat_map(|count| [12.0, 18.0, 40.0, 100.0, 400.0].map(|far| (count, far)))
+    {
+        let offset = |(cell, marker): (usize, usize)| distance * f64::from(cell % populations == marker);
+        let points = &cells + Array2::from_shape_fn(cells.dim(), offset);
+        let filters = filters(&affinities(&points), 8);
+        check(&format!("{populations} at {distance}"), &third_order(), &walk(&points), &filters, &points);
+    }
+}
+
 #[test]
 fn equal_terms_that_round_alike_keep_the_contract() {
     for seed in 0..6 {
