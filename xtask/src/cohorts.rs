@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(least) = gains.iter().copied().min_by(f64::total_cmp) {
         let (count, sum) = (gains.len(), gains.iter().sum::<f64>());
         println!(
-            "\nOn the {count} with a signal, the mean gain is {:+.3} and the least {least:+.3}.",
+            "\nOn the {count} with a signal, the mean gain is {:+.4} and the least {least:+.4}.",
             sum / count as f64
         );
     }

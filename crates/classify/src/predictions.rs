@@ -1,4 +1,4 @@
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::linalg::argmax;
@@ -20,5 +20,15 @@ impl Predictions {
     pub fn of_probabilities(probabilities: Array2<f64>) -> Self {
         let classes = probabilities.rows().into_iter().map(argmax).collect();
         Self { classes, probabilities, values: Vec::new() }
+    }
+
+    /// Adds the same model's predictions of more rows.
+    ///
+    /// # Panics
+    /// If those are of another number of classes.
+    pub fn extend(&mut self, more: Self) {
+        self.classes.extend(more.classes);
+        self.probabilities.append(Axis(0), more.probabilities.view()).expect("the same classes");
+        self.values.extend(more.values);
     }
 }

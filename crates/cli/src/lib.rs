@@ -79,10 +79,22 @@ mod tests {
 
     use clap::CommandFactory;
 
+    #[test]
+    fn a_commands_help_opens_with_its_line_in_the_list() {
+        let (listed, mut built) = (super::Cli::command(), super::Cli::command());
+        built.build();
+        for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
+            assert!(listed.get_about().is_some() && listed.get_about() == built.get_about(), "{listed}");
+            assert_eq!(built.get_long_about(), None);
+        }
+    }
+
     /// clap checks this only in a debug build, and otherwise takes one argument for the other.
     #[test]
     fn no_two_arguments_of_a_command_share_a_name() {
-        for command in super::Cli::command().get_subcommands() {
+        let mut all = super::Cli::command();
+        all.build();
+        for command in all.get_subcommands() {
             let mut names = HashSet::new();
             for argument in command.get_arguments() {
                 assert!(names.insert(argument.get_id()), "{}: {}", command.get_name(), argument.get_id());

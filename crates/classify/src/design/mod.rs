@@ -10,8 +10,9 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use ndarray::{Array2, ArrayView2, Axis};
-use rand::SeedableRng;
+use rand::{Rng, RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::adjustment::{Adjustment, centre_within, orthonormal};
@@ -64,6 +65,21 @@ pub(crate) fn generator(seed: u64, stream: usize) -> ChaCha8Rng {
     let mut generator = ChaCha8Rng::seed_from_u64(seed);
     generator.set_stream(stream as u64);
     generator
+}
+
+/// Draws places from one of those streams, several times as fast as `rand` does. A permutation test or a bootstrap of
+/// fixed scores does little else.
+pub(crate) struct Dice(Xoshiro256PlusPlus);
+
+impl Dice {
+    pub fn new(seed: u64, stream: usize) -> Self {
+        Self(Xoshiro256PlusPlus::from_seed(generator(seed, stream).r#gen()))
+    }
+
+    /// A place below `count`. With 64 bits to draw on, none is measurably likelier than another.
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
+    }
 }
 
 pub(crate) fn check_samples(features: ArrayView2<f64>, design: &Design) -> Result<()> {

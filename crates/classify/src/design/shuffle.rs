@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use ndarray::ArrayView1;
-use rand::RngCore;
 
-use super::{Design, generator, pick};
+use super::{Design, Dice, pick};
 use crate::Result;
 use crate::error::check_setting;
 
@@ -92,45 +91,33 @@ impl Shuffler {
     /// The row whose outcome each row takes. Draw 0 leaves every outcome where it is.
     pub fn sources(&self, seed: u64, draw: usize) -> Vec<usize> {
         let Some(stream) = draw.checked_sub(1) else { return (0..self.units.len()).collect() };
-        let mut generator = generator(seed, stream);
+        let mut dice = Dice::new(seed, stream);
         let mut firsts = self.firsts.clone();
+        // The shuffle of Fisher and Yates.
         for block in &self.blocks {
-            let mut donors = block.clone();
-            shuffle(&mut donors, &mut generator);
-            block.iter().zip(donors).for_each(|(&unit, donor)| firsts[unit] = self.firsts[donor]);
+            (1..block.len()).for_each(|last| firsts.swap(block[last], block[dice.below(last + 1)]));
         }
-        self.mixed.iter().for_each(|units| shuffle(&mut firsts[units.clone()], &mut generator));
+        for units in &self.mixed {
+            (1..units.len()).for_each(|last| firsts[units.clone()].swap(last, dice.below(last + 1)));
+        }
         pick(&firsts, &self.units)
-    }
-}
-
-/// The shuffle of Fisher and Yates, with rand's own draws. rand branches on each draw that it rejects, and those
-/// mispredictions took a fifth of the time of a permutation test.
-fn shuffle(values: &mut [usize], generator: &mut impl RngCore) {
-    let mut left = values.len();
-    while left > 1 {
-        let product = u64::from(generator.next_u32()) * left as u64;
-        let is_accepted = (product as u32) < (left as u32) << (left as u32).leading_zeros();
-        values
-            .swap(left - 1, std::hint::select_unpredictable(is_accepted, (product >> 32) as usize, left - 1));
-        left -= usize::from(is_accepted);
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use rand::seq::SliceRandom;
+    use std::collections::HashMap;
 
     use super::*;
 
     #[test]
-    fn the_shuffle_is_rands() {
-        let (mut ours, mut theirs) = (generator(1, 2), generator(1, 2));
-        for count in (0..70).chain([1025]) {
-            let (mut values, mut expected) = (Vec::from_iter(0..count), Vec::from_iter(0..count));
-            shuffle(&mut values, &mut ours);
-            expected.shuffle(&mut theirs);
-            assert_eq!(values, expected);
-        }
+    fn every_order_is_equally_likely() {
+        // Three groups that swap whole, and one whose three classes swap among themselves.
+        let shuffler = Shuffler::new(&Design::new([0, 1, 2, 0, 1, 2], [0, 1, 2, 3, 3, 3]).unwrap());
+        let mut times = HashMap::<_, f64>::new();
+        (1..=36_000).for_each(|draw| *times.entry(shuffler.sources(7, draw)).or_default() += 1.0);
+        let chi_squared: f64 = times.values().map(|times| (times - 1000.0).powi(2) / 1000.0).sum();
+        // With 35 degrees of freedom, chance passes 67 once in a thousand.
+        assert!(times.len() == 36 && chi_squared < 67.0, "{} orders, {chi_squared}", times.len());
     }
 }

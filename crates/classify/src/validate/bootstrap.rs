@@ -1,11 +1,9 @@
 use std::collections::BTreeMap;
 
-use rand::Rng;
-use rand::distributions::Uniform;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::design::{generator, pick};
+use crate::design::{Dice, pick};
 use crate::error::check_setting;
 use crate::{Design, Result};
 
@@ -34,9 +32,10 @@ impl Resampling {
 
 /// Draws tested groups with replacement, each from among those with the same classes.
 pub(super) struct Bootstrap {
-    rows: usize,
-    /// The rows of each group of each kind.
-    kinds: Vec<Vec<Vec<usize>>>,
+    /// The number of groups of each kind. Groups are numbered kind by kind.
+    kinds: Vec<usize>,
+    /// Each row's group, or the number of groups if it is not tested.
+    group_of: Vec<usize>,
     resampling: Resampling,
 }
 
@@ -47,29 +46,30 @@ impl Bootstrap {
         for (classes, rows) in subset.group_classes().into_iter().zip(subset.group_rows()) {
             kinds.entry(classes).or_default().push(pick(tested, &rows));
         }
-        Self { rows: design.rows(), kinds: kinds.into_values().collect(), resampling: *resampling }
+        let mut group_of = vec![kinds.values().map(Vec::len).sum(); design.rows()];
+        for (group, rows) in kinds.values().flatten().enumerate() {
+            rows.iter().for_each(|&row| group_of[row] = group);
+        }
+        Self { kinds: kinds.values().map(Vec::len).collect(), group_of, resampling: *resampling }
     }
 
     pub fn groups(&self) -> usize {
-        self.kinds.iter().map(Vec::len).sum()
+        self.kinds.iter().sum()
     }
 
     /// `figures` with every row counted once, and then in each draw, given the times that each row is counted.
     pub fn figures<T: Send>(&self, figures: impl Fn(&[f64]) -> T + Sync) -> (T, Vec<T>) {
         let draws = (0..self.resampling.draws).into_par_iter().map(|draw| figures(&self.weights(draw)));
-        (figures(&vec![1.0; self.rows]), draws.collect())
+        (figures(&vec![1.0; self.group_of.len()]), draws.collect())
     }
 
     fn weights(&self, draw: usize) -> Vec<f64> {
-        let mut generator = generator(self.resampling.seed, draw);
-        let mut weights = vec![0.0; self.rows];
-        for groups in &self.kinds {
-            let (choice, mut times) = (Uniform::new(0, groups.len() as u32), vec![0.0; groups.len()]);
-            groups.iter().for_each(|_| times[generator.sample(choice) as usize] += 1.0);
-            for (rows, times) in groups.iter().zip(times) {
-                rows.iter().for_each(|&row| weights[row] = times);
-            }
+        let mut dice = Dice::new(self.resampling.seed, draw);
+        let (mut times, mut first) = (vec![0_u32; self.groups() + 1], 0);
+        for &count in &self.kinds {
+            (0..count).for_each(|_| times[first + dice.below(count)] += 1);
+            first += count;
         }
-        weights
+        self.group_of.iter().map(|&group| times[group].into()).collect()
     }
 }

@@ -4,7 +4,10 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
+pub const ABOUT: &str = "Print a shell's completion script";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// The shell to write the script for
     shell: Shell,

@@ -11,7 +11,10 @@ use crate::destination::Destination;
 use crate::note;
 use crate::progress::shown;
 
+pub const ABOUT: &str = "Merge cells into a few hundred clusters by diffusion condensation";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// The cells: a table with one row per cell (CSV, TSV, NPY, FCS, h5ad)
     cloud: PathBuf,

@@ -9,7 +9,10 @@ use crate::cloud::read_points;
 use crate::destination::Destination;
 use crate::note;
 
+pub const ABOUT: &str = "Turn an FCS file, or any other table, into CSV or NPY";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// An FCS file, or any other table. Its markers are written as mscat reads them: decoded and compensated
     file: PathBuf,

@@ -11,7 +11,10 @@ use ndarray::{Axis, concatenate};
 use crate::destination::Destination;
 use crate::note;
 
+pub const ABOUT: &str = "Write a small simulated cohort to try the other commands on";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// A new or empty folder
     #[arg(value_name = "DIR")]

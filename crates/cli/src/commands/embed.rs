@@ -15,7 +15,10 @@ use crate::progress::shown;
 use crate::slide::read_slide;
 use crate::subject::{Geometry, Subject};
 
+pub const ABOUT: &str = "Scattering values at each point of a cloud, or each node of a graph";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ).
     /// With --graph, the signals

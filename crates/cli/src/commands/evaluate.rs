@@ -10,6 +10,7 @@ use crate::interrupt;
 use crate::progress::Monitor;
 use crate::study::{FindingsFiles, open_study, pass_on_notes};
 
+pub const ABOUT: &str = "Test whether a cohort's samples predict an outcome, and find the cells that do";
 const EXAMPLES: &str = "\
 A sheet has one row per sample, with paths relative to it:
   sample,file,label,patient,batch
@@ -23,7 +24,7 @@ Examples:
   mscat evaluate atlas.h5ad --sample library --label disease --group donor --layer counts";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub struct Arguments {
     /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad file. The
     /// files hold cells, shapes, recordings or images

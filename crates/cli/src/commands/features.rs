@@ -12,7 +12,11 @@ use crate::slide::read_slide;
 use crate::study::open_study;
 use crate::subject::Subject;
 
+pub const ABOUT: &str =
+    "Scattering moments of one cloud or graph, or one comparable row for each sample of a cohort";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// The points: a table with one row per point (CSV, TSV, NPY, FCS, h5ad) or a shape (PLY, OBJ, OFF, STL, XYZ).
     /// With --graph, the signals

@@ -9,6 +9,7 @@ use crate::note;
 use crate::progress::Monitor;
 use crate::study::open_study;
 
+pub const ABOUT: &str = "Train a model on a cohort and save it";
 const EXAMPLE: &str = "\
 A model says nothing of how well it predicts: run `mscat evaluate` with the same options first.
 
@@ -18,7 +19,7 @@ Example:
   mscat predict model.json demo/data/simulated-001.csv";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLE)]
+#[command(about = ABOUT, after_help = EXAMPLE)]
 pub struct Arguments {
     /// A sheet with the columns file, label and perhaps patient; or one long table; or an .h5ad or .ts file. The
     /// files hold cells, shapes, recordings or images

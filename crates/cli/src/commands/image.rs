@@ -6,13 +6,14 @@ use mscat::options::MediaOptions;
 
 use super::media::{OutputOptions, scatter};
 
+pub const ABOUT: &str = "Wavelet scattering of images";
 const EXAMPLES: &str = "Examples:
   mscat image photo.jpg --invariance 32 -o photo.npy --plots figures
   mscat image *.png --grey --invariance 32 --log --segments 1 --pool-rotations -o rows.csv
   mscat image batch.npy --filters kymatio --scales 2 -o coefficients.npy";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub struct Arguments {
     /// Images (PNG, JPEG, NPY), or one NPY batch whose first axis is the items
     #[arg(required = true, value_name = "FILE")]

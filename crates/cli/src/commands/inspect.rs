@@ -9,6 +9,8 @@ use mscat_report::cohort::Inventory;
 use crate::destination::Destination;
 use crate::progress::Monitor;
 
+pub const ABOUT: &str =
+    "Show how a cohort or one file would be read: each column's role, each file's state, and the settings";
 const EXAMPLES: &str = "\
 Nothing is analysed, and no label is needed. The options are those of `mscat evaluate`, so that you can see what
 they would change.
@@ -19,7 +21,7 @@ Examples:
   mscat inspect fcs/01a.fcs";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub struct Arguments {
     /// A sheet, a long table or an .h5ad file; or the file of one sample
     #[arg(value_name = "SHEET")]

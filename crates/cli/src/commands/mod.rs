@@ -19,35 +19,37 @@ mod validate;
 use anyhow::Result;
 use clap::Subcommand;
 
+// Only the chosen command's options are built. They then say `ABOUT` again, or a flattened struct's comment would win.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
-    /// Show how a cohort or one file would be read: each column's role, each file's state, and the settings
+    #[command(about = inspect::ABOUT)]
     Inspect(inspect::Arguments),
-    /// Test whether a cohort's samples predict an outcome, and find the cells that do
+    #[command(about = evaluate::ABOUT)]
     Evaluate(evaluate::Arguments),
-    /// Train a model on a cohort and save it
+    #[command(about = fit::ABOUT)]
     Fit(fit::Arguments),
-    /// Score new samples with a saved model
+    #[command(about = predict::ABOUT)]
     Predict(predict::Arguments),
-    /// Measure how well a saved model predicts in a new, labelled cohort
+    #[command(about = validate::ABOUT)]
     Validate(validate::Arguments),
-    /// Write a small simulated cohort to try the other commands on
+    #[command(about = demo::ABOUT)]
     Demo(demo::Arguments),
-    /// Scattering moments of one cloud or graph, or one comparable row for each sample of a cohort
+    #[command(about = features::ABOUT)]
     Features(features::Arguments),
-    /// Scattering values at each point of a cloud, or each node of a graph
+    #[command(about = embed::ABOUT)]
     Embed(embed::Arguments),
-    /// The lowest eigenvalues of the Laplacian of a cloud, a mesh or a graph
+    #[command(about = spectrum::ABOUT)]
     Spectrum(spectrum::Arguments),
-    /// Merge cells into a few hundred clusters by diffusion condensation
+    #[command(about = condense::ABOUT)]
     Condense(condense::Arguments),
-    /// Turn an FCS file, or any other table, into CSV or NPY
+    #[command(about = convert::ABOUT)]
     Convert(convert::Arguments),
-    /// Wavelet scattering of time series
+    #[command(about = series::ABOUT)]
     Series(series::Arguments),
-    /// Wavelet scattering of images
+    #[command(about = image::ABOUT)]
     Image(image::Arguments),
-    /// Print a shell's completion script
+    #[command(about = completions::ABOUT)]
     Completions(completions::Arguments),
 }
 

@@ -10,6 +10,7 @@ use crate::pass_on;
 use crate::progress::shown;
 use crate::study::{open_model, read_new};
 
+pub const ABOUT: &str = "Score new samples with a saved model";
 const EXAMPLES: &str = "\
 Each sample gets a row: its class with each class's probability, or its number, or its risk; its number of cells; any
 caution; whether the model was trained on it; and the frequency of each population. With a caution the prediction is
@@ -20,7 +21,7 @@ Examples:
   mscat predict model.json --cohort new/samples.csv --where timepoint=post -o predictions.csv";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub struct Arguments {
     /// A model from `mscat fit`
     model: PathBuf,

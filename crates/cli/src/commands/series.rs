@@ -6,13 +6,14 @@ use mscat::options::{MediaOptions, TextOptions};
 
 use super::media::{OutputOptions, scatter};
 
+pub const ABOUT: &str = "Wavelet scattering of time series";
 const EXAMPLES: &str = "Examples:
   mscat series speech.wav --invariance 0.064 -o speech.npy --plots figures
   mscat series *.wav --invariance 0.064 --log --segments 4 -o rows.csv
   mscat series batch.npy --filters kymatio --scales 8 --quality 12 -o coefficients.npy";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub struct Arguments {
     /// Recordings (WAV, FLAC; CSV with one column per channel; NPY), or one NPY batch with one row per item
     #[arg(required = true, value_name = "FILE")]

@@ -12,7 +12,10 @@ use crate::destination::Destination;
 use crate::graph::read_graph;
 use crate::progress::shown;
 
+pub const ABOUT: &str = "The lowest eigenvalues of the Laplacian of a cloud, a mesh or a graph";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// The points: a table with one row per point (CSV, TSV, NPY, FCS) or a shape (PLY, OBJ, OFF, STL, XYZ)
     #[arg(required_unless_present = "graph", conflicts_with = "graph")]

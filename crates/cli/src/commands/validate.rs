@@ -7,6 +7,7 @@ use mscat_report::cohort::Report;
 use crate::progress::shown;
 use crate::study::{FindingsFiles, open_model, pass_on_notes, read_new};
 
+pub const ABOUT: &str = "Measure how well a saved model predicts in a new, labelled cohort";
 const EXAMPLES: &str = "\
 The sheet needs the outcome, and any covariates, under the names that they had in training. Samples that the model
 was trained on are left out.
@@ -16,7 +17,7 @@ Example:
   mscat validate model.json second/samples.csv --report validation.html";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub struct Arguments {
     /// A model from `mscat fit`
     model: PathBuf,

@@ -18,6 +18,9 @@ use crate::cohort::input::Sample;
 use crate::cohort::inspect::similarity;
 use crate::cohort::views::{Measurements, fill_gaps, joined};
 
+/// Units are scored this many at a time, so that their tables stay in cache.
+const BATCH: usize = 64;
+
 /// What a model makes of one sample. Where it pools a patient's samples or joins their tubes, each carries the
 /// patient's one prediction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,6 +115,22 @@ impl Model {
 
     /// For units of samples, the predictions and each one's frequencies.
     pub(super) fn predict_units(
+        &self,
+        samples: &[Sample],
+        features: &[Features],
+        units: &[Vec<usize>],
+    ) -> Result<(Predictions, Vec<Vec<f64>>)> {
+        let batches = Vec::from_iter(units.chunks(BATCH));
+        let batches = in_parallel(&batches, |units| self.predict_batch(samples, features, units))?;
+        let join = |mut all: (Predictions, Vec<_>), (predictions, frequencies)| {
+            all.0.extend(predictions);
+            all.1.extend(frequencies);
+            all
+        };
+        Ok(batches.into_iter().reduce(join).unwrap_or_default())
+    }
+
+    fn predict_batch(
         &self,
         samples: &[Sample],
         features: &[Features],
