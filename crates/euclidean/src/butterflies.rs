@@ -218,23 +218,23 @@ impl<S: Simd, T: Real> Butterflies<'_, S, T> {
             #[inline(always)]
             |inputs| {
                 let (mut pairs, mut outputs) = ([[inputs[0]; 2]; RADIX], inputs);
-                for j in 1..RADIX.div_ceil(2) {
-                    let (one, other) = (inputs[j], inputs[RADIX - j]);
-                    pairs[j] = [v.add(one, other), v.swapped(v.subtract(one, other))];
-                    outputs[0] = v.add(outputs[0], pairs[j][0]);
-                }
+                unrolled!(j in 1..RADIX.div_ceil(2) => {
+                    let (one, other) = (inputs[j % RADIX], inputs[(RADIX - j % RADIX) % RADIX]);
+                    pairs[j % RADIX] = [v.add(one, other), v.swapped(v.subtract(one, other))];
+                    outputs[0] = v.add(outputs[0], pairs[j % RADIX][0]);
+                });
                 unrolled!(k in 1..RADIX.div_ceil(2) => {
                     let ([sum, gap], [cosine, sine]) = (pairs[1], roots[k % RADIX]);
                     let (mut real, mut imaginary) = (v.product_plus(sum, cosine, inputs[0]), v.multiply(gap, sine));
-                    for (j, &[sum, gap]) in pairs.iter().enumerate().take(RADIX.div_ceil(2)).skip(2) {
-                        let power = j * k % RADIX;
+                    unrolled!(j in 2..RADIX.div_ceil(2) => {
+                        let ([sum, gap], power) = (pairs[j % RADIX], j * k % RADIX);
                         let [cosine, sine] = roots[power.min(RADIX - power)];
                         real = if power == 0 { v.add(sum, real) } else { v.product_plus(sum, cosine, real) };
                         imaginary = match 2 * power < RADIX {
                             true => v.product_plus(gap, sine, imaginary),
                             false => v.minus_product_plus(gap, sine, imaginary),
                         };
-                    }
+                    });
                     outputs[k % RADIX] = v.add(real, imaginary);
                     outputs[(RADIX - k % RADIX) % RADIX] = v.subtract(real, imaginary);
                 });

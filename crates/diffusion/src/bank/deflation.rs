@@ -96,6 +96,11 @@ fn candidates<T: Precision>(ritz: &Ritz, workload: &Workload<'_>) -> Vec<Plan> {
     std::iter::once(Plan::polynomial(workload.filters, lowest_bound(ritz, 1.0))).chain(deflated).collect()
 }
 
+/// A block that is sure to see this many separate clusters.
+fn block_for(clusters: usize) -> usize {
+    (clusters + SPARE_COLUMNS).next_multiple_of(SPARE_COLUMNS)
+}
+
 /// Forecasts of cost, in the multiply-adds of a dense product.
 pub(super) struct CostModel<'a> {
     workload: &'a Workload<'a>,
@@ -107,12 +112,19 @@ pub(super) struct CostModel<'a> {
     lanes: usize,
     most_dimension: usize,
     block: usize,
+    /// The steps of a fresh run.
+    steps: usize,
 }
 
 impl<'a> CostModel<'a> {
     pub fn new<T: Precision>(walk: &Walk<'_, T>, workload: &'a Workload<'a>, ceiling: f64) -> Self {
         let points = walk.points();
         let most_dimension = (points / 2).min(BASIS_BYTES / size_of::<T>() / points);
+        let (block, steps) = match walk.options.components {
+            clusters @ 2..=slow_modes::MOST => (block_for(clusters), WIDENED_STEPS),
+            _ if walk.is_small() => (BLOCK / 2, FIRST_NARROW_STEPS),
+            _ => (BLOCK, FIRST_STEPS),
+        };
         Self {
             workload,
             widths: workload.widths(if walk.is_small() { 1 } else { T::LANES }).collect(),
@@ -121,18 +133,14 @@ impl<'a> CostModel<'a> {
             product: walk.cost(),
             lanes: T::LANES,
             most_dimension,
-            block: if walk.is_small() { BLOCK / 2 } else { BLOCK },
+            block,
+            steps,
         }
     }
 
     /// The size of a first Lanczos run, unless there are too few points for one.
     fn first_dimension(&self) -> Option<usize> {
-        self.dimension_of(if self.block < BLOCK { FIRST_NARROW_STEPS } else { FIRST_STEPS })
-    }
-
-    /// The size of a run of about this many steps.
-    fn dimension_of(&self, wanted: usize) -> Option<usize> {
-        let steps = (self.most_dimension / self.block).min(wanted);
+        let steps = (self.most_dimension / self.block).min(self.steps);
         (steps >= 3 && self.most_dimension >= 3 * BLOCK).then_some(steps * self.block)
     }
 
@@ -144,8 +152,8 @@ impl<'a> CostModel<'a> {
     /// Moves to a block wider than the number of clusters, and gives the size of a fresh run if one is worth it.
     fn widen_block(&mut self, ritz: &Ritz, plans: &[Plan]) -> Option<usize> {
         let clusters = ritz.counts().nth(self.block - 1).unwrap_or_default() as usize;
-        self.block = (clusters + SPARE_COLUMNS).max(self.block + 1).next_multiple_of(SPARE_COLUMNS);
-        self.dimension_of(WIDENED_STEPS)
+        (self.block, self.steps) = (block_for(clusters).max(self.block + SPARE_COLUMNS), WIDENED_STEPS);
+        self.first_dimension()
             .filter(|&dimension| self.lanczos(0, dimension) < WIDENED_SHARE * self.work(plans))
     }
 

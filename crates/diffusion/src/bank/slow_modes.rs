@@ -14,7 +14,7 @@ use crate::lanczos::Ritz;
 const SLOW: f64 = 0.9;
 /// Rounding still mixes slow modes with the others, and errs as it would at an eigenvalue this large.
 pub(super) const AS_IF: f64 = 0.98;
-const MOST: usize = 32;
+pub(super) const MOST: usize = 32;
 
 /// How many modes are slow, if they are few and the walk can refine them.
 pub(super) fn count<T: Precision>(walk: &Walk<'_, T>, ritz: &Ritz) -> Option<usize> {

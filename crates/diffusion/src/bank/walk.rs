@@ -62,6 +62,8 @@ pub(crate) struct WalkOptions {
     pub order: Option<Vec<u32>>,
     /// The error from entries that were left out.
     pub pruning_error: f64,
+    /// The number of connected components, or zero if they were not counted.
+    pub components: usize,
     /// The most bytes for whole powers. Only the adaptive kernel, which is safe to square, has any.
     pub squaring_memory: usize,
     /// The strategy, if it is forced.

@@ -6,7 +6,7 @@ mod small;
 mod sparse;
 
 use dense::DenseKernel;
-use mscat_graph::{AdaptiveKernel, PrunedKernel, SparseGraph};
+use mscat_graph::{AdaptiveKernel, PrunedKernel, SparseGraph, connected_components};
 use mscat_progress::{Cancelled, Watchable, Watcher, watched};
 use ndarray::ArrayView2;
 use small::SmallKernel;
@@ -143,6 +143,7 @@ impl Diffusion for Markov {
                 match prune(kernel, accuracy, workload.duration(), self.memory, watcher)? {
                     Some(PrunedKernel { weights, order }) => {
                         options.order = Some(order);
+                        options.components = connected_components(weights.view()).sizes.len();
                         options.pruning_error = accuracy / 8.0;
                         Box::new(SparseKernel::from(weights))
                     }
