@@ -1,6 +1,8 @@
+use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
+use pulp::Arch;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -56,10 +58,8 @@ impl Scaler {
 
     pub(crate) fn fit_rows(features: ArrayView2<f64>, rows: &[usize], scaling: &Scaling) -> Result<Self> {
         let (count, columns) = (rows.len() as f64, features.ncols());
-        let mean = column_sums(features, rows, |mut sums, row| sums += &row) / count;
-        let squares = column_sums(features, rows, |sums, row| {
-            Zip::from(sums).and(row).and(&mean).for_each(|sum, x, mean| *sum += (x - mean) * (x - mean));
-        });
+        let mean = column_sums(features, rows, &vec![0.0; columns], |value| value) / count;
+        let squares = column_sums(features, rows, as_slice(&mean), |gap| gap * gap);
         let mut factor = Zip::from(&squares).and(&mean).map_collect(|squares: &f64, mean: &f64| {
             let deviation = (squares / count).sqrt();
             // The mean is itself rounded, so even a constant column deviates from it a little.
@@ -144,28 +144,58 @@ impl Scaler {
     }
 
     fn block(&self, features: ArrayView2<f64>, rows: &[usize], columns: Range<usize>) -> Array2<f64> {
-        let mut block = Array2::zeros((rows.len(), columns.len()));
-        let (mean, factor) = (self.mean.slice(s![columns.clone()]), self.factor.slice(s![columns.clone()]));
-        let features = features.slice_move(s![.., columns]);
-        for (out, &row) in block.rows_mut().into_iter().zip(rows) {
-            Zip::from(out).and(features.row(row)).and(mean).and(factor).for_each(|out, x, mean, factor| {
-                *out = (x - mean) * factor;
-            });
-        }
-        block
+        let (mean, factor) =
+            (&as_slice(&self.mean)[columns.clone()], &as_slice(&self.factor)[columns.clone()]);
+        let mut values = Vec::with_capacity(rows.len() * columns.len());
+        for_each_row(
+            features.slice(s![.., columns.clone()]),
+            rows,
+            #[inline(always)]
+            |row| {
+                values.extend(row.iter().zip(mean).zip(factor).map(|((x, mean), factor)| (x - mean) * factor))
+            },
+        );
+        Array2::from_shape_vec((rows.len(), columns.len()), values).expect("every row is whole")
     }
 }
 
-/// Lets `add` add each of these rows to the sums, a fixed tile of rows to a thread.
+fn as_slice(values: &Array1<f64>) -> &[f64] {
+    values.as_slice().expect("standard layout")
+}
+
+/// Shows `visit` each of these rows as a slice, with the widest vectors that the processor has.
+#[inline(always)]
+fn for_each_row(features: ArrayView2<f64>, rows: &[usize], mut visit: impl FnMut(&[f64])) {
+    Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for &row in rows {
+                let row = features.row(row);
+                visit(&row.as_slice().map_or_else(|| Cow::Owned(row.to_vec()), Cow::Borrowed));
+            }
+        },
+    );
+}
+
+/// For each column, the sum over these rows of a `term` of the value's distance from the column's `origin`. A thread
+/// takes a fixed tile of rows.
 fn column_sums(
     features: ArrayView2<f64>,
     rows: &[usize],
-    add: impl Fn(ArrayViewMut1<f64>, ArrayView1<f64>) + Sync,
+    origins: &[f64],
+    term: impl Fn(f64) -> f64 + Sync,
 ) -> Array1<f64> {
     let of_tile = |tile: &[usize]| {
-        let mut sums = Array1::zeros(features.ncols());
-        tile.iter().for_each(|&row| add(sums.view_mut(), features.row(row)));
-        sums
+        let mut sums = vec![0.0; features.ncols()];
+        for_each_row(
+            features,
+            tile,
+            #[inline(always)]
+            |row| {
+                sums.iter_mut().zip(row).zip(origins).for_each(|((sum, x), origin)| *sum += term(x - origin))
+            },
+        );
+        Array1::from(sums)
     };
     let sums: Vec<_> = rows.par_chunks(TILE).map(of_tile).collect();
     sums.into_iter().fold(Array1::zeros(features.ncols()), |total, sums| total + sums)

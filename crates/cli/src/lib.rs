@@ -51,6 +51,12 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 fn execute(cli: Cli) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build()?;
+    if pool.current_num_threads() > 1 {
+        // Before its first product faer asks the system about every core's caches, which can go on while files are read.
+        pool.spawn(|| {
+            drop(std::hint::black_box(faer::Mat::<f64>::zeros(32, 32) * faer::Mat::<f64>::zeros(32, 32)))
+        });
+    }
     pool.install(|| cli.command.run())
 }
 

@@ -26,12 +26,12 @@ impl LeaveOut {
     /// The hat matrix is the intercept's, plus the `kept` share of each of the `vectors`.
     pub fn new(vectors: &Array2<f64>, kept: &Array1<f64>, group_rows: &[Vec<usize>]) -> Result<Self> {
         let intercept = (vectors.nrows() as f64).recip();
-        let kept_roots = kept.sqrt();
+        let (kept_roots, squares) = (kept.sqrt(), vectors.pow2());
         let mut factors = Array1::ones(vectors.nrows());
         let mut blocks = Vec::new();
         for rows in group_rows {
             if let [row] = rows[..] {
-                let leverage = (kept * &vectors.row(row)).dot(&vectors.row(row));
+                let leverage = squares.row(row).dot(kept);
                 factors[row] = (1.0 - intercept - leverage).max(1e-13).recip();
                 continue;
             }
