@@ -111,14 +111,6 @@ impl Learner {
         self
     }
 
-    /// Gives [`Model::Ridge`] its `soft_tails`. Any other model stays as it is.
-    pub fn with_soft_tails(mut self) -> Self {
-        if let Model::Ridge { soft_tails, .. } = &mut self.model {
-            *soft_tails = true;
-        }
-        self
-    }
-
     pub(crate) fn inputs<'a>(&self, features: ArrayView2<'a, f64>, rows: &[usize]) -> Result<Inputs<'a>> {
         let fit_pca = |components| Pca::fit_rows(features, rows, &self.scaling, components);
         let pca = match self.model {

@@ -10,8 +10,6 @@ const LEAST_UNEXPLAINED: f64 = 0.005;
 /// Every view is credited with this many standard errors more signal than it showed, so that a weak one is not
 /// silenced by bad luck.
 const BENEFIT_OF_DOUBT: f64 = 4.0;
-/// How likely it is beforehand that the even blend of the views predicts better than any one alone.
-const PRIOR_OF_EVEN: f64 = 0.8;
 /// The weight that the features and the covariates each keep when neither seems to predict anything.
 const LEAST_WEIGHT: f64 = 0.02;
 
@@ -26,8 +24,8 @@ impl Blend {
     /// Blends the views of a training set that has this many `groups`.
     ///
     /// Each view's scores are first made [`evidence`], so that noise cannot blur a view that is nearly faultless.
-    /// Their even blend is best when all are weak, and one alone when it holds everything. These candidates are
-    /// averaged by their held-out likelihoods (Bayesian model averaging; Hoeting and others, 1999). The
+    /// Half of the weight is then shared equally, which is best when all views are weak. The other half goes by
+    /// each view's held-out likelihood (Akaike weights), which is best when one view holds everything. The
     /// likelihood's square root is taken, because held-out errors are noisy.
     pub fn of_views(views: &[&Scores], responses: &Responses, groups: usize) -> Self {
         let (_, outputs, rows) = responses.0.dim();
@@ -43,21 +41,18 @@ impl Blend {
                 raised_inverse(inner_products(response.view(), response.view()) / rows as f64, 1e-9);
 
             let mut factors = Vec::with_capacity(views.len());
-            let mut fits = Vec::with_capacity(views.len());
-            let mut even = vec![0.0; outcome.len()];
+            let mut errors = Vec::with_capacity(views.len());
             for view in views {
                 let (factor, fit) =
                     evidence(view.inner.index_axis(Axis(0), index), response.view(), precision.view());
-                add_product(&mut even, &factor, draw(&view.inner, index));
                 factors.push(factor);
-                fits.push(fit);
+                errors.push((1.0 - fit * fit).max(LEAST_UNEXPLAINED));
             }
-            let even_fit = agreement(dot(&even, outcome), dot(&even, &even), dot(outcome, outcome));
-            let error = |fit: f64| (1.0 - fit * fit).max(LEAST_UNEXPLAINED);
-            let least = error(fits.iter().copied().fold(even_fit, f64::max));
-            let likelihood = |fit: f64| (least / error(fit)).sqrt().sqrt().powi(groups as i32);
-            for (factor, fit) in factors.iter_mut().zip(fits) {
-                *factor *= PRIOR_OF_EVEN * likelihood(even_fit) + (1.0 - PRIOR_OF_EVEN) * likelihood(fit);
+            let least = errors.iter().copied().fold(1.0, f64::min);
+            let likelihood = |error: &f64| (least / error).sqrt().sqrt().powi(groups as i32);
+            let total: f64 = errors.iter().map(likelihood).sum();
+            for (factor, error) in factors.iter_mut().zip(&errors) {
+                *factor *= (views.len() as f64).recip() + likelihood(error) / total;
             }
             factors
         })

@@ -1,6 +1,6 @@
 //! Draws in the far values of each column.
 //!
-//! High moments and rare populations have heavy tails, so one odd sample would otherwise outvote every other column
+//! Outer quantiles and rare populations have heavy tails, so one odd sample would otherwise outvote every other column
 //! and view. A cut would do nearly as well, but could not rank the samples of a batch that lies wholly beyond it.
 
 use ndarray::{Array2, ArrayView2};

@@ -1,5 +1,5 @@
 use mscat_classify::{
-    Covariates, Design, FeatureView, Learner, Performance, Predictor, Splits, Splitting, Target,
+    Covariates, Design, FeatureView, Learner, Model, Performance, Predictor, Splits, Splitting, Target,
     ValidationPlan, compare,
 };
 use mscat_progress::UNWATCHED;
@@ -8,6 +8,10 @@ use ndarray::Axis;
 use crate::{blobs, compared, fitted, following, noise, normals, plan, predicted, ridges, steps};
 
 const COHORTS: u64 = 20;
+
+fn ridge(soft_tails: bool) -> Learner {
+    crate::learner(Model::Ridge { penalties: vec![1.0], rank: None, soft_tails })
+}
 
 /// The mean AUC of the blend and then of each view, over cohorts of 20 against 20.
 fn mean_aucs(views: impl Fn(&[f64], u64) -> Vec<FeatureView<'static>>) -> Vec<f64> {
@@ -64,11 +68,22 @@ fn the_sparse_learner_finds_a_few_columns_that_ridge_drowns() {
 }
 
 #[test]
+fn soft_tails_keep_odd_values_from_outvoting_the_rest() {
+    let aucs = mean_aucs(|signal, seed| {
+        // Ratios of normal values have no variance, so every sample is far out in some column.
+        let odd = noise(40, 200, seed + 1) / noise(40, 200, seed + 2);
+        let table = ndarray::concatenate![Axis(1), following(signal, 20, 20, seed), odd];
+        [ridge(false), ridge(true)].map(|own| FeatureView::blended(own, table.clone())).to_vec()
+    });
+    assert!(aucs[2] > aucs[1] + 0.05, "{aucs:?}");
+}
+
+#[test]
 fn a_fold_is_scored_as_by_a_saved_model_that_never_saw_it() {
     let signal = normals(40, 0);
     let table = following(&signal, 50, 3, 1);
     let views = |rows: &[usize]| {
-        [Learner::default(), Learner::sparse()]
+        [Learner::default(), ridge(true), Learner::sparse()]
             .map(|own| FeatureView::blended(own, table.select(Axis(0), rows)))
     };
     let sex = Covariates { names: vec!["sex".into()], values: noise(40, 1, 9).signum() };

@@ -18,6 +18,18 @@ fn a_saved_model_predicts_as_it_did_in_memory() {
 }
 
 #[test]
+fn many_samples_are_predicted_as_each_is_alone() {
+    let (model, samples) = (study(shifted(12), &quick()).unwrap().fit().unwrap(), shifted(150));
+    let together = model.predict_all(&samples, UNWATCHED).unwrap();
+    assert_eq!(together.len(), 150);
+    for place in [0, 63, 64, 127, 128, 149] {
+        let alone = model.predict(&samples[place]).unwrap();
+        assert!((alone.probabilities[0] - together[place].probabilities[0]).abs() < 1e-4, "{place}");
+        assert_eq!(alone.frequencies, together[place].frequencies);
+    }
+}
+
+#[test]
 fn small_or_strange_samples_get_no_verdict() {
     let model = study(shifted(12), &quick()).unwrap().fit().unwrap();
     let [small, wide] =

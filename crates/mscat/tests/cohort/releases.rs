@@ -42,8 +42,8 @@ fn assert_predicts_as_recorded(model: &Model, version: &str, kind: &str) {
 #[test]
 fn every_kind_of_saved_model_predicts_as_it_did_and_can_be_saved_again() {
     let again = tempfile::NamedTempFile::new().unwrap();
-    for version in ["v1", "v2"] {
-        for kind in KINDS {
+    for (version, kinds) in [("v1", &KINDS[..]), ("v2", &KINDS), ("v2_soft_tails", &["cells", "genes"])] {
+        for kind in kinds {
             let model = Model::load(recorded(version, kind, "model.json.gz")).unwrap();
             assert_predicts_as_recorded(&model, version, kind);
             model.save(&again).unwrap();

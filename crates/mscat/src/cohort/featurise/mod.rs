@@ -141,7 +141,6 @@ impl Featuriser {
 
     /// The model for [`Features::inputs`].
     pub(super) fn learner(&self) -> Learner {
-        let learner = self.points().map(|points| points.layout().learner()).unwrap_or_default();
-        if self.holds_cells() { learner.with_soft_tails() } else { learner }
+        self.points().map(|points| points.layout().learner()).unwrap_or_default()
     }
 }
