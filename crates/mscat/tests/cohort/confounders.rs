@@ -45,6 +45,16 @@ fn batches_that_nest_in_the_outcome_cannot_be_separated_from_it() {
 }
 
 #[test]
+fn dates_that_part_four_from_four_are_found_at_any_seed() {
+    let samples = with_column(8, "date", |index| format!("{}-0{}-15", 2017 + 4 * (index % 2), 1 + index));
+    for seed in 0..16 {
+        let mut config = quick();
+        config.transform.seed = seed;
+        assert_eq!(only(&evaluated(samples.clone(), &config)).recheck, Recheck::Inseparable, "{seed}");
+    }
+}
+
+#[test]
 fn a_number_that_follows_the_outcome_is_found_under_any_name() {
     for column in ["age", "hours_on_ice"] {
         let findings = evaluated(

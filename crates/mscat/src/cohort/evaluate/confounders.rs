@@ -20,6 +20,8 @@ const MOST_BATCHES: usize = 50;
 const SETS: usize = 10;
 /// Fewer rows than this with a value say nothing.
 const FEWEST_KNOWN: usize = 4;
+/// Dates that part 4 samples from 4 have p = 0.029. With 199 shuffles, one seed in eight would let them pass.
+const FEWEST_SHUFFLES: usize = 999;
 
 /// Something about the samples other than their cells, and how far the outcome follows it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -117,7 +119,12 @@ impl Inquiry<'_> {
 
     fn test(&self, suspect: &Suspect) -> Result<Option<Finding>> {
         let association = |design: &Design, factor: Tested<'_>| {
-            associate(design, factor, self.config.permutations.max(199), self.config.transform.seed)
+            associate(
+                design,
+                factor,
+                self.config.permutations.max(FEWEST_SHUFFLES),
+                self.config.transform.seed,
+            )
         };
         let Values::Numbers(numbers) = &suspect.values else {
             let (_, levels) = self.levels(&suspect.values);
