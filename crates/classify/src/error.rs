@@ -78,7 +78,7 @@ pub(crate) fn check_table<T: Copy + Into<f64>>(table: ArrayView2<T>) -> Result<(
     }
     let usable = |value: &T| is_usable((*value).into());
     let all_of = |values: &[T]| {
-        pulp::Arch::new().dispatch(
+        crate::linalg::vectorised(
             #[inline(always)]
             || {
                 let mut all = true;

@@ -19,6 +19,14 @@ fn with_faer<T: Clone, R>(matrix: ArrayView2<T>, work: impl FnOnce(MatRef<T>) ->
     work(MatRef::from_row_major_slice(standard.as_slice().expect("standard layout"), rows, columns))
 }
 
+/// Runs `work` compiled for the widest vectors that this processor has.
+///
+/// The bound makes the closure `FnOnce` itself. Any other kind is called through a shim, which loses the vectors.
+#[inline(always)]
+pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
 /// A row of a table in standard layout, as a slice that loops can be vectorised over.
 pub(crate) fn row<T>(table: &Array2<T>, index: usize) -> &[T] {
     table.row(index).to_slice().expect("standard layout")

@@ -2,13 +2,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
-use pulp::Arch;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::{check_count, check_positive, check_setting, check_table};
-use crate::linalg::{TILE, gram, map_tiles, product};
+use crate::linalg::{TILE, gram, map_tiles, product, vectorised};
 
 /// How columns are scaled. Every choice centres them and sets to zero any that was constant in training.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -146,13 +145,17 @@ impl Scaler {
     fn block(&self, features: ArrayView2<f64>, rows: &[usize], columns: Range<usize>) -> Array2<f64> {
         let (mean, factor) =
             (&as_slice(&self.mean)[columns.clone()], &as_slice(&self.factor)[columns.clone()]);
-        let mut values = Vec::with_capacity(rows.len() * columns.len());
+        let mut values = vec![0.0; rows.len() * columns.len()];
+        let mut rest = &mut values[..];
         for_each_row(
             features.slice(s![.., columns.clone()]),
             rows,
             #[inline(always)]
             |row| {
-                values.extend(row.iter().zip(mean).zip(factor).map(|((x, mean), factor)| (x - mean) * factor))
+                let out = rest.split_off_mut(..row.len()).unwrap_or_default();
+                for (((out, x), mean), factor) in out.iter_mut().zip(row).zip(mean).zip(factor) {
+                    *out = (x - mean) * factor;
+                }
             },
         );
         Array2::from_shape_vec((rows.len(), columns.len()), values).expect("every row is whole")
@@ -166,7 +169,7 @@ fn as_slice(values: &Array1<f64>) -> &[f64] {
 /// Shows `visit` each of these rows as a slice, with the widest vectors that the processor has.
 #[inline(always)]
 fn for_each_row(features: ArrayView2<f64>, rows: &[usize], mut visit: impl FnMut(&[f64])) {
-    Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for &row in rows {
@@ -192,7 +195,9 @@ fn column_sums(
             tile,
             #[inline(always)]
             |row| {
-                sums.iter_mut().zip(row).zip(origins).for_each(|((sum, x), origin)| *sum += term(x - origin))
+                for ((sum, x), origin) in sums.iter_mut().zip(row).zip(origins) {
+                    *sum += term(x - origin);
+                }
             },
         );
         Array1::from(sums)

@@ -26,8 +26,8 @@ pub fn read_ts(path: impl AsRef<Path>) -> Result<SeriesSet> {
     let path = path.as_ref();
     let bytes = Input::open(path)?.expect(Format::Text, "a .ts file")?.whole_text()?;
     let text = String::from_utf8_lossy(&bytes);
-    let ending = if text.contains('\n') { '\n' } else { '\r' };
-    let lines = text.split(ending).map(str::trim).zip(1..);
+    let ending = if text.contains('\n') { b'\n' } else { b'\r' };
+    let lines = split(&text, ending).map(str::trim).zip(1..);
     let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with(['#', '%']));
 
     let (mut has_classes, mut has_labels) = (false, false);
@@ -63,13 +63,19 @@ pub fn read_ts(path: impl AsRef<Path>) -> Result<SeriesSet> {
     Ok(SeriesSet { series, labels: labels.into_iter().flatten().collect(), has_classes })
 }
 
+/// As `str::split` at an ASCII character, which took a third of the time of reading.
+fn split(text: &str, mark: u8) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr_iter(mark, text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
+}
+
 fn labelled(line: &str, has_label: bool) -> Result<(Array2<f64>, Option<String>), Cause> {
     let (line, label) = match line.rsplit_once(':') {
         _ if !has_label => (line.trim_end_matches(':'), None),
         Some((values, label)) => (values, Some(cell::text(label.as_bytes()))),
         None => return Err(malformed("there is no colon before the label")),
     };
-    let channels = line.split(':').map(channel).collect::<Result<Vec<_>, _>>()?;
+    let channels = split(line, b':').map(channel).collect::<Result<Vec<_>, _>>()?;
     let length = channels[0].len();
     if length == 0 || channels.iter().any(|own| own.len() != length) {
         return Err(malformed("the channels of a series must be equally long, and not empty"));
@@ -79,7 +85,7 @@ fn labelled(line: &str, has_label: bool) -> Result<(Array2<f64>, Option<String>)
 
 fn channel(text: &str) -> Result<Vec<f64>, Cause> {
     let is_gap = |word: &str| word == "?" || is_missing(word);
-    let mut words: Vec<&str> = text.split(',').map(str::trim).collect();
+    let mut words: Vec<&str> = split(text, b',').map(str::trim).collect();
     words.truncate(words.iter().rposition(|word| !is_gap(word)).map_or(0, |last| last + 1));
     let number = |word: &str| match word.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),

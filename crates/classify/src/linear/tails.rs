@@ -4,10 +4,9 @@
 //! and view. A cut would do nearly as well, but could not rank the samples of a batch that lies wholly beyond it.
 
 use ndarray::{Array2, ArrayView2};
-use pulp::Arch;
 use serde::{Deserialize, Serialize};
 
-use crate::linalg::map_tiles;
+use crate::linalg::{map_tiles, vectorised};
 use crate::scaling::all_rows;
 use crate::{Result, Scaler, Scaling};
 
@@ -35,7 +34,7 @@ impl Tails {
         map_tiles(table, table.ncols(), |tile| {
             let mut tile = self.0.rows(tile, &all_rows(tile));
             let values = tile.as_slice_mut().expect("standard layout");
-            Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for value in values {

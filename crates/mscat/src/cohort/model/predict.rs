@@ -19,7 +19,7 @@ use crate::cohort::inspect::similarity;
 use crate::cohort::views::{Measurements, fill_gaps, joined};
 
 /// Units are scored this many at a time, so that their tables stay in cache.
-const BATCH: usize = 64;
+const BATCH: usize = 16;
 
 /// What a model makes of one sample. Where it pools a patient's samples or joins their tubes, each carries the
 /// patient's one prediction.

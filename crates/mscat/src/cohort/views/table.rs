@@ -108,6 +108,9 @@ pub fn joined_learner(parts: impl IntoIterator<Item = Learner>) -> Option<Learne
 
 /// The mean of some samples' rows, each weighted by its points.
 pub(super) fn pooled(rows: &[(&[f64], usize)]) -> Vec<f64> {
+    if let [(only, _)] = rows {
+        return only.to_vec();
+    }
     let total: usize = rows.iter().map(|(_, points)| points).sum();
     let mut mean = vec![0.0; rows[0].0.len()];
     for &(row, points) in rows {
