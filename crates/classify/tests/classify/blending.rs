@@ -101,7 +101,7 @@ fn a_fold_is_scored_as_by_a_saved_model_that_never_saw_it() {
         let predictor: Predictor = serde_json::from_str(&saved).unwrap();
         let test = table.select(Axis(0), &fold.test);
         let known = sex.values.select(Axis(0), &fold.test);
-        let predictions = predictor.predict(&[test.view(), test.view()], Some(known.view())).unwrap();
+        let predictions = predictor.predict(&[test.view(); 3], Some(known.view())).unwrap();
         for (place, &row) in fold.test.iter().enumerate() {
             match design.target() {
                 Target::Numbers(_) => {
