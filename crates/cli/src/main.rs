@@ -8,7 +8,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let code = mscat_cli::run(std::env::args_os());
-    // On a usual exit mimalloc gives its pages back one by one, which takes a tenth of a short run.
+    // On a usual exit mimalloc gives its pages back one by one, with a system call for each.
     #[cfg(unix)]
     if std::io::Write::flush(&mut std::io::stdout()).is_ok() {
         // SAFETY: every file has been closed, and nothing else is left to do at exit.

@@ -63,7 +63,7 @@ pub fn read_ts(path: impl AsRef<Path>) -> Result<SeriesSet> {
     Ok(SeriesSet { series, labels: labels.into_iter().flatten().collect(), has_classes })
 }
 
-/// As `str::split` at an ASCII character, which took a third of the time of reading.
+/// As `str::split` at an ASCII character, whose search stood out in a profile of reading.
 fn split(text: &str, mark: u8) -> impl Iterator<Item = &str> {
     let ends = memchr::memchr_iter(mark, text.as_bytes()).chain([text.len()]);
     ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))

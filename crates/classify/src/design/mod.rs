@@ -67,8 +67,8 @@ pub(crate) fn generator(seed: u64, stream: usize) -> ChaCha8Rng {
     generator
 }
 
-/// Draws places from one of those streams, several times as fast as `rand` does. A permutation test or a bootstrap of
-/// fixed scores does little else.
+/// Draws places from one of those streams, with a cheaper generator and no rejections. A permutation test or a bootstrap
+/// of fixed scores does little else.
 pub(crate) struct Dice(Xoshiro256PlusPlus);
 
 impl Dice {

@@ -24,7 +24,7 @@ impl Tails {
         Scaler::fit_rows(table, rows, &Scaling::Standard).map(Self)
     }
 
-    /// The same for rows that a user gives, which are checked first.
+    /// As [`Self::soften`], for rows that a user gives, which are checked first.
     pub fn soften_new(&self, table: ArrayView2<f64>) -> Result<Array2<f64>> {
         self.0.check(table).map(|()| self.soften(table))
     }
